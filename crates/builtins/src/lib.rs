@@ -1,0 +1,19 @@
+//! The primitives of `clojure.core` and its neighbours, as tables of [`Builtin`]s split by subject.
+//! It knows no compiler. Primitives that only the prelude uses are in the namespace `clj-jit.rt`.
+
+use clj_runtime::Builtin;
+
+// Collections and seqs.
+
+// Numbers, text and printing.
+
+// References, namespaces and classes.
+
+/// Every table of builtins.
+pub static TABLES: &[&[Builtin]] = &[
+    // Collections and seqs.
+
+    // Numbers, text and printing.
+
+    // References, namespaces and classes.
+];

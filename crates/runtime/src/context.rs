@@ -1,0 +1,141 @@
+//! The state of one thread, which generated code receives as its first argument.
+//!
+//! One comparison of the stack pointer with `limit`, made at function entry, on loop back-edges and
+//! by [`poll`], notices both a full stack and an interrupt: another thread interrupts by raising the
+//! limit past every address.
+
+#![allow(unsafe_code)]
+
+use std::cell::Cell;
+use std::mem::ManuallyDrop;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use crate::heap::FreeLists;
+use crate::{Result, Value, throw};
+
+/// The stack reserved for a thread that evaluates. Only the pages it touches take memory.
+const STACK_SIZE: usize = 256 << 20;
+/// Kept free below the limit, for Rust code and the compiler to finish in.
+const STACK_MARGIN: usize = 2 << 20;
+const TRIPPED: usize = usize::MAX;
+
+/// One thread's allocator, stack limit and pending exception.
+#[repr(C)]
+pub struct Context {
+    pub(crate) limit: AtomicUsize,
+    pub(crate) free_lists: FreeLists,
+    stack_limit: Cell<usize>,
+    stack_base: Cell<usize>,
+    exception: ManuallyDrop<Cell<Option<Value>>>,
+}
+
+thread_local! {
+    // It has no destructor, so access is one address computation.
+    static CONTEXT: Context = const {
+        Context {
+            limit: AtomicUsize::new(0),
+            free_lists: FreeLists::new(),
+            stack_limit: Cell::new(0),
+            stack_base: Cell::new(0),
+            exception: ManuallyDrop::new(Cell::new(None)),
+        }
+    };
+}
+
+/// The limit words of the threads inside [`spawn`], by address.
+static EVALUATING: Mutex<Vec<usize>> = Mutex::new(Vec::new());
+
+impl Context {
+    /// The calling thread's context.
+    #[inline(always)]
+    pub fn current() -> &'static Context {
+        // SAFETY: `Context` is not `Sync`, so the reference cannot leave the thread that it lasts as long as.
+        CONTEXT.with(|context| unsafe { &*(context as *const Context) })
+    }
+
+    /// A number that no other running thread has.
+    #[inline]
+    pub fn thread_id(&self) -> usize {
+        self as *const Context as usize
+    }
+
+    pub(crate) fn replace_exception(&self, exception: Option<Value>) -> Option<Value> {
+        self.exception.replace(exception)
+    }
+
+    /// Calls `see` with every word on this thread's stack. Returns false if its extent is unknown.
+    #[inline(never)]
+    pub(crate) fn scan_stack(&self, mut see: impl FnMut(usize)) -> bool {
+        let base = self.stack_base.get();
+        for address in (stack_pointer() & !7..base).step_by(8) {
+            // SAFETY: the range lies in this thread's mapped stack; the words are only compared.
+            see(unsafe { std::ptr::with_exposed_provenance::<usize>(address).read_volatile() });
+        }
+        base != 0
+    }
+
+    /// The slow path of the limit check.
+    #[cold]
+    pub(crate) fn limit_reached(&self) -> Result<()> {
+        if self.limit.swap(self.stack_limit.get(), Relaxed) == TRIPPED {
+            return Err(throw!(THREAD_DEATH, "Evaluation interrupted"));
+        }
+        Err(crate::error::throw_new(&crate::classes::STACK_OVERFLOW_ERROR, Value::NIL))
+    }
+}
+
+#[inline(always)]
+fn stack_pointer() -> usize {
+    let marker = std::mem::MaybeUninit::<usize>::uninit();
+    marker.as_ptr().expose_provenance()
+}
+
+/// Throws if the stack is nearly full or the thread was interrupted.
+/// Rust code that recurses or loops without bound calls this each time round.
+#[inline(always)]
+pub fn poll() -> Result<()> {
+    let context = Context::current();
+    if stack_pointer() < context.limit.load(Relaxed) { context.limit_reached() } else { Ok(()) }
+}
+
+/// Makes every evaluating thread throw at its next check.
+pub fn interrupt() {
+    for &limit in crate::heap::lock(&EVALUATING).iter() {
+        // SAFETY: a thread takes its entry out, under the same lock, before its context goes away.
+        unsafe { &*std::ptr::with_exposed_provenance::<AtomicUsize>(limit) }.store(TRIPPED, Relaxed);
+    }
+}
+
+/// Forgets an interrupt that arrived while this thread was not evaluating.
+pub fn clear_interrupt() {
+    let context = Context::current();
+    context.limit.store(context.stack_limit.get(), Relaxed);
+}
+
+/// Runs `body` on a new thread that has a large, checked stack.
+pub fn spawn<T: Send + 'static>(
+    body: impl FnOnce() -> T + Send + 'static,
+) -> std::io::Result<std::thread::JoinHandle<T>> {
+    struct Registration(usize);
+    impl Drop for Registration {
+        fn drop(&mut self) {
+            crate::heap::lock(&EVALUATING).retain(|&limit| limit != self.0);
+            Context::current().free_lists.flush();
+        }
+    }
+    std::thread::Builder::new().stack_size(STACK_SIZE).spawn(|| {
+        let context = Context::current();
+        context.stack_base.set(stack_pointer());
+        context.stack_limit.set(stack_pointer() - STACK_SIZE + STACK_MARGIN);
+        clear_interrupt();
+        let registration = Registration((&raw const context.limit).expose_provenance());
+        crate::heap::lock(&EVALUATING).push(registration.0);
+        below_this_frame(body)
+    })
+}
+
+#[inline(never)]
+fn below_this_frame<T>(body: impl FnOnce() -> T) -> T {
+    body()
+}

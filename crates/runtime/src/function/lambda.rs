@@ -1,0 +1,159 @@
+//! The code that closures of one `fn` form share.
+
+use std::any::Any;
+use std::ops::Range;
+use std::sync::atomic::AtomicPtr;
+use std::sync::atomic::Ordering::{Acquire, Release};
+use std::sync::{Arc, OnceLock};
+
+use super::call::{ADAPTERS, CodeAddress, MAX_DIRECT_ARGS};
+use crate::error::Frame;
+use crate::{Class, Object, Ref, Result, Visitor, classes};
+
+/// The parameters of one body.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Arity {
+    /// How many come before any `&`.
+    pub required: u8,
+    /// Whether one more takes the rest as a seq.
+    pub variadic: bool,
+}
+
+impl Arity {
+    /// How many values the body's code receives.
+    pub fn parameters(self) -> usize {
+        usize::from(self.required) + usize::from(self.variadic)
+    }
+}
+
+/// Where a lambda's machine code comes from. It owns that code and the constants the code refers to.
+pub trait CodeSource: Any {
+    /// The code of one body, made now if need be.
+    fn link(&self, body: usize) -> Result<CodeAddress>;
+
+    /// Shows `visitor` the values held.
+    fn visit(&self, _visitor: &mut Visitor) {}
+
+    /// The addresses of the code made so far. A source that reports none must never be freed.
+    fn code_ranges(&self) -> Vec<Range<usize>> {
+        Vec::new()
+    }
+
+    /// The place that the code calls `site`.
+    fn frame(&self, _site: u32) -> Option<Frame> {
+        None
+    }
+}
+
+struct Body {
+    arity: Arity,
+    code: OnceLock<CodeAddress>,
+}
+
+/// The bodies of a function, and an entry for each small number of arguments.
+#[repr(C)]
+pub struct Lambda {
+    pub(crate) entries: [AtomicPtr<u8>; MAX_DIRECT_ARGS + 1],
+    name: Arc<str>,
+    bodies: Box<[Body]>,
+    source: Box<dyn CodeSource>,
+    class: OnceLock<&'static Class>,
+    /// Whether its closures are made afresh at each mention, so that equal captures mean the same function.
+    pub(super) in_letfn: bool,
+}
+
+impl Lambda {
+    /// A lambda called `name`, such as `user/add`, with one body for each arity.
+    pub fn new(
+        name: Arc<str>,
+        arities: impl IntoIterator<Item = Arity>,
+        in_letfn: bool,
+        source: Box<dyn CodeSource>,
+    ) -> Ref<Lambda> {
+        let bodies = arities.into_iter().map(|arity| Body { arity, code: OnceLock::new() }).collect();
+        let entries = ADAPTERS.map(|adapter| AtomicPtr::new(adapter.as_ptr()));
+        Ref::new(Lambda { entries, name, bodies, source, class: OnceLock::new(), in_letfn })
+    }
+
+    /// The name that errors and traces show.
+    pub fn name(&self) -> &Arc<str> {
+        &self.name
+    }
+
+    /// The arity of each body.
+    pub fn arities(&self) -> impl Iterator<Item = Arity> {
+        self.bodies.iter().map(|body| body.arity)
+    }
+
+    /// Where the code comes from.
+    pub fn source(&self) -> &dyn CodeSource {
+        &*self.source
+    }
+
+    /// The same, if it is a `T`.
+    pub fn source_as<T: CodeSource>(&self) -> Option<&T> {
+        (self.source() as &dyn Any).downcast_ref()
+    }
+
+    #[inline(always)]
+    pub(super) fn entry(&self, count: usize) -> *mut u8 {
+        self.entries[count].load(Acquire)
+    }
+
+    /// The body that a call with `count` arguments runs. A fixed arity wins over a variadic one.
+    #[inline]
+    pub(super) fn select(&self, count: usize) -> Option<(usize, Arity)> {
+        let mut variadic = None;
+        for (index, Body { arity, .. }) in self.bodies.iter().enumerate() {
+            if !arity.variadic && usize::from(arity.required) == count {
+                return Some((index, *arity));
+            } else if arity.variadic && usize::from(arity.required) <= count {
+                variadic = Some((index, *arity));
+            }
+        }
+        variadic
+    }
+
+    #[inline]
+    pub(super) fn code(&self, body: usize) -> Result<CodeAddress> {
+        self.bodies[body].code.get().map_or_else(|| self.link(body), |code| Ok(*code))
+    }
+
+    #[cold]
+    fn link(&self, index: usize) -> Result<CodeAddress> {
+        let body = &self.bodies[index];
+        let linked = crate::error::guard(|| self.source.link(index))?;
+        let code = *body.code.get_or_init(|| linked);
+        if let Some(entry) = self.entries.get(body.arity.parameters()).filter(|_| !body.arity.variadic) {
+            entry.store(code.as_ptr(), Release);
+        }
+        Ok(code)
+    }
+
+    /// The class of its closures, named as the JVM would: `user$add`.
+    pub(super) fn closure_class(&self) -> &'static Class {
+        static FIXED: [&Class; 1] = [&classes::A_FUNCTION];
+        static VARIADIC: [&Class; 1] = [&classes::REST_FN];
+        self.class.get_or_init(|| {
+            let (namespace, name) = self.name.split_once('/').unwrap_or(("", &self.name));
+            let parts = if name == "/" { vec![name] } else { name.split('/').collect() };
+            let parts: Vec<_> =
+                parts.into_iter().map(|part| crate::class::munge(part).replace('.', "_DOT_")).collect();
+            let name = format!("{}${}", crate::class::munge(namespace), parts.join("$"));
+            crate::class::named(
+                name,
+                if self.arities().any(|arity| arity.variadic) { &VARIADIC } else { &FIXED },
+            )
+        })
+    }
+}
+
+impl Object for Lambda {
+    fn class(_: &Ref<Self>) -> &'static Class {
+        &classes::OBJECT
+    }
+
+    fn visit(&self, visitor: &mut Visitor) {
+        self.source.visit(visitor);
+    }
+}

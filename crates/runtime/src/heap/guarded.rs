@@ -1,0 +1,137 @@
+//! The one kind of mutable cell that a heap object may have.
+
+use std::cell::UnsafeCell;
+use std::sync::atomic::AtomicU8;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+
+use super::{Trace, Visitor, share};
+
+const LOCAL: u8 = 0;
+const LOCAL_BUSY: u8 = 1;
+const SHARED: u8 = 2;
+const SHARED_LOCKED: u8 = 3;
+
+/// A mutable part of a heap object. It costs a flag test while one thread can reach it. Once the
+/// barrier has passed over it, it locks, and passes whatever is stored through the barrier too.
+///
+/// States: local ⇄ local and busy; local → shared, for good; shared ⇄ shared and locked.
+///
+/// The closures given to [`read`](Self::read) and [`update`](Self::update) must be short, and must
+/// not run Clojure code or use the same cell. Take the contents out for longer work.
+#[repr(C)]
+pub struct Guarded<T> {
+    pub(crate) contents: UnsafeCell<T>,
+    pub(crate) state: AtomicU8,
+}
+
+struct Unlock<'a>(&'a AtomicU8, u8);
+
+impl Drop for Unlock<'_> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        self.0.store(self.1, Release);
+    }
+}
+
+impl<T: Trace> Guarded<T> {
+    /// A cell that one thread can reach.
+    #[inline(always)]
+    pub const fn new(contents: T) -> Guarded<T> {
+        Guarded { contents: UnsafeCell::new(contents), state: AtomicU8::new(LOCAL) }
+    }
+
+    /// Whether a second thread may reach this cell.
+    #[inline(always)]
+    pub fn is_shared(&self) -> bool {
+        self.state.load(Relaxed) >= SHARED
+    }
+
+    #[inline(always)]
+    fn enter(&self) -> Unlock<'_> {
+        if self.state.load(Relaxed) == LOCAL {
+            self.state.store(LOCAL_BUSY, Relaxed);
+            return Unlock(&self.state, LOCAL);
+        }
+        lock_shared(&self.state);
+        Unlock(&self.state, SHARED)
+    }
+
+    /// Looks at the contents.
+    #[inline(always)]
+    pub fn read<R>(&self, look: impl FnOnce(&T) -> R) -> R {
+        let _unlock = self.enter();
+        // SAFETY: `enter` excludes every other access until `_unlock` drops.
+        look(unsafe { &*self.contents.get() })
+    }
+
+    /// Changes the contents.
+    #[inline(always)]
+    pub fn update<R>(&self, change: impl FnOnce(&mut T) -> R) -> R {
+        let unlock = self.enter();
+        // SAFETY: `enter` excludes every other access until `unlock` drops.
+        let contents = unsafe { &mut *self.contents.get() };
+        let result = change(contents);
+        if unlock.1 == SHARED {
+            share(contents);
+        }
+        result
+    }
+
+    /// A copy of the contents, loaded and retained as one step.
+    #[inline(always)]
+    pub fn get(&self) -> T
+    where
+        T: Clone,
+    {
+        self.read(T::clone)
+    }
+
+    /// Stores `new` and returns what was there.
+    #[inline(always)]
+    pub fn replace(&self, new: T) -> T {
+        self.update(|contents| std::mem::replace(contents, new))
+    }
+
+    /// Stores `new`.
+    #[inline(always)]
+    pub fn set(&self, new: T) {
+        self.replace(new);
+    }
+
+    /// The contents of a cell that no one else can reach. It must not be in a shared object, which
+    /// a [`Unique`](super::Unique) never is.
+    #[inline(always)]
+    pub fn get_mut(&mut self) -> &mut T {
+        *self.state.get_mut() = LOCAL;
+        self.contents.get_mut()
+    }
+
+    /// The contents, for good.
+    #[inline(always)]
+    pub fn into_inner(self) -> T {
+        self.contents.into_inner()
+    }
+}
+
+#[cold]
+fn lock_shared(state: &AtomicU8) {
+    while let Err(seen) = state.compare_exchange_weak(SHARED, SHARED_LOCKED, Acquire, Relaxed) {
+        assert!(seen != LOCAL_BUSY, "a cell was used while it was being updated");
+        std::thread::yield_now();
+    }
+}
+
+impl<T: Trace> Trace for Guarded<T> {
+    fn trace(&self, visitor: &mut Visitor) {
+        if !self.is_shared() {
+            self.read(|contents| contents.trace(visitor));
+            self.state.store(SHARED, Release);
+        }
+    }
+}
+
+impl<T: Trace + Default> Default for Guarded<T> {
+    fn default() -> Guarded<T> {
+        Guarded::new(T::default())
+    }
+}

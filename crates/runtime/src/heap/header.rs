@@ -1,0 +1,109 @@
+//! The first word of every heap object, and the counting protocol.
+//!
+//! | Count | State | Retain and release |
+//! | --- | --- | --- |
+//! | `n > 0` | `n` references, all on one thread | plain |
+//! | `-n` | `n` references, shared between threads | atomic |
+//! | `0` | immortal | nothing |
+//!
+//! All that is reachable from a shared or immortal object is shared or immortal too.
+
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicI32, AtomicU8, fence};
+
+use super::kinds::type_of;
+use crate::context::Context;
+
+/// How deep freeing may nest before it queues an object instead. It bounds the stack that freeing
+/// needs, and is shallow enough for the processor's return predictor.
+const MAX_FREE_DEPTH: u32 = 24;
+
+#[repr(C, align(8))]
+pub(crate) struct Header {
+    pub(crate) count: AtomicI32,
+    pub(crate) kind: u16,
+    /// The object's size in words, or zero if it is too large for the free lists.
+    pub(crate) words: u8,
+    /// The colour and candidate bits of a trial-deletion cycle collector; always zero.
+    _cycle_bits: AtomicU8,
+}
+
+impl Header {
+    #[inline(always)]
+    pub(crate) const fn new(count: i32, kind: u16, words: u8) -> Header {
+        Header { count: AtomicI32::new(count), kind, words, _cycle_bits: AtomicU8::new(0) }
+    }
+
+    #[inline(always)]
+    pub(crate) fn kind(&self) -> u16 {
+        self.kind
+    }
+
+    #[inline(always)]
+    pub(crate) fn count(&self) -> i32 {
+        self.count.load(Relaxed)
+    }
+
+    #[inline(always)]
+    pub(crate) fn retain(&self) {
+        let count = self.count();
+        if count > 0 {
+            self.count.store(count.wrapping_add(1), Relaxed);
+        } else if count < 0 {
+            self.count.fetch_sub(1, Relaxed);
+        }
+    }
+
+    /// Gives up one reference.
+    ///
+    /// # Safety
+    /// The caller must own a reference to the object at `this`.
+    #[inline(always)]
+    pub(crate) unsafe fn release(this: *mut Header) {
+        // SAFETY: the caller's reference keeps the object alive until it is given up here.
+        unsafe {
+            let count = (*this).count();
+            if count > 1 {
+                (*this).count.store(count - 1, Relaxed);
+            } else if count != 0 {
+                Header::release_last_or_shared(this);
+            }
+        }
+    }
+
+    /// The slow path of [`Header::release`], for a count of one or below zero.
+    ///
+    /// # Safety
+    /// As for `release`.
+    #[inline(never)]
+    pub(crate) unsafe extern "C" fn release_last_or_shared(this: *mut Header) {
+        // SAFETY: the object is freed only by the owner of its last reference.
+        unsafe {
+            if (*this).count() < 0 {
+                if (*this).count.fetch_add(1, Release) != -1 {
+                    return;
+                }
+                fence(Acquire);
+            }
+            let lists = &Context::current().free_lists;
+            let depth = lists.free_depth.get();
+            if depth == MAX_FREE_DEPTH {
+                return lists.defer(this);
+            }
+            lists.free_depth.set(depth + 1);
+            (type_of((*this).kind).destroy)(this);
+            if depth == 0 && lists.has_deferred() {
+                Header::destroy_deferred();
+            }
+            lists.free_depth.set(depth);
+        }
+    }
+
+    #[cold]
+    fn destroy_deferred() {
+        while let Some(object) = Context::current().free_lists.next_deferred() {
+            // SAFETY: only unreachable objects are deferred, each once.
+            unsafe { (type_of((*object).kind).destroy)(object) }
+        }
+    }
+}

@@ -1,0 +1,199 @@
+//! From the kind in an object's header to its type's table of operations.
+//!
+//! The types listed here have fixed kinds, so that a test for one compares with a constant and
+//! generated code can name them. Any other type declares itself with [`heap_type!`](crate::heap_type)
+//! and gets a kind when it is first allocated.
+
+use std::sync::Mutex;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicPtr, AtomicU16};
+
+use super::{Header, Ref, Trace, Visitor, checking, lock};
+use crate::object::Operations;
+use crate::{Class, Object, Value};
+
+const MAX_KINDS: usize = 512;
+
+/// A Rust type whose values can live on the counted heap.
+///
+/// # Safety
+/// No two types may report the same kind. Use [`heap_type!`](crate::heap_type).
+pub unsafe trait HeapType: Sized + 'static {
+    /// What follows the struct in the same allocation: `()` for nothing.
+    type Item: Trace;
+    /// The kind of this type's objects.
+    fn kind() -> u16;
+    /// The same, or a kind that no object has if none was ever allocated.
+    fn kind_if_used() -> u16;
+    /// The kind, if it is fixed.
+    const FIXED_KIND: Option<Kind> = None;
+}
+
+/// What the runtime can do with any object of one kind.
+pub(crate) struct Type {
+    pub(super) destroy: unsafe fn(*mut Header),
+    pub(super) visit: unsafe fn(&Value, &mut Visitor),
+    pub(crate) operations: Operations,
+}
+
+impl Type {
+    const fn of<T: Object>() -> Type {
+        Type {
+            destroy: Ref::<T>::destroy,
+            visit: Ref::<T>::visit_children,
+            operations: Operations::of::<T>(),
+        }
+    }
+}
+
+macro_rules! fixed_kinds {
+    ($($name:ident = $type:ty $([$item:ty])?,)*) => {
+        /// The kinds that are known when compiling.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[repr(u16)]
+        pub enum Kind {
+            $(#[doc = concat!("`", stringify!($type), "`.")] $name,)*
+        }
+
+        const FIXED_KINDS: usize = [$(Kind::$name),*].len();
+
+        static TYPES: [AtomicPtr<Type>; MAX_KINDS] = {
+            let mut types = [const { AtomicPtr::new(std::ptr::null_mut()) }; MAX_KINDS];
+            $(types[Kind::$name as usize] = {
+                static TYPE: Type = Type::of::<$type>();
+                AtomicPtr::new((&raw const TYPE).cast_mut())
+            };)*
+            types
+        };
+
+        $(
+            // SAFETY: each type in the list has its own variant.
+            unsafe impl HeapType for $type {
+                type Item = $crate::item_type!($($item)?);
+                const FIXED_KIND: Option<Kind> = Some(Kind::$name);
+                #[inline(always)]
+                fn kind() -> u16 {
+                    Kind::$name as u16
+                }
+                #[inline(always)]
+                fn kind_if_used() -> u16 {
+                    Kind::$name as u16
+                }
+            }
+        )*
+    };
+}
+
+fixed_kinds! {
+    Freed = Freed,
+    BoxedLong = crate::value::BoxedLong,
+    BoxedDouble = crate::value::BoxedDouble,
+    Class = crate::class::ClassObject,
+    Closure = crate::function::Closure[Value],
+    Lambda = crate::function::Lambda,
+    Keyword = crate::Keyword,
+    Symbol = crate::Symbol,
+    Str = crate::Str[u8],
+
+    Slab = crate::seq::Slab[Value],
+    ArraySeq = crate::seq::ArraySeq,
+}
+
+/// The table for the kind in a live object's header.
+#[inline(always)]
+pub(crate) fn type_of(kind: u16) -> &'static Type {
+    // SAFETY: a kind is registered before the first object that has it is made.
+    unsafe { &*TYPES.get_unchecked(kind as usize).load(Relaxed) }
+}
+
+/// The kind of one type declared with [`heap_type!`](crate::heap_type).
+#[doc(hidden)]
+pub struct LazyKind(AtomicU16);
+
+impl LazyKind {
+    const UNUSED: u16 = u16::MAX;
+
+    #[expect(clippy::new_without_default, reason = "only made in statics")]
+    pub const fn new() -> LazyKind {
+        LazyKind(AtomicU16::new(Self::UNUSED))
+    }
+
+    #[inline(always)]
+    pub fn peek(&self) -> u16 {
+        self.0.load(Acquire)
+    }
+
+    #[inline(always)]
+    pub fn get<T: Object>(&self) -> u16 {
+        match self.peek() {
+            Self::UNUSED => self.register(const { &Type::of::<T>() }),
+            kind => kind,
+        }
+    }
+
+    #[cold]
+    fn register(&self, table: &'static Type) -> u16 {
+        static NEXT: Mutex<usize> = Mutex::new(FIXED_KINDS);
+        let mut next = lock(&NEXT);
+        if self.peek() == Self::UNUSED {
+            TYPES[*next].store((table as *const Type).cast_mut(), Release);
+            self.0.store(*next as u16, Release);
+            *next += 1;
+        }
+        self.peek()
+    }
+}
+
+/// Lets a type that implements [`Object`] live on the heap: `heap_type!(Atom)`, or
+/// `heap_type!(Node[Value])` for one with items after it.
+#[macro_export]
+macro_rules! heap_type {
+    ($type:ident $([$item:ty])?) => {
+        const _: () = {
+            static KIND: $crate::heap::LazyKind = $crate::heap::LazyKind::new();
+            #[allow(unsafe_code)]
+            // SAFETY: `KIND` belongs to this type alone.
+            unsafe impl $crate::heap::HeapType for $type {
+                type Item = $crate::item_type!($($item)?);
+                #[inline(always)]
+                fn kind() -> u16 {
+                    KIND.get::<$type>()
+                }
+                #[inline(always)]
+                fn kind_if_used() -> u16 {
+                    KIND.peek()
+                }
+            }
+        };
+    };
+}
+
+#[doc(hidden)]
+#[macro_export]
+macro_rules! item_type {
+    () => {
+        ()
+    };
+    ($item:ty) => {
+        $item
+    };
+}
+
+/// What the checking allocator turns a freed object into.
+pub struct Freed;
+
+impl Object for Freed {
+    fn class(_: &Ref<Self>) -> &'static Class {
+        checking::fail("a freed object was used")
+    }
+
+    fn visit(&self, _: &mut Visitor) {
+        checking::fail("a freed object is still reachable")
+    }
+}
+
+impl Drop for Freed {
+    fn drop(&mut self) {
+        checking::fail("a freed object was released")
+    }
+}

@@ -1,0 +1,32 @@
+//! Everything a running Clojure program is made of: values, memory, numbers, strings, collections,
+//! seqs, functions and vars. It knows no compiler; [`layout`] is what it promises to one.
+//!
+//! Ownership shows in every signature: a [`Value`] is owned and a `&Value` is borrowed. An operation
+//! that takes its collection by value updates it in place when that was the only reference.
+
+pub mod class;
+pub mod classes;
+pub mod context;
+pub mod equality;
+pub mod error;
+pub mod function;
+pub mod heap;
+pub mod murmur;
+pub mod name;
+pub mod object;
+pub mod string;
+pub mod value;
+
+pub mod seq;
+
+pub mod number;
+
+pub use class::Class;
+pub use context::poll;
+pub use error::{Result, Thrown};
+pub use function::{Builtin, Rest};
+pub use heap::{Guarded, Ref, Trace, Unique, Visitor};
+pub use name::{Keyword, Symbol};
+pub use object::Object;
+pub use string::{Str, Text};
+pub use value::Value;

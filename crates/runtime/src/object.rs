@@ -1,0 +1,138 @@
+//! The operations that any value may be asked for, each declared once.
+//!
+//! A declaration gives a method of [`Object`] for types to override, a slot in the type's table, and
+//! a method of [`Value`] that dispatches through it. Its body is what a type that does not override
+//! it does, and what immediates do, so that is where `nil` is handled.
+
+#![allow(unsafe_code)]
+
+mod fallback;
+
+use crate::heap::{HeapType, Ref, Visitor, type_of};
+use crate::{Class, Result, Text, Value};
+
+macro_rules! receiver {
+    (type borrowed $type:ty) => {
+        &$type
+    };
+    (type owned $type:ty) => {
+        $type
+    };
+    (erase borrowed $this:ident) => {
+        $this.as_value()
+    };
+    (erase owned $this:ident) => {
+        Value::from($this)
+    };
+    (cast borrowed $this:ident $type:ty) => {
+        &*($this as *const Value).cast::<Ref<$type>>()
+    };
+    (cast owned $this:ident $type:ty) => {
+        Ref::<$type>::from_value($this)
+    };
+}
+
+macro_rules! operations {
+    ($($(#[$doc:meta])* fn $name:ident($mode:ident $(, $arg:ident: $type:ty)*) -> $output:ty;)*) => {
+        /// The behaviour of a heap type. What it leaves out does as [`Value`]'s method of the same
+        /// name does for a plain `java.lang.Object`.
+        pub trait Object: HeapType {
+            /// The object's JVM class.
+            fn class(this: &Ref<Self>) -> &'static Class;
+
+            /// Shows `visitor` every value and [`Guarded`](crate::Guarded) cell in the struct.
+            /// The items after it are visited already.
+            fn visit(&self, visitor: &mut Visitor);
+
+            $(
+                $(#[$doc])*
+                fn $name(this: receiver!(type $mode Ref<Self>) $(, $arg: $type)*) -> $output {
+                    fallback::$name(receiver!(erase $mode this) $(, $arg)*)
+                }
+            )*
+        }
+
+        /// One type's [`Object`] methods. Each may be called only with a value of that type.
+        pub(crate) struct Operations {
+            class: unsafe fn(&Value) -> &'static Class,
+            $($name: unsafe fn(receiver!(type $mode Value) $(, $type)*) -> $output,)*
+        }
+
+        static IMMEDIATE: Operations = Operations { class: fallback::class, $($name: fallback::$name,)* };
+
+        impl Operations {
+            pub(crate) const fn of<T: Object>() -> Operations {
+                Operations {
+                    // SAFETY: the table is reached only through the kind of a `T`.
+                    class: |this| T::class(unsafe { receiver!(cast borrowed this T) }),
+                    // SAFETY: as above.
+                    $($name: |this $(, $arg)*| T::$name(unsafe { receiver!(cast $mode this T) } $(, $arg)*),)*
+                }
+            }
+        }
+
+        impl Value {
+            $(
+                $(#[$doc])*
+                #[inline(always)]
+                #[allow(clippy::should_implement_trait, reason = "these are Clojure's names")]
+                pub fn $name(self: receiver!(type $mode Self) $(, $arg: $type)*) -> $output {
+                    // SAFETY: the table is that of this value's type.
+                    unsafe { (self.operations().$name)(self $(, $arg)*) }
+                }
+            )*
+        }
+    };
+}
+
+impl Value {
+    #[inline(always)]
+    fn operations(&self) -> &'static Operations {
+        self.header().map_or(&IMMEDIATE, |header| &type_of(header.kind()).operations)
+    }
+
+    /// The value's JVM class. For `nil` it is [`crate::classes::NIL`], which has no ancestors.
+    #[inline(always)]
+    pub fn class(&self) -> &'static Class {
+        // SAFETY: the table is that of this value's type.
+        unsafe { (self.operations().class)(self) }
+    }
+}
+
+operations! {
+    /// Clojure's `=`. [`crate::equality::equiv`] is the quick way to ask.
+    fn equiv(borrowed, other: &Value) -> Result<bool>;
+    /// Java's `equals`.
+    fn equals(borrowed, other: &Value) -> Result<bool>;
+    /// Clojure's `hash`. [`crate::equality::hash`] is the quick way to ask.
+    fn hasheq(borrowed) -> Result<i32>;
+    /// Java's `hashCode`.
+    fn hash_code(borrowed) -> Result<i32>;
+    /// Java's `compareTo`.
+    fn compare_to(borrowed, other: &Value) -> Result<i32>;
+    /// Appends Java's `toString`.
+    fn write_string(borrowed, out: &mut Text) -> Result<()>;
+    /// `meta`.
+    fn meta(borrowed) -> Result<Value>;
+    /// `with-meta`.
+    fn with_meta(owned, meta: Value) -> Result<Value>;
+
+    /// Calls the value as a function. The callee may take the arguments out of the slice.
+    /// [`Value::call`] is the quick way to ask.
+    fn invoke(borrowed, args: &mut [Value]) -> Result<Value>;
+    /// Calls the value with the items of the seqable `args`.
+    fn apply(borrowed, args: Value) -> Result<Value>;
+    /// `deref`.
+    fn dereference(borrowed) -> Result<Value>;
+    /// `realized?`.
+    fn is_realized(borrowed) -> Result<bool>;
+
+    /// `seq`.
+    fn seq(owned) -> Result<Value>;
+    /// `first`.
+    fn first(borrowed) -> Result<Value>;
+    /// `next`.
+    fn next(owned) -> Result<Value>;
+    /// `get`, with `None` for a missing key.
+    fn get(borrowed, key: &Value) -> Result<Option<Value>>;
+}

@@ -1,0 +1,97 @@
+//! What each operation does for an immediate, and for an object whose type does not override it.
+
+use std::fmt::Write;
+
+use crate::value::View;
+use crate::{Class, Result, Text, Value, classes, function, number, throw};
+
+pub(super) fn class(this: &Value) -> &'static Class {
+    match this.view() {
+        View::Nil => &classes::NIL,
+        View::Bool(_) => &classes::BOOLEAN,
+        View::Long(_) => &classes::LONG,
+        View::Double(_) => &classes::DOUBLE,
+        View::Char(_) => &classes::CHARACTER,
+        View::Int(_) => &classes::INTEGER,
+        View::Short(_) => &classes::SHORT,
+        View::Byte(_) => &classes::BYTE,
+        View::Float(_) => &classes::FLOAT,
+        View::Object => &classes::OBJECT,
+    }
+}
+
+pub(super) fn equiv(this: &Value, other: &Value) -> Result<bool> {
+    if this.is_heap() { this.equals(other) } else { number::scalar_equiv(this, other) }
+}
+
+pub(super) fn equals(this: &Value, other: &Value) -> Result<bool> {
+    if this.is_heap() { Ok(this.is(other)) } else { number::scalar_equals(this, other) }
+}
+
+pub(super) fn hasheq(this: &Value) -> Result<i32> {
+    if this.is_heap() { this.hash_code() } else { Ok(number::scalar_hasheq(this)) }
+}
+
+pub(super) fn hash_code(this: &Value) -> Result<i32> {
+    Ok(if this.is_heap() { this.identity_hash() } else { number::scalar_hash_code(this) })
+}
+
+pub(super) fn compare_to(this: &Value, other: &Value) -> Result<i32> {
+    if this.is_heap() {
+        Err(this.cast_error(&classes::COMPARABLE))
+    } else {
+        number::scalar_compare(this, other)
+    }
+}
+
+pub(super) fn write_string(this: &Value, out: &mut Text) -> Result<()> {
+    if this.is_heap() {
+        let _ = write!(out, "{}@{:x}", this.class_name(), this.hash_code()?);
+    } else {
+        number::write_scalar(this, out);
+    }
+    Ok(())
+}
+
+pub(super) fn meta(_: &Value) -> Result<Value> {
+    Ok(Value::NIL)
+}
+
+pub(super) fn with_meta(this: Value, _: Value) -> Result<Value> {
+    Err(this.cast_error(&classes::I_OBJ))
+}
+
+pub(super) fn invoke(this: &Value, _: &mut [Value]) -> Result<Value> {
+    Err(this.cast_error(&classes::I_FN))
+}
+
+pub(super) fn apply(this: &Value, args: Value) -> Result<Value> {
+    function::apply_by_spreading(this, args)
+}
+
+pub(super) fn dereference(this: &Value) -> Result<Value> {
+    Err(this.cast_error(&classes::FUTURE))
+}
+
+pub(super) fn is_realized(this: &Value) -> Result<bool> {
+    Err(this.cast_error(&classes::I_PENDING))
+}
+
+pub(super) fn seq(this: Value) -> Result<Value> {
+    if this.is_nil() {
+        return Ok(this);
+    }
+    Err(throw!(ILLEGAL_ARGUMENT_EXCEPTION, "Don't know how to create ISeq from: {}", this.class_name()))
+}
+
+pub(super) fn first(this: &Value) -> Result<Value> {
+    this.clone().seq()?.non_nil().map_or(Ok(Value::NIL), |seq| seq.first())
+}
+
+pub(super) fn next(this: Value) -> Result<Value> {
+    this.seq()?.non_nil().map_or(Ok(Value::NIL), Value::next)
+}
+
+pub(super) fn get(_: &Value, _: &Value) -> Result<Option<Value>> {
+    Ok(None)
+}
