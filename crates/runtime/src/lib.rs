@@ -20,6 +20,7 @@ pub mod value;
 pub mod seq;
 
 pub mod number;
+pub mod print;
 
 pub use class::Class;
 pub use context::poll;

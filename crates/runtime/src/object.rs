@@ -112,6 +112,8 @@ operations! {
     fn compare_to(borrowed, other: &Value) -> Result<i32>;
     /// Appends Java's `toString`.
     fn write_string(borrowed, out: &mut Text) -> Result<()>;
+    /// Prints the value as `pr` does. Only a type with a literal form of its own overrides it.
+    fn print(borrowed, printer: &mut crate::print::Printer) -> Result<()>;
     /// `meta`.
     fn meta(borrowed) -> Result<Value>;
     /// `with-meta`.

@@ -53,6 +53,10 @@ pub(super) fn write_string(this: &Value, out: &mut Text) -> Result<()> {
     Ok(())
 }
 
+pub(super) fn print(this: &Value, printer: &mut crate::print::Printer) -> Result<()> {
+    printer.by_class(this)
+}
+
 pub(super) fn meta(_: &Value) -> Result<Value> {
     Ok(Value::NIL)
 }

@@ -94,6 +94,16 @@ impl Text {
         self.0.push_str(text);
     }
 
+    /// Appends a character.
+    pub fn push(&mut self, c: char) {
+        self.0.push(c);
+    }
+
+    /// Appends a UTF-16 unit.
+    pub fn push_unit(&mut self, unit: u16) {
+        self.0.extend(char::from_u32(unit.into()));
+    }
+
     /// The text so far.
     pub fn as_str(&self) -> &str {
         &self.0
