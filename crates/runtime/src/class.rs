@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
-use std::sync::Mutex;
+use std::sync::{Mutex, OnceLock};
 
 use crate::heap::{Header, Kind, lock};
 use crate::{Object, Ref, Result, Text, Thrown, Value, Visitor, classes, murmur, throw};
@@ -77,6 +77,36 @@ impl Class {
             || self.quick_ancestors & ancestor.quick_ancestors == ancestor.quick_ancestors
                 && self.supers.iter().any(|parent| parent.descends_from(ancestor))
     }
+}
+
+/// How to find the classes that are declared outside the runtime.
+pub struct ClassPath {
+    /// A class by its full name.
+    pub by_name: fn(&str) -> Option<&'static Class>,
+    /// The classes that every namespace knows by their simple names.
+    pub default_imports: &'static [&'static Class],
+}
+
+static CLASS_PATH: OnceLock<ClassPath> = OnceLock::new();
+
+/// Sets where classes are found. Only the first call counts.
+pub fn install(class_path: ClassPath) {
+    CLASS_PATH.get_or_init(|| class_path);
+}
+
+/// The class with this full name.
+pub fn by_name(name: &str) -> Option<&'static Class> {
+    (CLASS_PATH.get()?.by_name)(name)
+}
+
+pub(crate) fn default_imports() -> &'static [&'static Class] {
+    CLASS_PATH.get().map_or(&[], |class_path| class_path.default_imports)
+}
+
+pub(crate) fn default_import(simple_name: &str) -> Option<&'static Class> {
+    let is_named =
+        |class: &&Class| class.name.strip_suffix(simple_name).is_some_and(|package| package.ends_with('.'));
+    default_imports().iter().copied().find(is_named)
 }
 
 /// The class called `name` that extends `supers`, made on first use. Redefining a function over and

@@ -124,6 +124,7 @@ pub fn spawn<T: Send + 'static>(
             Context::current().free_lists.flush();
         }
     }
+    crate::var::roots::share_all();
     std::thread::Builder::new().stack_size(STACK_SIZE).spawn(|| {
         let context = Context::current();
         context.stack_base.set(stack_pointer());

@@ -13,9 +13,12 @@ pub mod function;
 pub mod heap;
 pub mod murmur;
 pub mod name;
+pub mod namespace;
 pub mod object;
+pub mod observers;
 pub mod string;
 pub mod value;
+pub mod var;
 
 pub mod seq;
 
@@ -28,6 +31,8 @@ pub use error::{Result, Thrown};
 pub use function::{Builtin, Rest};
 pub use heap::{Guarded, Ref, Trace, Unique, Visitor};
 pub use name::{Keyword, Symbol};
+pub use namespace::Namespace;
 pub use object::Object;
 pub use string::{Str, Text};
 pub use value::Value;
+pub use var::Var;

@@ -3,12 +3,14 @@
 #![allow(unsafe_code)]
 
 use std::mem::{ManuallyDrop, transmute};
+use std::sync::LazyLock;
 
 use smallvec::SmallVec;
 
-use super::{Arity, Closure, MAX_PARAMETERS, arity_error};
+use super::{Arity, Closure, CodeSource, Lambda, MAX_PARAMETERS, arity_error};
 use crate::context::Context;
 use crate::error::guard;
+use crate::heap::Shared;
 use crate::{Ref, Result, Value, seq};
 
 /// The most arguments that a call passes one by one.
@@ -40,7 +42,7 @@ impl CodeAddress {
 }
 
 macro_rules! by_count {
-    ($($count:literal $adapter:ident $invoker:ident ($($arg:ident)*);)*) => {
+    ($($count:literal $adapter:ident $invoker:ident $forwarder:ident ($($arg:ident)*);)*) => {
         $(
             extern "C" fn $adapter(_: &Context, closure: ManuallyDrop<Ref<Closure>> $(, $arg: Value)*) -> Result<Value> {
                 closure.call_slowly(&mut [$($arg),*])
@@ -49,8 +51,13 @@ macro_rules! by_count {
             extern "C" fn $invoker(_: &Context, callee: Borrowed $(, $arg: Value)*) -> Result<Value> {
                 guard(|| callee.invoke(&mut [$($arg),*]))
             }
+
+            extern "C" fn $forwarder(_: &Context, this: ManuallyDrop<Ref<Closure>> $(, $arg: Value)*) -> Result<Value> {
+                guard(|| this.items()[0].invoke(&mut [$($arg),*]))
+            }
         )*
 
+        const FORWARDERS: [CodeAddress; MAX_DIRECT_ARGS + 1] = [$(CodeAddress($forwarder as *const u8)),*];
         /// What a lambda's entries hold until a fixed body is linked.
         pub(super) const ADAPTERS: [CodeAddress; MAX_DIRECT_ARGS + 1] = [$(CodeAddress($adapter as *const u8)),*];
         /// The entries for calling what is not a closure.
@@ -79,13 +86,38 @@ macro_rules! by_count {
 }
 
 by_count! {
-    0 adapt_0 invoke_0 ();
-    1 adapt_1 invoke_1 (a);
-    2 adapt_2 invoke_2 (a b);
-    3 adapt_3 invoke_3 (a b c);
-    4 adapt_4 invoke_4 (a b c d);
-    5 adapt_5 invoke_5 (a b c d e);
-    6 adapt_6 invoke_6 (a b c d e f);
+    0 adapt_0 invoke_0 forward_0 ();
+    1 adapt_1 invoke_1 forward_1 (a);
+    2 adapt_2 invoke_2 forward_2 (a b);
+    3 adapt_3 invoke_3 forward_3 (a b c);
+    4 adapt_4 invoke_4 forward_4 (a b c d);
+    5 adapt_5 invoke_5 forward_5 (a b c d e);
+    6 adapt_6 invoke_6 forward_6 (a b c d e f);
+}
+
+/// A closure that passes its arguments on to `callee`, which need not be a closure.
+pub(crate) fn forwarder(callee: Value) -> Ref<Closure> {
+    struct Forwarding;
+
+    impl CodeSource for Forwarding {
+        fn link(&self, body: usize) -> Result<CodeAddress> {
+            extern "C" fn forward_all(
+                _: &Context,
+                this: ManuallyDrop<Ref<Closure>>,
+                args: Value,
+            ) -> Result<Value> {
+                guard(|| this.items()[0].apply(args))
+            }
+            Ok(FORWARDERS.get(body).copied().unwrap_or(CodeAddress(forward_all as *const u8)))
+        }
+    }
+
+    static LAMBDA: LazyLock<Shared<Ref<Lambda>>> = LazyLock::new(|| {
+        let fixed = (0..=MAX_DIRECT_ARGS as u8).map(|required| Arity { required, variadic: false });
+        let arities = fixed.chain([Arity { required: 0, variadic: true }]);
+        Shared::new(Lambda::new("clojure.lang/Var".into(), arities, false, Box::new(Forwarding)))
+    });
+    Closure::new(Ref::clone(&LAMBDA), [callee].into_iter())
 }
 
 impl Value {

@@ -18,8 +18,8 @@ mod lambda;
 #[doc(hidden)]
 pub use builtin::{Argument, Held};
 pub use builtin::{Builtin, BuiltinArity, Outcome, Parameter, ParameterInfo, Rest, Returns};
-pub(crate) use call::INVOKERS;
 pub use call::{CodeAddress, MAX_DIRECT_ARGS, apply_by_spreading};
+pub(crate) use call::{INVOKERS, forwarder};
 pub use closure::{Closure, from_fn};
 pub use lambda::{Arity, CodeSource, Lambda};
 

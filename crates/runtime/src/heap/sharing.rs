@@ -36,29 +36,49 @@ impl Visitor {
     pub fn all(&mut self, children: &(impl Trace + ?Sized)) {
         children.trace(self);
     }
-}
 
-/// Marks all that is reachable from `root` as shared. It stops at objects that already are.
-pub fn share(root: &(impl Trace + ?Sized)) {
-    let mut visitor = Visitor { unvisited: SmallVec::new() };
-    root.trace(&mut visitor);
-    while let Some(object) = visitor.unvisited.pop() {
+    fn children_of(&mut self, object: &Value) {
         if let Some(kind) = object.header().map(Header::kind) {
             // SAFETY: the table is that of the object's kind.
-            unsafe { (type_of(kind).visit)(&object, &mut visitor) }
+            unsafe { (type_of(kind).visit)(object, self) }
+        }
+    }
+
+    #[inline]
+    fn run(start: impl FnOnce(&mut Visitor)) {
+        let mut visitor = Visitor { unvisited: SmallVec::new() };
+        start(&mut visitor);
+        while let Some(object) = visitor.unvisited.pop() {
+            visitor.children_of(&object);
         }
     }
 }
 
-/// Makes a new object last for ever, so that counting it costs nothing on any thread.
+/// Marks all that is reachable from `root` as shared. It stops at objects that already are.
+pub fn share(root: &(impl Trace + ?Sized)) {
+    Visitor::run(|visitor| root.trace(visitor));
+}
+
+/// Marks all that `object` holds as shared, whatever its own state.
+pub(crate) fn share_children(object: &Value) {
+    Visitor::run(|visitor| visitor.children_of(object));
+}
+
+/// Makes an object last for ever, so that counting it costs nothing on any thread.
 /// What it holds becomes shared.
 pub fn make_immortal<T: super::HeapType>(object: Ref<T>) -> &'static Ref<T> {
-    share(&object);
-    if let Some(header) = object.as_value().header() {
-        // Another thread's retain could race with this store only if it had a reference.
-        let _ = header.count.compare_exchange(-1, 0, Relaxed, Relaxed);
-    }
+    let object = make_immortal_unshared(object);
+    share_children(object.as_value());
     Box::leak(Box::new(object))
+}
+
+/// The same, but the caller must [`share_children`] before another thread can reach the object.
+/// One that is shared already stays counted, since other threads may be changing its count.
+pub(crate) fn make_immortal_unshared<T: super::HeapType>(object: Ref<T>) -> Ref<T> {
+    if let Some(header) = object.as_value().header().filter(|header| header.count() > 0) {
+        header.count.store(0, Relaxed);
+    }
+    object
 }
 
 /// Values that have passed the barrier, and so may go to another thread or live in a `static`.

@@ -1,0 +1,85 @@
+//! Thread bindings of dynamic vars. A table holds each var's innermost binding, so a read is one
+//! look-up however deep the bindings nest, and each frame keeps what it hid.
+
+use std::cell::RefCell;
+use std::sync::atomic::Ordering::Relaxed;
+
+use rustc_hash::FxHashMap;
+
+use super::Var;
+use crate::{Ref, Result, Value, throw};
+
+/// A var and its value on this thread.
+pub type Binding = (Ref<Var>, Value);
+
+#[derive(Default)]
+struct Bindings {
+    innermost: FxHashMap<u64, Binding>,
+    /// For each frame, the vars it bound and the bindings it hid.
+    frames: Vec<Vec<(u64, Option<Binding>)>>,
+}
+
+thread_local! {
+    static BINDINGS: RefCell<Bindings> = RefCell::default();
+}
+
+fn key(var: &Ref<Var>) -> u64 {
+    var.as_value().bits()
+}
+
+pub(super) fn value_of(var: &Ref<Var>) -> Option<Value> {
+    BINDINGS.with_borrow(|bindings| bindings.innermost.get(&key(var)).map(|(_, value)| value.clone()))
+}
+
+pub(super) fn assign(var: &Ref<Var>, value: Value) -> Result<()> {
+    BINDINGS
+        .with_borrow_mut(|bindings| bindings.innermost.get_mut(&key(var)).map(|binding| binding.1 = value))
+        .ok_or_else(|| {
+            throw!(ILLEGAL_STATE_EXCEPTION, "Can't change/establish root binding of: {} with set", var.name())
+        })
+}
+
+/// `push-thread-bindings`.
+pub fn push(frame: Vec<Binding>) -> Result<()> {
+    for (var, value) in &frame {
+        if !var.flags().dynamic {
+            let name = Value::from(var.qualified_symbol());
+            return Err(throw!(ILLEGAL_STATE_EXCEPTION, "Can't dynamically bind non-dynamic var: {name}"));
+        }
+        var.observers.validate(value)?;
+        var.was_thread_bound.store(true, Relaxed);
+    }
+    BINDINGS.with_borrow_mut(|Bindings { innermost, frames }| {
+        let bind = |binding: Binding| (key(&binding.0), innermost.insert(key(&binding.0), binding));
+        frames.push(frame.into_iter().map(bind).collect());
+    });
+    Ok(())
+}
+
+/// `pop-thread-bindings`.
+pub fn pop() -> Result<()> {
+    BINDINGS.with_borrow_mut(|Bindings { innermost, frames }| {
+        let frame =
+            frames.pop().ok_or_else(|| throw!(ILLEGAL_STATE_EXCEPTION, "Pop without matching push"))?;
+        for (key, hidden) in frame.into_iter().rev() {
+            match hidden {
+                Some(binding) => innermost.insert(key, binding),
+                None => innermost.remove(&key),
+            };
+        }
+        Ok(())
+    })
+}
+
+/// Runs `body` with `frame` bound.
+pub fn with<T>(frame: Vec<Binding>, body: impl FnOnce() -> Result<T>) -> Result<T> {
+    push(frame)?;
+    let result = body();
+    pop()?;
+    result
+}
+
+/// Every binding in effect on this thread.
+pub fn current() -> Vec<Binding> {
+    BINDINGS.with_borrow(|bindings| bindings.innermost.values().cloned().collect())
+}

@@ -1,0 +1,337 @@
+//! Vars: the cells that compiled code reads and calls through.
+//!
+//! An interned var is immortal, so code may hold its address. A call loads `callee`, which is always
+//! a closure: the root itself, or one that forwards to a root of another type. The call borrows it,
+//! so a replaced closure is [retired](retired) rather than released.
+
+pub mod binding;
+pub mod core;
+mod retired;
+pub(crate) mod roots;
+
+use std::fmt::Write;
+use std::sync::OnceLock;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicBool, AtomicU64};
+
+use crate::function::{self, Closure};
+use crate::heap::make_immortal;
+use crate::namespace::Namespace;
+use crate::observers::Observers;
+use crate::{
+    Class, Guarded, Object, Ref, Result, Symbol, Text, Value, Visitor, classes, heap_type, keyword, throw,
+};
+
+/// What the compiler asks of a var without reading its metadata.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Flags {
+    /// It may be rebound per thread.
+    pub dynamic: bool,
+    /// Its root is a macro.
+    pub is_macro: bool,
+    /// Other namespaces may not use it.
+    pub private: bool,
+    /// Its value is compiled into its users.
+    pub constant: bool,
+}
+
+impl crate::Trace for Flags {
+    fn trace(&self, _: &mut Visitor) {}
+}
+
+/// A built-in var's root and metadata, each made only when first wanted.
+pub trait Definition: Send + Sync {
+    /// The var's flags.
+    fn flags(&self) -> Flags;
+    /// Its root, or `None` if it is unbound.
+    fn root(&self) -> Result<Option<Value>>;
+    /// Its metadata.
+    fn meta(&self) -> Result<Value>;
+}
+
+/// A `clojure.lang.Var`.
+#[repr(C)]
+pub struct Var {
+    /// The word of the closure that calls jump through; zero until code is linked to this var.
+    pub(crate) callee: AtomicU64,
+    /// An [`Unbound`] if there is none.
+    pub(crate) root: Guarded<Value>,
+    /// Whether the root is not the one this var was built with, which calls may then not bypass.
+    pub(crate) overridden: AtomicBool,
+    was_thread_bound: AtomicBool,
+    root_pending: AtomicBool,
+    meta_pending: AtomicBool,
+    flags: Guarded<Flags>,
+    name: Option<(Ref<Namespace>, Ref<Symbol>)>,
+    observers: Observers,
+    definition: Option<Box<dyn Definition>>,
+    original: OnceLock<&'static Ref<Closure>>,
+    forwarder: OnceLock<&'static Ref<Closure>>,
+}
+
+heap_type!(Var);
+
+impl Var {
+    fn unbound(name: Option<(Ref<Namespace>, Ref<Symbol>)>, definition: Option<Box<dyn Definition>>) -> Var {
+        Var {
+            callee: AtomicU64::new(0),
+            root: Guarded::new(Ref::new(Unbound { var: describe(name.as_ref()) }).into()),
+            overridden: AtomicBool::new(false),
+            was_thread_bound: AtomicBool::new(false),
+            root_pending: AtomicBool::new(definition.is_some()),
+            meta_pending: AtomicBool::new(definition.is_some()),
+            flags: Guarded::new(definition.as_ref().map(|definition| definition.flags()).unwrap_or_default()),
+            name,
+            observers: Observers::default(),
+            definition,
+            original: OnceLock::new(),
+            forwarder: OnceLock::new(),
+        }
+    }
+
+    /// A dynamic var in no namespace, as `with-local-vars` makes.
+    pub fn anonymous() -> Ref<Var> {
+        let var = Ref::new(Var::unbound(None, None));
+        var.set_dynamic(true);
+        var
+    }
+
+    pub(crate) fn interned(
+        namespace: Ref<Namespace>,
+        name: &str,
+        definition: Option<Box<dyn Definition>>,
+    ) -> Ref<Var> {
+        roots::add(Var::unbound(Some((namespace, Symbol::new(None, name))), definition))
+    }
+
+    /// The namespace it is interned in.
+    pub fn namespace(&self) -> Option<&Ref<Namespace>> {
+        self.name.as_ref().map(|(namespace, _)| namespace)
+    }
+
+    /// Its unqualified name.
+    pub fn symbol(&self) -> Option<&Ref<Symbol>> {
+        self.name.as_ref().map(|(_, symbol)| symbol)
+    }
+
+    /// Its unqualified name, or "" if it has none.
+    pub fn name(&self) -> &str {
+        self.symbol().map_or("", |symbol| symbol.name())
+    }
+
+    /// Its name with its namespace's.
+    pub fn qualified_symbol(&self) -> Option<Ref<Symbol>> {
+        self.name.as_ref().map(|(namespace, symbol)| Symbol::new(Some(namespace.name()), symbol.name()))
+    }
+
+    /// Its flags.
+    pub fn flags(&self) -> Flags {
+        self.flags.get()
+    }
+
+    /// Allows or forbids thread bindings.
+    pub fn set_dynamic(&self, dynamic: bool) {
+        self.flags.update(|flags| flags.dynamic = dynamic);
+    }
+
+    /// Its validator and watches. Its metadata is not there, but at [`Var::metadata`].
+    pub fn observers(&self) -> &Observers {
+        &self.observers
+    }
+
+    /// Its metadata.
+    pub fn metadata(&self) -> Result<Value> {
+        if let Some(definition) = self.definition.as_ref().filter(|_| self.meta_pending.load(Acquire)) {
+            self.define_meta(definition.meta()?)?;
+        }
+        Ok(self.observers.meta.get())
+    }
+
+    /// Replaces its metadata, and the flags that follow from it.
+    pub fn reset_meta(&self, meta: Value) -> Result<()> {
+        let has = |key| Ok(meta.get(key)?.is_some_and(|flag| flag.is_truthy()));
+        let (is_macro, private, constant) =
+            (has(keyword!("macro"))?, has(keyword!("private"))?, has(keyword!("const"))?);
+        self.flags.update(|flags| *flags = Flags { dynamic: flags.dynamic, is_macro, private, constant });
+        self.observers.meta.set(meta);
+        self.meta_pending.store(false, Release);
+        Ok(())
+    }
+
+    /// Replaces its metadata as `def` does, adding `:name` and `:ns`.
+    pub fn define_meta(&self, meta: Value) -> Result<()> {
+        self.reset_meta(meta)
+    }
+
+    /// The function this var was built with, if it is a built-in one.
+    pub fn original(&self) -> Option<&'static Ref<Closure>> {
+        self.original.get().copied()
+    }
+
+    /// Takes the root, if it is a function, as the one that the library's own calls use for good.
+    pub fn seal(&self) {
+        if let Ok(closure) = self.root.get().try_cast::<Closure>() {
+            self.original.get_or_init(|| make_immortal(closure));
+        }
+    }
+
+    /// Makes the root of a built-in var, if that is still to do.
+    #[inline]
+    pub fn realize(&self) -> Result<()> {
+        if self.root_pending.load(Acquire) { self.make_root() } else { Ok(()) }
+    }
+
+    #[cold]
+    fn make_root(&self) -> Result<()> {
+        let root = self.definition.as_ref().map_or(Ok(None), |definition| definition.root())?;
+        self.root.update(|slot| {
+            if let Some(root) = root.filter(|_| self.root_pending.load(Acquire)) {
+                *slot = root;
+            }
+            self.root_pending.store(false, Release);
+        });
+        self.seal();
+        Ok(())
+    }
+
+    /// Its root, ignoring thread bindings. An unbound var gives an object that says so.
+    #[inline]
+    pub fn root(&self) -> Value {
+        // Only an overflow or an interrupt stops a built-in root being made. It is tried again next time.
+        if let Err(thrown) = self.realize() {
+            thrown.take();
+        }
+        self.root.get()
+    }
+
+    /// Whether it has a root.
+    pub fn has_root(&self) -> bool {
+        !self.root().is_a::<Unbound>()
+    }
+}
+
+impl Ref<Var> {
+    /// Its value on this thread.
+    #[inline]
+    pub fn get(&self) -> Value {
+        self.thread_value().unwrap_or_else(|| self.root())
+    }
+
+    #[inline]
+    fn thread_value(&self) -> Option<Value> {
+        if self.was_thread_bound.load(Relaxed) { binding::value_of(self) } else { None }
+    }
+
+    /// Whether this thread has a binding for it.
+    pub fn is_thread_bound(&self) -> bool {
+        self.thread_value().is_some()
+    }
+
+    /// `set!`: changes this thread's innermost binding.
+    pub fn set(&self, value: Value) -> Result<()> {
+        self.observers.validate(&value)?;
+        binding::assign(self, value)
+    }
+
+    /// Replaces the root, if the validator allows, and tells the watches.
+    pub fn bind_root(&self, root: Value) -> Result<()> {
+        self.realize()?;
+        self.observers.validate(&root)?;
+        let old = self.root.update(|slot| {
+            self.overridden
+                .store(self.original().is_some_and(|original| !root.is(original.as_value())), Relaxed);
+            if self.callee.load(Relaxed) != 0 {
+                self.callee.store(self.callee_for(&root), Release);
+            }
+            std::mem::replace(slot, root.clone())
+        });
+        if let Some(closure) = old.downcast::<Closure>().filter(|_| self.callee.load(Relaxed) != 0) {
+            retired::retire(closure.clone());
+        }
+        self.observers.notify(self.as_value(), &old, &root)
+    }
+
+    /// The closure that calls whatever this var's root is when it is called.
+    pub fn forwarder(&self) -> &'static Ref<Closure> {
+        self.forwarder.get_or_init(|| make_immortal(function::forwarder(self.to_value())))
+    }
+
+    fn callee_for(&self, root: &Value) -> u64 {
+        if root.is_a::<Closure>() { root.bits() } else { self.forwarder().as_value().bits() }
+    }
+
+    /// Readies the var for generated code to read and call through.
+    pub fn prepare_for_code(&self) -> Result<()> {
+        self.realize()?;
+        self.root.read(|root| self.callee.store(self.callee_for(root), Release));
+        Ok(())
+    }
+}
+
+fn describe(name: Option<&(Ref<Namespace>, Ref<Symbol>)>) -> String {
+    name.map_or_else(
+        || "#<Var: --unnamed-->".into(),
+        |(namespace, name)| format!("#'{}/{}", namespace.name(), name.name()),
+    )
+}
+
+impl Object for Var {
+    fn class(_: &Ref<Self>) -> &'static Class {
+        &classes::VAR
+    }
+
+    fn visit(&self, visitor: &mut Visitor) {
+        visitor.all(&self.root);
+        visitor.all(&self.flags);
+        visitor.all(&self.name);
+        visitor.all(&self.observers);
+    }
+
+    fn write_string(this: &Ref<Self>, out: &mut Text) -> Result<()> {
+        out.push_str(&describe(this.name.as_ref()));
+        Ok(())
+    }
+
+    fn meta(this: &Ref<Self>) -> Result<Value> {
+        this.metadata()
+    }
+
+    fn invoke(this: &Ref<Self>, args: &mut [Value]) -> Result<Value> {
+        crate::poll()?;
+        this.get().invoke(args)
+    }
+
+    fn apply(this: &Ref<Self>, args: Value) -> Result<Value> {
+        crate::poll()?;
+        this.get().apply(args)
+    }
+
+    fn dereference(this: &Ref<Self>) -> Result<Value> {
+        this.realize()?;
+        Ok(this.get())
+    }
+}
+
+/// The root of a var that has none.
+struct Unbound {
+    var: String,
+}
+
+heap_type!(Unbound);
+
+impl Object for Unbound {
+    fn class(_: &Ref<Self>) -> &'static Class {
+        &classes::VAR_UNBOUND
+    }
+
+    fn visit(&self, _: &mut Visitor) {}
+
+    fn write_string(this: &Ref<Self>, out: &mut Text) -> Result<()> {
+        let _ = write!(out, "Unbound: {}", this.var);
+        Ok(())
+    }
+
+    fn invoke(this: &Ref<Self>, _: &mut [Value]) -> Result<Value> {
+        Err(throw!(ILLEGAL_STATE_EXCEPTION, "Attempting to call unbound fn: {}", this.var))
+    }
+}
