@@ -6,6 +6,9 @@ use clj_runtime::Builtin;
 // Collections and seqs.
 
 // Numbers, text and printing.
+mod arithmetic;
+mod bits;
+mod numbers;
 
 // References, namespaces and classes.
 
@@ -14,6 +17,9 @@ pub static TABLES: &[&[Builtin]] = &[
     // Collections and seqs.
 
     // Numbers, text and printing.
-
+    arithmetic::TABLE,
+    bits::TABLE,
+    numbers::TABLE,
+    numbers::INTERNAL,
     // References, namespaces and classes.
 ];

@@ -1,0 +1,283 @@
+//! `BigDecimal`. Its scale shows when it prints, so each operation picks the scale that Java does.
+
+use std::cmp::Ordering;
+use std::fmt::{self, Write};
+
+use super::BigRational;
+use num_bigint::BigInt;
+use num_integer::Integer;
+use num_traits::{Pow, Signed, Zero};
+
+use super::{MathContext, Rounding, big, coerce, comparison, scalar, text};
+use crate::{Class, Object, Ref, Result, Text, Value, Visitor, classes, heap_type, throw};
+
+/// The most digits that lining up two scales may add.
+const MAX_SHIFT: i64 = 100_000_000;
+
+/// A `java.math.BigDecimal`: `unscaled` divided by ten to the power of `scale`.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Decimal {
+    unscaled: BigInt,
+    /// Within the range of an `i32`, and wider so that sums of scales cannot overflow.
+    scale: i64,
+}
+
+heap_type!(Decimal);
+
+/// `n` times ten to the power of `places`, or `n` itself if that is negative.
+fn shifted(n: &BigInt, places: i64) -> Result<BigInt> {
+    if places <= 0 || n.is_zero() {
+        return Ok(n.clone());
+    }
+    if places > MAX_SHIFT {
+        return Err(throw!(ARITHMETIC_EXCEPTION, "BigInteger would overflow supported range"));
+    }
+    Ok(n * Pow::pow(BigInt::from(10), places as u32))
+}
+
+impl Decimal {
+    /// `unscaled` with the point `scale` digits from its right.
+    pub fn new(unscaled: BigInt, scale: i32) -> Decimal {
+        Decimal { unscaled, scale: scale.into() }
+    }
+
+    fn checked(unscaled: BigInt, scale: i64) -> Result<Decimal> {
+        match i32::try_from(scale) {
+            Ok(scale) => Ok(Decimal::new(unscaled, scale)),
+            Err(_) => {
+                Err(throw!(ARITHMETIC_EXCEPTION, "{}", if scale > 0 { "Underflow" } else { "Overflow" }))
+            }
+        }
+    }
+
+    /// The `BigDecimal` constructor.
+    pub fn parse(text: &str) -> Result<Decimal> {
+        let (negative, unsigned) = text::split_sign(text);
+        let (mantissa, exponent) = unsigned.split_once(['e', 'E']).unwrap_or((unsigned, "0"));
+        let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
+        let digits = [whole, fraction].concat();
+        match digits.chars().find(|c| !c.is_ascii_digit()) {
+            Some('.') => {
+                Err(throw!(NUMBER_FORMAT_EXCEPTION, "Character array contains more than one decimal point."))
+            }
+            Some(c) => Err(throw!(
+                NUMBER_FORMAT_EXCEPTION,
+                "Character {c} is neither a decimal digit number, decimal point, nor \"e\" notation exponential mark."
+            )),
+            None => {
+                let magnitude: BigInt =
+                    digits.parse().map_err(|_| throw!(NUMBER_FORMAT_EXCEPTION, "No digits found."))?;
+                let scale = (exponent.parse::<i64>().ok())
+                    .and_then(|exponent| (fraction.len() as i64).checked_sub(exponent)?.try_into().ok())
+                    .ok_or_else(|| throw!(NUMBER_FORMAT_EXCEPTION, "Exponent overflow."))?;
+                Ok(Decimal::new(if negative { -magnitude } else { magnitude }, scale))
+            }
+        }
+    }
+
+    /// The decimal that a double prints as.
+    pub fn from_double(x: f64) -> Result<Decimal> {
+        let mut digits = Text::new();
+        text::write_double(coerce::finite(x)?, &mut digits);
+        Decimal::parse(digits.as_str())
+    }
+
+    pub(super) fn from_ratio(ratio: &BigRational, context: MathContext) -> Result<Decimal> {
+        Decimal::new(ratio.numer().clone(), 0).divide(&Decimal::new(ratio.denom().clone(), 0), context)
+    }
+
+    /// The digits, as an integer.
+    pub fn unscaled(&self) -> &BigInt {
+        &self.unscaled
+    }
+
+    /// How many of the digits are after the point.
+    pub fn scale(&self) -> i64 {
+        self.scale
+    }
+
+    /// How many digits there are.
+    pub fn precision(&self) -> i64 {
+        self.unscaled.magnitude().to_string().len() as i64
+    }
+
+    /// The nearest double.
+    pub fn to_double(&self) -> f64 {
+        format!("{}e{}", self.unscaled, -self.scale).parse().unwrap_or(f64::NAN)
+    }
+
+    pub(super) fn whole_part(&self) -> Result<BigInt> {
+        Ok(self.with_scale(0, Rounding::Down)?.unscaled)
+    }
+
+    pub(super) fn to_ratio(&self) -> Result<BigRational> {
+        Ok(BigRational::new(shifted(&self.unscaled, -self.scale)?, shifted(&1.into(), self.scale)?))
+    }
+
+    /// The same quantity, rounded or padded to `scale`.
+    pub fn with_scale(&self, scale: i64, rounding: Rounding) -> Result<Decimal> {
+        self.divide_to_scale(&Decimal::new(1.into(), 0), scale, rounding)
+    }
+
+    fn divide_to_scale(&self, divisor: &Decimal, scale: i64, rounding: Rounding) -> Result<Decimal> {
+        let places = scale - self.scale + divisor.scale;
+        let quotient =
+            rounding.divide(&shifted(&self.unscaled, places)?, &shifted(&divisor.unscaled, -places)?)?;
+        Decimal::checked(quotient, scale)
+    }
+
+    /// Drops trailing zeros while the scale is above `least`.
+    fn trimmed(mut self, least: i64) -> Decimal {
+        let ten = BigInt::from(10);
+        while self.scale > least && !self.unscaled.is_zero() && self.unscaled.is_multiple_of(&ten) {
+            self.unscaled /= &ten;
+            self.scale -= 1;
+        }
+        self
+    }
+
+    /// Keeps as many digits as `context` allows.
+    pub fn round(mut self, context: MathContext) -> Result<Decimal> {
+        // Rounding 999 up gains a digit, so it can take two turns.
+        while context.precision > 0
+            && let excess @ 1.. = self.precision() - i64::from(context.precision)
+        {
+            self = self.with_scale(self.scale - excess, context.rounding)?;
+        }
+        Ok(self)
+    }
+
+    /// Both unscaled values at the larger scale, and that scale.
+    fn aligned(&self, other: &Decimal) -> Result<(BigInt, BigInt, i64)> {
+        let scale = self.scale.max(other.scale);
+        Ok((
+            shifted(&self.unscaled, scale - self.scale)?,
+            shifted(&other.unscaled, scale - other.scale)?,
+            scale,
+        ))
+    }
+
+    pub(super) fn negated(&self) -> Decimal {
+        Decimal { unscaled: -&self.unscaled, scale: self.scale }
+    }
+
+    pub(super) fn plus(&self, other: &Decimal) -> Result<Decimal> {
+        self.aligned(other).map(|(x, y, scale)| Decimal { unscaled: x + y, scale })
+    }
+
+    pub(super) fn minus(&self, other: &Decimal) -> Result<Decimal> {
+        self.aligned(other).map(|(x, y, scale)| Decimal { unscaled: x - y, scale })
+    }
+
+    pub(super) fn times(&self, other: &Decimal) -> Result<Decimal> {
+        Decimal::checked(&self.unscaled * &other.unscaled, self.scale + other.scale)
+    }
+
+    pub(super) fn compare(&self, other: &Decimal) -> Result<Ordering> {
+        self.aligned(other).map(|(x, y, _)| x.cmp(&y))
+    }
+
+    /// The quotient, at the scale nearest to the difference of the scales. The divisor is not zero.
+    pub(super) fn divide(&self, divisor: &Decimal, context: MathContext) -> Result<Decimal> {
+        let preferred = self.scale - divisor.scale;
+        if self.unscaled.is_zero() {
+            return Decimal::checked(BigInt::ZERO, preferred);
+        }
+        if context.precision == 0 {
+            // A divisor has fewer factors of two or of five than it has bits.
+            let scale = preferred + divisor.unscaled.bits() as i64;
+            let quotient = self.divide_to_scale(divisor, scale, Rounding::Down)?.trimmed(preferred);
+            if quotient.times(divisor)?.compare(self)?.is_eq() {
+                return Ok(quotient);
+            }
+            return Err(throw!(
+                ARITHMETIC_EXCEPTION,
+                "Non-terminating decimal expansion; no exact representable decimal result."
+            ));
+        }
+        let surplus = self.precision() - divisor.precision();
+        let leads_higher = shifted(&self.unscaled, -surplus)?.magnitude()
+            >= shifted(&divisor.unscaled, surplus)?.magnitude();
+        let scale = preferred + i64::from(context.precision) - surplus - i64::from(leads_higher);
+        let quotient = self.divide_to_scale(divisor, scale, context.rounding)?.round(context)?;
+        let is_exact = quotient.times(divisor)?.compare(self)?.is_eq();
+        Ok(if is_exact { quotient.trimmed(preferred) } else { quotient })
+    }
+
+    /// The whole part of the quotient. The divisor is not zero.
+    pub(super) fn quotient(&self, divisor: &Decimal, context: MathContext) -> Result<Decimal> {
+        let preferred = self.scale - divisor.scale;
+        let whole = self.divide_to_scale(divisor, 0, Rounding::Down)?;
+        let scale = if whole.unscaled.is_zero() { preferred } else { preferred.max(0) };
+        let exact = whole.with_scale(scale, Rounding::Down)?.trimmed(preferred);
+        let rounded = exact.clone().round(MathContext { rounding: Rounding::Down, ..context })?;
+        if rounded.compare(&exact)?.is_eq() {
+            Ok(rounded)
+        } else {
+            Err(throw!(ARITHMETIC_EXCEPTION, "Division impossible"))
+        }
+    }
+
+    fn java_hash(&self) -> i32 {
+        big::java_hash(&self.unscaled).wrapping_mul(31).wrapping_add(self.scale as i32)
+    }
+}
+
+/// Java's `toString`: plain, unless the scale is negative or the number is under a millionth.
+impl fmt::Display for Decimal {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let sign = if self.unscaled.is_negative() { "-" } else { "" };
+        let digits = self.unscaled.magnitude().to_string();
+        let exponent = digits.len() as i64 - 1 - self.scale;
+        if self.scale == 0 {
+            write!(f, "{sign}{digits}")
+        } else if self.scale < 0 || exponent < -6 {
+            let (first, rest) = digits.split_at(1);
+            write!(f, "{sign}{first}{}{rest}E{exponent:+}", if rest.is_empty() { "" } else { "." })
+        } else if exponent < 0 {
+            write!(f, "{sign}0.{}{digits}", "0".repeat((-exponent - 1) as usize))
+        } else {
+            let (whole, fraction) = digits.split_at(exponent as usize + 1);
+            write!(f, "{sign}{whole}.{fraction}")
+        }
+    }
+}
+
+impl From<Decimal> for Value {
+    fn from(decimal: Decimal) -> Value {
+        Ref::new(decimal).into()
+    }
+}
+
+impl Object for Decimal {
+    fn class(_: &Ref<Self>) -> &'static Class {
+        &classes::BIG_DECIMAL
+    }
+
+    fn visit(&self, _: &mut Visitor) {}
+
+    fn equiv(this: &Ref<Self>, other: &Value) -> Result<bool> {
+        comparison::equiv(this.as_value(), other)
+    }
+
+    fn equals(this: &Ref<Self>, other: &Value) -> Result<bool> {
+        Ok(other.downcast::<Decimal>().is_some_and(|other| **this == **other))
+    }
+
+    fn hasheq(this: &Ref<Self>) -> Result<i32> {
+        Ok(if this.unscaled.is_zero() { 0 } else { Decimal::clone(this).trimmed(i64::MIN).java_hash() })
+    }
+
+    fn hash_code(this: &Ref<Self>) -> Result<i32> {
+        Ok(this.java_hash())
+    }
+
+    fn compare_to(this: &Ref<Self>, other: &Value) -> Result<i32> {
+        scalar::scalar_compare(this.as_value(), other)
+    }
+
+    fn write_string(this: &Ref<Self>, out: &mut Text) -> Result<()> {
+        let _ = write!(out, "{}", **this);
+        Ok(())
+    }
+}
