@@ -9,6 +9,8 @@ use clj_runtime::Builtin;
 mod arithmetic;
 mod bits;
 mod numbers;
+mod printing;
+mod strings;
 
 // References, namespaces and classes.
 
@@ -21,5 +23,8 @@ pub static TABLES: &[&[Builtin]] = &[
     bits::TABLE,
     numbers::TABLE,
     numbers::INTERNAL,
+    printing::TABLE,
+    printing::INTERNAL,
+    strings::TABLE,
     // References, namespaces and classes.
 ];

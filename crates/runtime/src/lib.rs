@@ -22,6 +22,7 @@ pub mod var;
 
 pub mod seq;
 
+pub mod io;
 pub mod number;
 pub mod print;
 

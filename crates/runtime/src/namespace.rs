@@ -320,8 +320,7 @@ impl Ref<Namespace> {
 }
 
 fn warn(message: String) -> Result<()> {
-    eprintln!("{message}");
-    Ok(())
+    crate::io::write_err(&(message + "\n"))
 }
 
 impl Object for Namespace {

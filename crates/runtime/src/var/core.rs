@@ -35,11 +35,11 @@ core_vars! {
     /// The namespace in which forms are read and evaluated.
     NS = "*ns*", Namespace::core();
     /// The writer that printing goes to.
-    OUT = "*out*", ();
+    OUT = "*out*", crate::io::stdout();
     /// The writer for errors and warnings.
-    ERR = "*err*", ();
+    ERR = "*err*", crate::io::stderr();
     /// The reader that read and read-line take their input from.
-    IN = "*in*", ();
+    IN = "*in*", crate::io::stdin();
     /// The path of the file being loaded.
     FILE = "*file*", "NO_SOURCE_PATH";
     /// The arguments that followed the script on the command line, or nil if there were none.

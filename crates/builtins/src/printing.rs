@@ -1,0 +1,65 @@
+//! Printing to `*out*` and to strings, and reading lines from `*in*`.
+
+use clj_runtime::io::{self, Input};
+use clj_runtime::print::{Printer, Style};
+use clj_runtime::var::core::{IN, OUT};
+use clj_runtime::{Ref, Rest, Result, Str, Text, Value, builtins};
+
+/// Prints `values` with spaces between them, and then `ending`.
+fn print_all(
+    printer: &mut Printer,
+    values: impl IntoIterator<Item = Result<Value>>,
+    ending: &str,
+) -> Result<()> {
+    for (index, value) in values.into_iter().enumerate() {
+        let value = value?;
+        if index > 0 {
+            printer.text().push(' ');
+        }
+        printer.value(&value)?;
+    }
+    printer.text().push_str(ending);
+    Ok(())
+}
+
+fn to_out(style: Style, values: Rest, ending: &str) -> Result<()> {
+    Printer::to_writer(&OUT.get(), style, |printer| print_all(printer, values, ending))
+}
+
+fn to_text(style: Style, values: Rest, ending: &str) -> Result<Text> {
+    let mut text = Text::new();
+    print_all(&mut Printer::new(&mut text, style), values, ending)?;
+    Ok(text)
+}
+
+builtins! { pub static TABLE in "clojure.core";
+    /// Writes its arguments to *out* with spaces between them, in a form that the reader can read back.
+    "pr" { fn(more: Rest) -> Result<()> { to_out(Style::Readable, more, "") } }
+    /// Does as pr, then ends the line.
+    "prn" { fn(more: Rest) -> Result<()> { to_out(Style::Readable, more, "\n") } }
+    /// Writes its arguments to *out* with spaces between them, for people: strings and characters are bare.
+    "print" { fn(more: Rest) -> Result<()> { to_out(Style::Plain, more, "") } }
+    /// Does as print, then ends the line.
+    "println" { fn(more: Rest) -> Result<()> { to_out(Style::Plain, more, "\n") } }
+    /// What pr would write, as a string.
+    "pr-str" { fn(xs: Rest) -> Result<Text> { to_text(Style::Readable, xs, "") } }
+    /// What prn would write, as a string.
+    "prn-str" { fn(xs: Rest) -> Result<Text> { to_text(Style::Readable, xs, "\n") } }
+    /// What print would write, as a string.
+    "print-str" { fn(xs: Rest) -> Result<Text> { to_text(Style::Plain, xs, "") } }
+    /// What println would write, as a string.
+    "println-str" { fn(xs: Rest) -> Result<Text> { to_text(Style::Plain, xs, "\n") } }
+    /// Ends the line on *out*.
+    "newline" { fn() -> Result<()> { io::write_out("\n") } }
+    /// Sends on any output that *out* is holding back.
+    "flush" { fn() -> Result<()> { io::flush(&OUT.get()) } }
+    /// The next line of *in* without its ending, or nil when the input is used up.
+    "read-line" { fn() -> Result<Option<Ref<Str>>> { Input::of(&IN.get())?.read_line() } }
+}
+
+builtins! { pub static INTERNAL in "clj-jit.rt";
+    /// A writer that collects its text, which str then gives.
+    "string-writer" { fn() -> Value { io::string_writer() } }
+    /// A reader of the string s, fit to be *in*.
+    "string-reader" { fn(s: &Ref<Str>) -> Value { io::string_reader(s.clone()) } }
+}

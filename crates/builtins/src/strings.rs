@@ -1,0 +1,67 @@
+//! The string functions of `clojure.core`.
+
+use clj_runtime::heap::check_capacity;
+use clj_runtime::{Ref, Rest, Result, Str, Text, Value, builtins, number};
+
+/// Appends what `str` makes of `value`.
+#[inline]
+pub(crate) fn push_value(text: &mut Text, value: &Value) -> Result<()> {
+    if let Some(string) = value.as_str() {
+        check_capacity(text.as_str().len() + string.len())?;
+        text.push_str(string);
+    } else if let Some(n) = value.as_fixnum() {
+        number::write_long(n, text);
+    } else if !value.is_nil() {
+        value.write_string(text)?;
+    }
+    Ok(())
+}
+
+/// `first` followed by what `write` gives. A string that nothing else refers to grows in place.
+#[inline]
+fn concatenate(first: Value, write: impl FnOnce(&mut Text) -> Result<()>) -> Result<Ref<Str>> {
+    let mut text = Text::with_capacity(64);
+    match first.try_cast::<Str>() {
+        Ok(string) => write(&mut text).and_then(|()| string.append(text.as_str())),
+        Err(other) => {
+            push_value(&mut text, &other)?;
+            write(&mut text).map(|()| Str::new(text.as_str()))
+        }
+    }
+}
+
+#[inline]
+fn concatenate_all<const N: usize>(first: Value, others: [&Value; N]) -> Result<Ref<Str>> {
+    concatenate(first, |text| others.into_iter().try_for_each(|value| push_value(text, value)))
+}
+
+builtins! { pub static TABLE in "clojure.core";
+    /// Joins the text of its arguments into one string. nil has no text; anything else gives its toString.
+    "str" {
+        fn() -> Ref<Str> { Str::new("") }
+        fn(x: &Value) -> Result<Ref<Str>> { if x.is_nil() { Ok(Str::new("")) } else { x.to_str() } }
+        fn(x: Value, y: &Value) -> Result<Ref<Str>> {
+            match (x.try_cast::<Str>(), y.as_str()) {
+                (Ok(front), Some(back)) => front.append(back),
+                (x, _) => concatenate_all(x.map_or_else(|other| other, Value::from), [y]),
+            }
+        }
+        fn(x: Value, y: &Value, z: &Value) -> Result<Ref<Str>> { concatenate_all(x, [y, z]) }
+        fn(x: Value, y: &Value, z: &Value, more: Rest) -> Result<Ref<Str>> {
+            concatenate(x, |text| {
+                push_value(text, y)?;
+                push_value(text, z)?;
+                more.into_iter().try_for_each(|value| push_value(text, &value?))
+            })
+        }
+    }
+    /// The part of s from index start up to, but not including, end or else the end of s.
+    "subs" {
+        fn(s: &Ref<Str>, start: i64) -> Result<Ref<Str>> { s.substring(start, s.len_utf16() as i64) }
+        fn(s: &Ref<Str>, start: i64, end: i64) -> Result<Ref<Str>> { s.substring(start, end) }
+    }
+    /// True when x is a string.
+    "string?" { fn(x: &Value) -> bool { x.is_a::<Str>() } }
+    /// True when x is a character.
+    "char?" { fn(x: &Value) -> bool { x.as_char().is_some() } }
+}
