@@ -1,0 +1,87 @@
+;; Eager functions that walk to a position in a seq.
+
+(defn ffirst
+  "Returns the first item of the first item of x."
+  [x]
+  (first (first x)))
+
+(defn nfirst
+  "Returns next of the first item of x."
+  [x]
+  (next (first x)))
+
+(defn fnext
+  "Returns the second item of x."
+  [x]
+  (first (next x)))
+
+(defn nnext
+  "Returns the seq of the items of x after the second, or nil."
+  [x]
+  (next (next x)))
+
+(defn empty?
+  "Returns true if coll has no items."
+  [coll]
+  (if (counted? coll) (zero? (count coll)) (nil? (seq coll))))
+
+(defn not-empty
+  "Returns coll if it has items, and otherwise nil."
+  [coll]
+  (when (seq coll) coll))
+
+(defn last
+  "Returns the last item of coll, or nil, by walking all of it."
+  [coll]
+  (loop [item nil s (seq coll)]
+    (if s (recur (first s) (next s)) item)))
+
+(defn butlast
+  "Returns a seq of all the items of coll but the last, or nil if there are none."
+  [coll]
+  (when-let [s (seq coll)]
+    (seq (pop (into [] s)))))
+
+(defn nthnext
+  "Returns the seq of the items of coll after the first n, or nil."
+  [coll n]
+  (loop [s (seq coll) n n]
+    (if (and s (pos? n))
+      (let [size (if (and (>= n 32) (chunked-seq? s)) (count (chunk-first s)) 0)]
+        (if (<= 1 size n)
+          (recur (chunk-next s) (- n size))
+          (recur (next s) (dec n))))
+      s)))
+
+(defn nthrest
+  "Returns the items of coll after the first n, or coll itself if n is not positive."
+  [coll n]
+  (if (pos? n) (or (nthnext coll n) ()) coll))
+
+(defn take-last
+  "Returns a seq of the last n items of coll, or nil if there are none."
+  [n coll]
+  (loop [s (seq coll) scout (nthnext s n)]
+    (if scout (recur (next s) (next scout)) s)))
+
+(defn bounded-count
+  "Returns the count of coll if it knows it, and otherwise counts no more than n of its items."
+  [n coll]
+  (if (counted? coll)
+    (count coll)
+    (loop [i 0 s (seq coll)]
+      (if (and s (< i n)) (recur (inc i) (next s)) i))))
+
+(defn dorun
+  "Walks coll, or n steps of it, for the effects of realising it, and keeps nothing. Returns nil."
+  ([coll]
+   (loop [s (seq coll)]
+     (when s (recur (if (chunked-seq? s) (chunk-next s) (next s))))))
+  ([n coll]
+   (nthnext coll n)
+   nil))
+
+(defn doall
+  "Realises coll, or n steps of it, and returns it."
+  ([coll] (dorun coll) coll)
+  ([n coll] (dorun n coll) coll))

@@ -1,0 +1,12 @@
+;; The macros over volatiles and delays.
+
+(defmacro vswap!
+  "Sets the volatile vol to (f its-value args...), not atomically, and yields the new value."
+  [vol f & args]
+  `(let [vol# ~vol]
+     (vreset! vol# (~f (deref vol#) ~@args))))
+
+(defmacro delay
+  "Yields a delay: body is evaluated at the first deref or force, and its outcome kept for later ones."
+  [& body]
+  `(rt/delay ~(rt/thunk body)))
