@@ -20,3 +20,4 @@
 (clj-jit.rt/load-resource "clojure/core/io")
 (clj-jit.rt/load-resource "clojure/core/namespaces")
 (clj-jit.rt/load-resource "clojure/core/reflection")
+(clj-jit.rt/load-resource "clojure/core/hierarchies")

@@ -42,11 +42,6 @@
   ([sc start-test start-key end-test end-key]
    (rt/seq-between sc false end-test end-key start-test start-key)))
 
-(defn rand-int
-  "Returns a random integer from 0 below n."
-  [n]
-  (int (rand n)))
-
 (defn rand-nth
   "Returns a random item of the sequential collection coll."
   [coll]

@@ -100,3 +100,10 @@
   (if-let [check (:test (meta v))]
     (do (check) :ok)
     :no-test))
+
+(defmacro with-precision
+  "Evaluates exprs with BigDecimal arithmetic rounded to precision digits. They may start with
+  :rounding and the name of a mode, by default HALF_UP."
+  [precision & exprs]
+  (let [[_ mode & body] (if (= :rounding (first exprs)) exprs (list* :rounding 'HALF_UP exprs))]
+    `(binding [*math-context* (rt/math-context ~precision ~(name mode))] ~@body)))
