@@ -4,6 +4,12 @@
 use clj_runtime::Builtin;
 
 // Collections and seqs.
+mod collections;
+mod comparing;
+mod constructors;
+mod seqs;
+mod sorting;
+mod transients;
 
 // Numbers, text and printing.
 mod arithmetic;
@@ -17,7 +23,16 @@ mod strings;
 /// Every table of builtins.
 pub static TABLES: &[&[Builtin]] = &[
     // Collections and seqs.
-
+    collections::TABLE,
+    collections::PREDICATES,
+    comparing::TABLE,
+    constructors::TABLE,
+    constructors::INTERNAL,
+    seqs::TABLE,
+    seqs::INTERNAL,
+    sorting::TABLE,
+    sorting::INTERNAL,
+    transients::TABLE,
     // Numbers, text and printing.
     arithmetic::TABLE,
     bits::TABLE,

@@ -1,5 +1,7 @@
 //! Equality and hashing, with the commonest keys answered before the type table is asked.
 
+use std::sync::atomic::{AtomicI32, Ordering::Relaxed};
+
 use crate::{Keyword, Result, Value, murmur};
 
 /// Clojure's `=`.
@@ -21,6 +23,67 @@ pub fn hash(value: &Value) -> Result<i32> {
         return Ok(murmur::hash_long(n));
     }
     value.downcast::<Keyword>().map_or_else(|| value.hasheq(), |keyword| Ok(keyword.hash()))
+}
+
+/// Java's `equals`, which identical values always pass.
+pub fn equals(a: &Value, b: &Value) -> Result<bool> {
+    Ok(a.is(b) || a.equals(b)?)
+}
+
+/// `hash-ordered-coll`, from the hash of each item.
+#[inline]
+pub fn hash_ordered(hashes: impl Iterator<Item = Result<i32>>) -> Result<i32> {
+    let (hash, count) = sum_of_powers(hashes, 1, 31)?;
+    Ok(murmur::mix_collection(hash, count))
+}
+
+/// `hash-unordered-coll`, from the hash of each item.
+#[inline]
+pub fn hash_unordered(hashes: impl Iterator<Item = Result<i32>>) -> Result<i32> {
+    let (hash, count) = sum_of_powers(hashes, 0, 1)?;
+    Ok(murmur::mix_collection(hash, count))
+}
+
+/// The `hashCode` of a `java.util.List`, from that of each item.
+pub(crate) fn hash_code_ordered(hashes: impl Iterator<Item = Result<i32>>) -> Result<i32> {
+    Ok(sum_of_powers(hashes, 1, 31)?.0)
+}
+
+/// The `hashCode` of a `java.util.Set` or `Map`, from that of each item.
+pub(crate) fn hash_code_unordered(hashes: impl Iterator<Item = Result<i32>>) -> Result<i32> {
+    Ok(sum_of_powers(hashes, 0, 1)?.0)
+}
+
+/// The polynomial in `base` whose coefficients are `seed` and then `hashes`, and how many those were.
+#[inline]
+fn sum_of_powers(mut hashes: impl Iterator<Item = Result<i32>>, seed: i32, base: i32) -> Result<(i32, i32)> {
+    crate::poll()?;
+    hashes.try_fold((seed, 0i32), |(sum, count), hash| {
+        Ok((sum.wrapping_mul(base).wrapping_add(hash?), count.wrapping_add(1)))
+    })
+}
+
+/// A large collection's hash, or zero until it is asked for. Whatever changes the contents resets it.
+#[repr(transparent)]
+pub(crate) struct CachedHash(AtomicI32);
+
+impl CachedHash {
+    pub(crate) const fn unknown() -> CachedHash {
+        CachedHash(AtomicI32::new(0))
+    }
+
+    pub(crate) fn get_or(&self, compute: impl FnOnce() -> Result<i32>) -> Result<i32> {
+        match self.0.load(Relaxed) {
+            0 => compute().inspect(|&hash| self.0.store(hash, Relaxed)),
+            hash => Ok(hash),
+        }
+    }
+}
+
+impl Clone for CachedHash {
+    fn clone(&self) -> CachedHash {
+        CachedHash(AtomicI32::new(self.0.load(Relaxed)))
+    }
 }
 
 impl Value {

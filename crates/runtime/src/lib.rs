@@ -20,7 +20,17 @@ pub mod string;
 pub mod value;
 pub mod var;
 
+pub mod collection;
+pub mod list;
+pub mod map;
+pub mod order;
+pub mod queue;
+pub mod reduce;
 pub mod seq;
+pub mod set;
+pub mod sorted;
+pub mod transient;
+pub mod vector;
 
 pub mod io;
 pub mod number;

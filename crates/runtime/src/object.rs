@@ -6,6 +6,7 @@
 
 #![allow(unsafe_code)]
 
+mod collection_fallback;
 mod fallback;
 
 use crate::heap::{HeapType, Ref, Visitor, type_of};
@@ -135,6 +136,41 @@ operations! {
     fn first(borrowed) -> Result<Value>;
     /// `next`.
     fn next(owned) -> Result<Value>;
+    /// `rest`.
+    fn rest(owned) -> Result<Value>;
+    /// `rseq`.
+    fn rseq(owned) -> Result<Value>;
+    /// `chunk-first`.
+    fn chunk_first(borrowed) -> Result<Value>;
+    /// `chunk-rest`.
+    fn chunk_rest(owned) -> Result<Value>;
+    /// `reduce` with an initial value. The result is never the `reduced` that stopped it.
+    fn reduce(owned, f: &Value, init: Value) -> Result<Value>;
+    /// `reduce-kv`.
+    fn reduce_kv(owned, f: &Value, init: Value) -> Result<Value>;
+
+    /// `count`. [`crate::seq::count`] does not hold the head of a seq.
+    fn count(borrowed) -> Result<usize>;
+    /// `nth`, with `None` for an index out of range. [`crate::seq::nth`] does not hold the head of a seq.
+    fn nth(borrowed, index: i64) -> Result<Option<Value>>;
     /// `get`, with `None` for a missing key.
     fn get(borrowed, key: &Value) -> Result<Option<Value>>;
+    /// `contains?`.
+    fn contains(borrowed, key: &Value) -> Result<bool>;
+    /// `find`.
+    fn find(borrowed, key: &Value) -> Result<Value>;
+    /// `peek`.
+    fn peek(borrowed) -> Result<Value>;
+    /// `empty`.
+    fn empty(borrowed) -> Result<Value>;
+    /// `conj`.
+    fn conj(owned, item: Value) -> Result<Value>;
+    /// `assoc`.
+    fn assoc(owned, key: Value, value: Value) -> Result<Value>;
+    /// `dissoc`.
+    fn dissoc(owned, key: &Value) -> Result<Value>;
+    /// `disj`.
+    fn disj(owned, key: &Value) -> Result<Value>;
+    /// `pop`.
+    fn pop(owned) -> Result<Value>;
 }

@@ -182,6 +182,8 @@ impl Ref<Closure> {
             return self.call(&mut spread);
         }
         let (body, arity) = self.select(usize::MAX)?;
+        // The JVM counts the arguments one past the required ones, which realises one more cell.
+        rest.clone().next()?;
         spread.push(rest);
         self.run(body, arity, &mut spread)
     }

@@ -97,6 +97,20 @@ fixed_kinds! {
 
     Slab = crate::seq::Slab[Value],
     ArraySeq = crate::seq::ArraySeq,
+    ChunkBuffer = crate::seq::ChunkBuffer,
+    ChunkedCons = crate::seq::ChunkedCons,
+    Cons = crate::seq::Cons,
+    LazySeq = crate::seq::LazySeq,
+    List = crate::list::List,
+    EmptyList = crate::list::EmptyList,
+    Tuple = crate::vector::Tuple[Value],
+    Vector = crate::vector::Vector,
+    ArrayMap = crate::map::ArrayMap[Value],
+    HashMap = crate::map::HashMap,
+    HashNode = crate::map::hamt::Node[Value],
+    HashSet = crate::set::HashSet,
+    Transient = crate::transient::Transient,
+    Reduced = crate::reduce::Reduced,
 }
 
 /// The table for the kind in a live object's header.

@@ -2,8 +2,9 @@
 
 use std::fmt::Write;
 
+pub(super) use super::collection_fallback::*;
 use crate::value::View;
-use crate::{Class, Result, Text, Value, classes, function, number, throw};
+use crate::{Class, Result, Text, Value, classes, function, number};
 
 pub(super) fn class(this: &Value) -> &'static Class {
     match this.view() {
@@ -79,23 +80,4 @@ pub(super) fn dereference(this: &Value) -> Result<Value> {
 
 pub(super) fn is_realized(this: &Value) -> Result<bool> {
     Err(this.cast_error(&classes::I_PENDING))
-}
-
-pub(super) fn seq(this: Value) -> Result<Value> {
-    if this.is_nil() {
-        return Ok(this);
-    }
-    Err(throw!(ILLEGAL_ARGUMENT_EXCEPTION, "Don't know how to create ISeq from: {}", this.class_name()))
-}
-
-pub(super) fn first(this: &Value) -> Result<Value> {
-    this.clone().seq()?.non_nil().map_or(Ok(Value::NIL), |seq| seq.first())
-}
-
-pub(super) fn next(this: Value) -> Result<Value> {
-    this.seq()?.non_nil().map_or(Ok(Value::NIL), Value::next)
-}
-
-pub(super) fn get(_: &Value, _: &Value) -> Result<Option<Value>> {
-    Ok(None)
 }

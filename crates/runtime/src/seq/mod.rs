@@ -1,90 +1,88 @@
 //! The seq abstraction.
+//!
+//! `next` and `rest` take their seq by value. A loop that owns its seq therefore frees each cell as
+//! it passes, or moves one [`Walk`] along without allocating.
 
-use crate::{Class, Object, Ref, Result, Unique, Value, Visitor, classes};
+mod annotated;
+mod chunk;
+mod cons;
+mod indexed;
+mod iter;
+mod lazy;
+mod range;
+mod repeating;
+mod walk;
 
-/// A plain run of values in one allocation.
-#[derive(Clone)]
-pub struct Slab;
+pub(crate) use annotated::annotate;
+pub use chunk::{CHUNK_SIZE, ChunkBuffer, ChunkedCons, Slab, chunk_cons};
+pub use cons::{Cons, cons};
+pub(crate) use indexed::StringCursor;
+pub use indexed::{ArraySeq, from_arguments};
+pub use iter::Iter;
+pub use lazy::{LazySeq, lazy};
+pub use range::range;
+pub use repeating::{cycle, iterate, repeat};
+pub use walk::{Cursor, Walk};
 
-impl Object for Slab {
-    fn class(_: &Ref<Self>) -> &'static Class {
-        &classes::OBJECT
-    }
+use crate::{Result, Str, Thrown, Value, poll, string, throw};
 
-    fn visit(&self, _: &mut Visitor) {}
+/// `count`, letting go of each cell of a seq as it passes.
+#[inline]
+pub fn count(coll: Value) -> Result<usize> {
+    if coll.is_seq() { count_by_walking(coll) } else { coll.count() }
 }
 
-/// A seq over the end of a [`Slab`]: the rest arguments of a call.
-pub struct ArraySeq {
-    slab: Ref<Slab>,
-    index: usize,
-}
-
-/// The seq that a variadic function receives for `args`, which are moved out; `nil` for none.
-pub fn from_arguments(args: &mut [Value]) -> Value {
-    if args.is_empty() {
-        return Value::NIL;
-    }
-    let slab = Unique::with_items(Slab, args.iter_mut().map(Value::take)).into_ref();
-    Ref::new(ArraySeq { slab, index: 0 }).into()
-}
-
-impl Object for ArraySeq {
-    fn class(_: &Ref<Self>) -> &'static Class {
-        &classes::ARRAY_SEQ
-    }
-
-    fn visit(&self, visitor: &mut Visitor) {
-        visitor.all(&self.slab);
-    }
-
-    fn seq(this: Ref<Self>) -> Result<Value> {
-        Ok(this.into())
-    }
-
-    fn first(this: &Ref<Self>) -> Result<Value> {
-        Ok(this.slab.items()[this.index].clone())
-    }
-
-    fn next(this: Ref<Self>) -> Result<Value> {
-        let index = this.index + 1;
-        Ok((index < this.slab.items().len())
-            .then(|| Ref::new(ArraySeq { slab: this.slab.clone(), index }))
-            .into())
+pub(crate) fn count_by_walking(mut coll: Value) -> Result<usize> {
+    let mut passed = 0;
+    loop {
+        poll()?;
+        let Some(seq) = coll.seq()?.non_nil() else { return Ok(passed) };
+        if seq.is_counted() {
+            return Ok(passed + seq.count()?);
+        }
+        coll = if seq.is_chunked_seq() {
+            passed += seq.chunk_first()?.count()?;
+            seq.chunk_rest()?
+        } else {
+            passed += 1;
+            seq.next()?
+        };
     }
 }
 
-/// The items of a seqable value. It lets go of each cell as it passes, and realises none early.
-pub struct Iter {
-    seq: Value,
-    started: bool,
-}
-
-impl Iter {
-    fn step(&mut self) -> Result<Option<Value>> {
-        crate::poll()?;
-        let seq = self.seq.take();
-        self.seq = if std::mem::replace(&mut self.started, true) { seq.next()? } else { seq.seq()? };
-        if self.seq.is_nil() { Ok(None) } else { self.seq.first().map(Some) }
+/// `nth` with `None` for an index out of range, letting go of each cell of a seq as it passes.
+#[inline]
+pub fn nth(coll: Value, index: i64) -> Result<Option<Value>> {
+    let class = coll.class();
+    if class.extends(&crate::classes::I_SEQ) && !class.extends(&crate::classes::COUNTED) {
+        nth_by_walking(coll, index)
+    } else {
+        coll.nth(index)
     }
 }
 
-impl Iterator for Iter {
-    type Item = Result<Value>;
-
-    fn next(&mut self) -> Option<Result<Value>> {
-        self.step().transpose()
+/// `nth` without a default.
+#[inline]
+pub fn nth_or_throw(coll: Value, index: i64) -> Result<Value> {
+    if let Some(text) = coll.downcast::<Str>() {
+        return coll.nth(index)?.ok_or_else(|| string::index_error(index, text.len_utf16()));
     }
+    if coll.is_nil() { Ok(coll) } else { nth(coll, index)?.ok_or_else(out_of_bounds) }
 }
 
-impl Value {
-    /// Walks this seqable value.
-    pub fn into_items(self) -> Iter {
-        Iter { seq: self, started: false }
+pub(crate) fn nth_by_walking(coll: Value, index: i64) -> Result<Option<Value>> {
+    let mut seq = coll.seq()?;
+    for _ in 0..index {
+        poll()?;
+        seq = seq.next()?;
+        if seq.is_nil() {
+            break;
+        }
     }
+    if index < 0 || seq.is_nil() { Ok(None) } else { seq.first().map(Some) }
+}
 
-    /// Walks this seqable value, which stays alive.
-    pub fn iter(&self) -> Iter {
-        self.clone().into_items()
-    }
+#[cold]
+pub(crate) fn out_of_bounds() -> Thrown {
+    throw!(INDEX_OUT_OF_BOUNDS_EXCEPTION)
 }

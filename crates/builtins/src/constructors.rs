@@ -1,0 +1,57 @@
+//! Making collections.
+
+use clj_runtime::{Rest, Result, Value, builtins, list, map, set, vector};
+
+builtins! { pub static TABLE in "clojure.core";
+    /// Returns a vector of the arguments.
+    "vector" {
+        fn() -> Value { vector::empty() }
+        fn(a: Value) -> Value { vector::from_iter([a]) }
+        fn(a: Value, b: Value) -> Value { vector::from_iter([a, b]) }
+        fn(a: Value, b: Value, c: Value) -> Value { vector::from_iter([a, b, c]) }
+        fn(a: Value, b: Value, c: Value, d: Value) -> Value { vector::from_iter([a, b, c, d]) }
+        fn(a: Value, b: Value, c: Value, d: Value, args: Rest) -> Result<Value> {
+            args.into_iter().try_fold(vector::from_iter([a, b, c, d]), |vector, item| vector.conj(item?))
+        }
+    }
+
+    /// Returns a vector of the items of coll, without metadata.
+    "vec" { fn(coll: Value) -> Result<Value> { vector::from_collection(coll) } }
+
+    /// Returns a list of the arguments.
+    "list" {
+        fn() -> Value { list::empty() }
+        fn(a: Value) -> Value { list::from_iter([a]) }
+        fn(a: Value, b: Value) -> Value { list::from_iter([a, b]) }
+        fn(a: Value, b: Value, c: Value) -> Value { list::from_iter([a, b, c]) }
+        fn(a: Value, b: Value, c: Value, items: Rest) -> Result<Value> {
+            [a, b, c].into_iter().map(Ok).chain(items).collect::<Result<_>>().map(list::from_vec)
+        }
+    }
+
+    /// Returns a hash map of alternating keys and values. The last value for a key wins.
+    "hash-map" {
+        fn() -> Value { map::empty() }
+        fn(keyvals: Rest) -> Result<Value> { map::hash_map(keyvals.0) }
+    }
+
+    /// Returns a map of alternating keys and values that keeps them in the order given. The last
+    /// value for a key wins. It is searched from end to end, and adding a key to one with eight or
+    /// more entries gives a hash map.
+    "array-map" { fn(keyvals: Rest) -> Result<Value> { map::array_map(keyvals.0) } }
+
+    /// Returns a hash set of the arguments.
+    "hash-set" { fn(keys: Rest) -> Result<Value> { set::from_collection(keys.0) } }
+
+    /// Returns a set of the items of coll, without metadata.
+    "set" {
+        fn(coll: Value) -> Result<Value> {
+            if coll.is_set() { coll.with_meta(Value::NIL) } else { set::from_collection(coll) }
+        }
+    }
+}
+
+builtins! { pub static INTERNAL in "clj-jit.rt";
+    /// Returns the map entry of key and val.
+    "map-entry" { fn(key: Value, val: Value) -> Value { map::entry(key, val) } }
+}

@@ -1,0 +1,143 @@
+//! Lists: linked cells that know their length.
+
+use crate::collection::shared_methods;
+use crate::heap::Static;
+use crate::{Class, Object, Ref, Result, Value, Visitor, classes, reduce, throw};
+
+/// A list with at least one item. It starts as a [`Cons`](crate::seq::Cons) does.
+#[derive(Clone)]
+#[repr(C)]
+pub struct List {
+    pub(crate) first: Value,
+    /// Another `List`, or `nil`.
+    pub(crate) more: Value,
+    pub(crate) count: usize,
+    meta: Value,
+}
+
+/// `()`.
+#[derive(Clone)]
+pub struct EmptyList {
+    meta: Value,
+}
+
+/// `()`.
+#[inline]
+pub fn empty() -> Value {
+    static EMPTY: Static<EmptyList> = Static::new(EmptyList { meta: Value::NIL });
+    EMPTY.get().into()
+}
+
+/// `seq`, or `()` in place of `nil`.
+#[inline]
+pub fn or_empty(seq: Value) -> Value {
+    seq.non_nil().unwrap_or_else(empty)
+}
+
+/// The list of `items`.
+pub fn from_iter(items: impl IntoIterator<Item = Value, IntoIter: DoubleEndedIterator>) -> Value {
+    let cells = items.into_iter().rev().zip(1..);
+    or_empty(cells.fold(Value::NIL, |more, (first, count)| cell(first, more, count, Value::NIL)))
+}
+
+/// The list of `items`.
+pub fn from_vec(items: Vec<Value>) -> Value {
+    from_iter(items)
+}
+
+#[inline]
+fn cell(first: Value, more: Value, count: usize, meta: Value) -> Value {
+    Ref::new(List { first, more, count, meta }).into()
+}
+
+impl Object for List {
+    shared_methods!(nonempty_seq, meta_field);
+
+    fn class(_: &Ref<Self>) -> &'static Class {
+        &classes::PERSISTENT_LIST
+    }
+
+    fn visit(&self, visitor: &mut Visitor) {
+        visitor.value(&self.first);
+        visitor.value(&self.more);
+        visitor.value(&self.meta);
+    }
+
+    fn first(this: &Ref<Self>) -> Result<Value> {
+        Ok(this.first.clone())
+    }
+
+    fn next(this: Ref<Self>) -> Result<Value> {
+        Ok(this.try_unique().map_or_else(|list| list.more.clone(), |list| list.into_inner().more))
+    }
+
+    fn rest(this: Ref<Self>) -> Result<Value> {
+        Self::next(this).map(or_empty)
+    }
+
+    fn reduce(this: Ref<Self>, f: &Value, init: Value) -> Result<Value> {
+        let cells = std::iter::successors(Some(&this), |list| list.more.downcast());
+        reduce::items(cells.map(|list| list.first.clone()), f, init)
+    }
+
+    fn count(this: &Ref<Self>) -> Result<usize> {
+        Ok(this.count)
+    }
+
+    fn peek(this: &Ref<Self>) -> Result<Value> {
+        Self::first(this)
+    }
+
+    fn empty(this: &Ref<Self>) -> Result<Value> {
+        empty().with_meta(this.meta.clone())
+    }
+
+    fn conj(this: Ref<Self>, item: Value) -> Result<Value> {
+        let (count, meta) = (this.count + 1, this.meta.clone());
+        Ok(cell(item, this.into(), count, meta))
+    }
+
+    fn pop(this: Ref<Self>) -> Result<Value> {
+        if this.more.is_nil() { Self::empty(&this) } else { Self::next(this) }
+    }
+}
+
+impl Object for EmptyList {
+    shared_methods!(sequence_equality, print_in_parentheses, string_as_printed, meta_field);
+
+    fn class(_: &Ref<Self>) -> &'static Class {
+        &classes::EMPTY_LIST
+    }
+
+    fn visit(&self, visitor: &mut Visitor) {
+        visitor.value(&self.meta);
+    }
+
+    fn seq(_: Ref<Self>) -> Result<Value> {
+        Ok(Value::NIL)
+    }
+
+    fn rest(this: Ref<Self>) -> Result<Value> {
+        Ok(this.into())
+    }
+
+    fn count(_: &Ref<Self>) -> Result<usize> {
+        Ok(0)
+    }
+
+    fn peek(_: &Ref<Self>) -> Result<Value> {
+        Ok(Value::NIL)
+    }
+
+    fn empty(this: &Ref<Self>) -> Result<Value> {
+        Ok(this.to_value())
+    }
+
+    fn conj(this: Ref<Self>, item: Value) -> Result<Value> {
+        Ok(cell(item, Value::NIL, 1, this.meta.clone()))
+    }
+
+    fn pop(_: Ref<Self>) -> Result<Value> {
+        Err(throw!(ILLEGAL_STATE_EXCEPTION, "Can't pop empty list"))
+    }
+}

@@ -1,0 +1,125 @@
+//! `compare`, functions as comparators, and sorting.
+
+use crate::value::View;
+use crate::{Result, Trace, Value, Visitor, classes, list, number, poll, seq};
+
+/// `compare`.
+#[inline(always)]
+pub fn compare(a: &Value, b: &Value) -> Result<i32> {
+    if let (Some(a), Some(b)) = (a.as_fixnum(), b.as_fixnum()) {
+        return Ok(a.cmp(&b) as i32);
+    }
+    compare_any(a, b)
+}
+
+fn compare_any(a: &Value, b: &Value) -> Result<i32> {
+    if a.is(b) {
+        Ok(0)
+    } else if a.is_nil() || b.is_nil() {
+        Ok(if a.is_nil() { -1 } else { 1 })
+    } else if number::is_number(a) {
+        Ok(number::compare(a, b)? as i32)
+    } else {
+        a.compare_to(b)
+    }
+}
+
+/// An order: that of `compare`, or that of a function which gives a number or says "less than".
+#[derive(Clone)]
+pub struct Comparator(Option<Value>);
+
+impl Comparator {
+    /// The order of `compare`.
+    pub const NATURAL: Comparator = Comparator(None);
+
+    /// The order of `function`; `nil` stands for `compare`.
+    pub fn new(function: Value) -> Result<Comparator> {
+        if !function.is_nil() && !function.is_instance(&classes::COMPARATOR) {
+            return Err(function.cast_error(&classes::COMPARATOR));
+        }
+        Ok(Comparator(function.non_nil()))
+    }
+
+    pub(crate) fn is_natural(&self) -> bool {
+        self.0.is_none()
+    }
+
+    /// A negative number if `a` comes before `b`, a positive one if after, and else zero.
+    #[inline]
+    pub fn compare(&self, a: &Value, b: &Value) -> Result<i32> {
+        let Some(function) = &self.0 else { return compare(a, b) };
+        let answer = function.call([a.clone(), b.clone()])?;
+        match answer.view() {
+            View::Bool(true) => Ok(-1),
+            View::Bool(false) => Ok(function.call([b.clone(), a.clone()])?.is_truthy().into()),
+            _ => int_value(&answer),
+        }
+    }
+
+    /// Whether `a` comes before `b`, which takes only one call of a predicate.
+    #[inline]
+    fn is_before(&self, a: &Value, b: &Value) -> Result<bool> {
+        let Some(function) = &self.0 else { return Ok(compare(a, b)? < 0) };
+        let answer = function.call([a.clone(), b.clone()])?;
+        match answer.view() {
+            View::Bool(is_before) => Ok(is_before),
+            _ => Ok(int_value(&answer)? < 0),
+        }
+    }
+}
+
+#[inline]
+fn int_value(answer: &Value) -> Result<i32> {
+    if number::is_number(answer) {
+        number::unchecked_int(answer)
+    } else {
+        Err(answer.cast_error(&classes::NUMBER))
+    }
+}
+
+impl Trace for Comparator {
+    fn trace(&self, visitor: &mut Visitor) {
+        visitor.all(&self.0);
+    }
+}
+
+/// `sort`.
+pub fn sort(coll: Value, comparator: &Comparator) -> Result<Value> {
+    let meta = coll.meta()?;
+    let mut items = coll.into_items().collect::<Result<Vec<_>>>()?;
+    if items.is_empty() {
+        return Ok(list::empty());
+    }
+    if comparator.is_natural() && items.iter().all(|item| item.as_fixnum().is_some()) {
+        items.sort_unstable_by_key(|item| item.bits() as i64);
+    } else {
+        merge_sort(&mut items, &mut Vec::new(), comparator)?;
+    }
+    seq::from_arguments(&mut items).with_meta(meta)
+}
+
+/// A stable sort. The standard library's may panic if the order is inconsistent, and cannot stop
+/// at a throw.
+fn merge_sort(items: &mut [Value], scratch: &mut Vec<Value>, comparator: &Comparator) -> Result<()> {
+    let middle = items.len() / 2;
+    if middle == 0 {
+        return Ok(());
+    }
+    poll()?;
+    merge_sort(&mut items[..middle], scratch, comparator)?;
+    merge_sort(&mut items[middle..], scratch, comparator)?;
+    if items.len() > 8 && !comparator.is_before(&items[middle], &items[middle - 1])? {
+        return Ok(());
+    }
+    scratch.extend(items[..middle].iter_mut().map(Value::take));
+    let (mut merged, mut right) = (0, middle);
+    for left in scratch.drain(..) {
+        while right < items.len() && comparator.is_before(&items[right], &left)? {
+            items.swap(merged, right);
+            (merged, right) = (merged + 1, right + 1);
+        }
+        items[merged] = left;
+        merged += 1;
+    }
+    Ok(())
+}

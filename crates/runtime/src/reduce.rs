@@ -1,0 +1,59 @@
+//! `reduced`, and the loop that every collection's `reduce` runs.
+
+use crate::{Class, Object, Ref, Result, Thrown, Value, Visitor, classes, poll};
+
+/// A result that stops a reduction.
+#[repr(C)]
+pub struct Reduced {
+    pub(crate) value: Value,
+}
+
+/// `reduced`.
+pub fn reduced(value: Value) -> Value {
+    Ref::new(Reduced { value }).into()
+}
+
+impl Object for Reduced {
+    fn class(_: &Ref<Self>) -> &'static Class {
+        &classes::REDUCED
+    }
+
+    fn visit(&self, visitor: &mut Visitor) {
+        visitor.value(&self.value);
+    }
+
+    fn dereference(this: &Ref<Self>) -> Result<Value> {
+        Ok(this.value.clone())
+    }
+}
+
+/// Passes an accumulator through `step` for each of `items`, until it is `reduced`.
+#[inline(always)]
+pub fn fold<T>(
+    mut items: impl Iterator<Item = T>,
+    init: Value,
+    mut step: impl FnMut(Value, T) -> Result<Value>,
+) -> Result<Value> {
+    let outcome = items.try_fold(init, |acc, item| {
+        let stop = |thrown: Thrown| Err(thrown);
+        poll().map_err(stop)?;
+        match step(acc, item).map_err(stop)?.try_cast::<Reduced>() {
+            Ok(reduced) => Err(Ok(reduced.value.clone())),
+            Err(acc) => Ok(acc),
+        }
+    });
+    outcome.or_else(|stopped| stopped)
+}
+
+/// Reduces `items` with the function `f`.
+#[inline(always)]
+pub fn items(items: impl Iterator<Item = Value>, f: &Value, init: Value) -> Result<Value> {
+    fold(items, init, |acc, item| f.call([acc, item]))
+}
+
+/// `reduce` without an initial value.
+pub fn from_first(coll: Value, f: &Value) -> Result<Value> {
+    let Some(seq) = coll.seq()?.non_nil() else { return f.call([]) };
+    let init = seq.first()?;
+    seq.rest()?.reduce(f, init)
+}

@@ -1,0 +1,61 @@
+//! An item in front of a seq.
+
+use crate::collection::shared_methods;
+use crate::{Class, Object, Ref, Result, Value, Visitor, classes, list};
+
+/// A `clojure.lang.Cons`.
+#[derive(Clone)]
+#[repr(C)]
+pub struct Cons {
+    pub(crate) first: Value,
+    /// A seq, perhaps lazy or empty, or `nil`.
+    pub(crate) more: Value,
+}
+
+/// `cons`.
+#[inline]
+pub fn cons(first: Value, coll: Value) -> Result<Value> {
+    if coll.is_nil() {
+        return Ok(list::from_iter([first]));
+    }
+    let more = if coll.is_a::<super::LazySeq>() || coll.is_seq() { coll } else { coll.seq()? };
+    Ok(Ref::new(Cons { first, more }).into())
+}
+
+impl Cons {
+    /// The cell's contents, which are moved out if this was the only reference.
+    #[inline(always)]
+    pub(crate) fn open(this: Ref<Cons>) -> Cons {
+        this.try_unique().map_or_else(|cell| Cons::clone(&cell), |cell| cell.into_inner())
+    }
+
+    #[inline(always)]
+    fn into_more(this: Ref<Cons>) -> Value {
+        this.try_unique().map_or_else(|cell| cell.more.clone(), |cell| cell.into_inner().more)
+    }
+}
+
+impl Object for Cons {
+    shared_methods!(nonempty_seq, meta_by_wrapping);
+
+    fn class(_: &Ref<Self>) -> &'static Class {
+        &classes::CONS
+    }
+
+    fn visit(&self, visitor: &mut Visitor) {
+        visitor.value(&self.first);
+        visitor.value(&self.more);
+    }
+
+    fn first(this: &Ref<Self>) -> Result<Value> {
+        Ok(this.first.clone())
+    }
+
+    fn next(this: Ref<Self>) -> Result<Value> {
+        Cons::into_more(this).seq()
+    }
+
+    fn rest(this: Ref<Self>) -> Result<Value> {
+        Ok(list::or_empty(Cons::into_more(this)))
+    }
+}

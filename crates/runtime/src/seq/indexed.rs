@@ -1,0 +1,101 @@
+//! Seqs over a run of values and over a string.
+
+use super::{Cursor, Slab, Walk};
+use crate::{Class, Ref, Result, Str, Trace, Value, Visitor, classes, heap_type, reduce};
+
+/// A seq over the end of a [`Slab`], such as the rest arguments of a call.
+pub type ArraySeq = Walk<ArrayCursor>;
+
+/// A position in a [`Slab`].
+#[derive(Clone)]
+pub struct ArrayCursor {
+    pub(super) slab: Ref<Slab>,
+    pub(super) index: usize,
+}
+
+/// The seq that a variadic function receives for `args`, which are moved out; `nil` for none.
+pub fn from_arguments(args: &mut [Value]) -> Value {
+    if args.is_empty() {
+        return Value::NIL;
+    }
+    ArrayCursor { slab: Slab::of(args.iter_mut().map(Value::take)), index: 0 }.into_seq()
+}
+
+impl Trace for ArrayCursor {
+    fn trace(&self, visitor: &mut Visitor) {
+        visitor.all(&self.slab);
+    }
+}
+
+impl Cursor for ArrayCursor {
+    fn class(&self) -> &'static Class {
+        &classes::ARRAY_SEQ
+    }
+
+    fn current(&self) -> Result<Value> {
+        Ok(self.ahead(0).into())
+    }
+
+    fn advance(&mut self) -> Result<bool> {
+        self.index += 1;
+        Ok(self.index < self.slab.items().len())
+    }
+
+    fn remaining(&self) -> Option<usize> {
+        Some(self.slab.items().len() - self.index)
+    }
+
+    fn ahead(&self, offset: usize) -> Option<Value> {
+        self.slab.items().get(self.index + offset).cloned()
+    }
+
+    fn reduce(self, f: &Value, init: Value) -> Result<Value> {
+        reduce::items(self.slab.items()[self.index..].iter().cloned(), f, init)
+    }
+}
+
+/// A position in a string, in UTF-16 units.
+#[derive(Clone)]
+pub(crate) struct StringCursor {
+    string: Ref<Str>,
+    index: usize,
+}
+
+type StringSeq = Walk<StringCursor>;
+heap_type!(StringSeq);
+
+impl StringCursor {
+    /// The seq of a string's characters.
+    pub(crate) fn start(string: Ref<Str>) -> Value {
+        if string.as_str().is_empty() { Value::NIL } else { StringCursor { string, index: 0 }.into_seq() }
+    }
+}
+
+impl Trace for StringCursor {
+    fn trace(&self, visitor: &mut Visitor) {
+        visitor.all(&self.string);
+    }
+}
+
+impl Cursor for StringCursor {
+    fn class(&self) -> &'static Class {
+        &classes::STRING_SEQ
+    }
+
+    fn current(&self) -> Result<Value> {
+        Ok(self.ahead(0).into())
+    }
+
+    fn advance(&mut self) -> Result<bool> {
+        self.index += 1;
+        Ok(self.index < self.string.len_utf16())
+    }
+
+    fn remaining(&self) -> Option<usize> {
+        Some(self.string.len_utf16() - self.index)
+    }
+
+    fn ahead(&self, offset: usize) -> Option<Value> {
+        self.string.unit_at(self.index + offset).map(Value::char)
+    }
+}

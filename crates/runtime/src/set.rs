@@ -1,0 +1,165 @@
+//! Hash sets, and what they share with sorted sets.
+
+use crate::collection::all;
+use crate::heap::Static;
+use crate::map::hamt::Trie;
+use crate::map::{self, Part};
+use crate::{Class, Object, Ref, Result, Value, Visitor, classes, equality, function, poll};
+
+/// A `clojure.lang.PersistentHashSet`: the keys of a trie whose values are all `nil`.
+#[derive(Clone)]
+pub struct HashSet {
+    trie: Trie,
+    meta: Value,
+}
+
+/// `#{}`.
+pub fn empty() -> Value {
+    HashSet::empty_set().into()
+}
+
+/// The set for a literal, whose items are moved out. It throws if two are equal.
+pub fn from_literal(items: &mut [Value]) -> Result<Value> {
+    let mut set = HashSet::empty_set();
+    for (count, item) in items.iter_mut().map(Value::take).enumerate() {
+        HashSet::insert(&mut set, item.clone())?;
+        if set.trie.count() == count {
+            return Err(map::duplicate_key(&item));
+        }
+    }
+    Ok(set.into())
+}
+
+/// The hash set of the items of a seqable value.
+pub fn from_collection(coll: Value) -> Result<Value> {
+    let mut set = HashSet::empty_set();
+    coll.into_items().try_for_each(|item| HashSet::insert(&mut set, item?))?;
+    Ok(set.into())
+}
+
+impl HashSet {
+    fn empty_set() -> Ref<HashSet> {
+        static EMPTY: Static<HashSet> = Static::new(HashSet { trie: Trie::new(), meta: Value::NIL });
+        EMPTY.get()
+    }
+
+    #[inline]
+    pub(crate) fn insert(this: &mut Ref<Self>, item: Value) -> Result<()> {
+        let hash = equality::hash(&item)?;
+        if !this.is_unique() && this.trie.lookup(hash, &item)?.is_some() {
+            return Ok(());
+        }
+        this.make_unique(0).trie.insert(hash, item, Value::NIL)
+    }
+
+    pub(crate) fn remove(this: &mut Ref<Self>, item: &Value) -> Result<()> {
+        let hash = equality::hash(item)?;
+        if this.trie.lookup(hash, item)?.is_none() {
+            Ok(())
+        } else {
+            this.make_unique(0).trie.remove(hash, item)
+        }
+    }
+}
+
+impl Ref<HashSet> {
+    fn members(&self) -> impl Iterator<Item = &Value> {
+        self.trie.pairs().map(|(member, _)| member)
+    }
+
+    #[inline(always)]
+    fn lookup(&self, item: &Value) -> Result<Option<&Value>> {
+        Ok(self.trie.lookup(equality::hash(item)?, item)?.map(|(member, _)| member))
+    }
+}
+
+/// Whether `other` is a set with the members of `this`.
+pub(crate) fn same_members(this: &Value, other: &Value) -> Result<bool> {
+    poll()?;
+    Ok(other.is_instance(&classes::SET)
+        && other.count()? == this.count()?
+        && all(other.iter(), |member| this.contains(&member?))?)
+}
+
+/// Calling a set looks a member up.
+#[inline]
+pub(crate) fn invoke(this: &Value, args: &[Value]) -> Result<Value> {
+    let [item] = args else { return Err(function::arity_error(args.len(), this.class_name())) };
+    this.get(item).map(Value::from)
+}
+
+/// The methods that follow from `members` and `lookup` on a reference to a set type.
+macro_rules! set_methods {
+    () => {
+        $crate::collection::shared_methods!(string_as_printed, meta_field);
+
+        fn hash_code(this: &Ref<Self>) -> Result<i32> {
+            $crate::equality::hash_code_unordered(this.members().map(Value::hash_code))
+        }
+
+        fn print(this: &Ref<Self>, printer: &mut $crate::print::Printer) -> Result<()> {
+            printer.sequence("#{", "}", this.members().cloned().map(Ok))
+        }
+
+        fn invoke(this: &Ref<Self>, args: &mut [Value]) -> Result<Value> {
+            $crate::set::invoke(this.as_value(), args)
+        }
+
+        fn reduce(this: Ref<Self>, f: &Value, init: Value) -> Result<Value> {
+            $crate::reduce::items(this.members().cloned(), f, init)
+        }
+
+        fn get(this: &Ref<Self>, key: &Value) -> Result<Option<Value>> {
+            Ok(this.lookup(key)?.cloned())
+        }
+
+        fn contains(this: &Ref<Self>, key: &Value) -> Result<bool> {
+            Ok(this.lookup(key)?.is_some())
+        }
+    };
+}
+
+pub(crate) use set_methods;
+
+impl Object for HashSet {
+    set_methods!();
+
+    fn class(_: &Ref<Self>) -> &'static Class {
+        &classes::PERSISTENT_HASH_SET
+    }
+
+    fn visit(&self, visitor: &mut Visitor) {
+        visitor.all(&self.trie);
+        visitor.value(&self.meta);
+    }
+
+    fn equals(this: &Ref<Self>, other: &Value) -> Result<bool> {
+        same_members(this.as_value(), other)
+    }
+
+    fn hasheq(this: &Ref<Self>) -> Result<i32> {
+        this.trie.hash.get_or(|| equality::hash_unordered(this.members().map(equality::hash)))
+    }
+
+    fn seq(this: Ref<Self>) -> Result<Value> {
+        Ok(this.trie.seq_of(Part::Key))
+    }
+
+    fn count(this: &Ref<Self>) -> Result<usize> {
+        Ok(this.trie.count())
+    }
+
+    fn empty(this: &Ref<Self>) -> Result<Value> {
+        empty().with_meta(this.meta.clone())
+    }
+
+    fn conj(mut this: Ref<Self>, item: Value) -> Result<Value> {
+        HashSet::insert(&mut this, item)?;
+        Ok(this.into())
+    }
+
+    fn disj(mut this: Ref<Self>, key: &Value) -> Result<Value> {
+        HashSet::remove(&mut this, key)?;
+        Ok(this.into())
+    }
+}
