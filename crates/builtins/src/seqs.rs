@@ -1,11 +1,8 @@
 //! The primitives of seqs, chunks and reduction, and `apply`.
 
-use std::sync::LazyLock;
-
-use clj_runtime::heap::Shared;
 use clj_runtime::reduce::{self, Reduced};
 use clj_runtime::seq::{self, ChunkBuffer, Slab};
-use clj_runtime::{Ref, Rest, Result, Str, Value, builtins, classes, number};
+use clj_runtime::{Ref, Rest, Result, Str, Value, builtins, classes, function, number};
 
 #[inline(always)]
 fn as_buffer(buffer: &Value) -> Result<&Ref<ChunkBuffer>> {
@@ -23,12 +20,8 @@ fn apply(
 
 /// The endless `(range)`, which is an `iterate` as on the JVM.
 fn naturals() -> Value {
-    builtins! { static STEP in "clj-jit.rt";
-        /// Returns the number after n.
-        "successor" { fn(n: &Value) -> Result<Value> { number::increment_promoting(n) } }
-    }
-    static SUCCESSOR: LazyLock<Shared> = LazyLock::new(|| Shared::new(STEP[0].to_function()));
-    seq::iterate(Value::clone(&SUCCESSOR), 0_i64.into())
+    let successor = function::from_fn(Value::NIL, |_, args| number::increment_promoting(&args[0]));
+    seq::iterate(successor, 0_i64.into())
 }
 
 builtins! { pub static TABLE in "clojure.core";
