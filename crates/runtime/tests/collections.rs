@@ -160,7 +160,8 @@ fn check_map(map: &Value, model: &Pairs) -> Result<()> {
     assert_eq!(items(map)?.len(), model.len());
     let pairs = map.entries().map(|entry| entry.map(|(key, value)| (key.to_string(), long(&value))));
     assert_eq!(&pairs.collect::<Result<Pairs>>()?, model);
-    let same = model.iter().try_fold(map::empty(), |map, (key, &n)| map.assoc(key.as_str().into(), n.into()))?;
+    let same =
+        model.iter().try_fold(map::empty(), |map, (key, &n)| map.assoc(key.as_str().into(), n.into()))?;
     assert!(equiv(map, &same)? && equiv(&same, map)?);
     assert_eq!(hash(map)?, hash(&same)?);
     Ok(())
@@ -177,7 +178,8 @@ fn maps_agree_with_a_btree() {
 fn sorted_maps_agree_with_a_btree() {
     let check = |map: &Value, model: &Pairs| {
         check_map(map, model)?;
-        let keys = |seq| items(&map::keys(seq)?).map(|keys| keys.iter().map(Value::to_string).collect::<Vec<_>>());
+        let keys =
+            |seq| items(&map::keys(seq)?).map(|keys| keys.iter().map(Value::to_string).collect::<Vec<_>>());
         let bound = key(150);
         assert!(keys(map.clone())?.iter().eq(model.keys()));
         let (above, below) = (model.range(bound.to_string()..), model.range(..=bound.to_string()).rev());
@@ -230,7 +232,8 @@ fn transient_maps_agree_with_a_btree() {
 
 #[test]
 fn sorting_is_stable() -> Result<()> {
-    let by_tens = function::from_fn(Value::NIL, |_, args| Ok((long(&args[0]) / 10 < long(&args[1]) / 10).into()));
+    let by_tens =
+        function::from_fn(Value::NIL, |_, args| Ok((long(&args[0]) / 10 < long(&args[1]) / 10).into()));
     let (mut rng, by_tens) = (Rng::with_seed(0), Comparator::new(by_tens)?);
     for count in 0..100 {
         let mut model: Vec<i64> = (0..count).map(|_| rng.i64(0..100)).collect();
@@ -243,7 +246,8 @@ fn sorting_is_stable() -> Result<()> {
 
 #[test]
 fn an_inconsistent_order_loses_no_items() -> Result<()> {
-    let erratic = function::from_fn(Value::NIL, |_, args| Ok(((long(&args[0]) * 7 + long(&args[1])) % 3 == 0).into()));
+    let erratic =
+        function::from_fn(Value::NIL, |_, args| Ok(((long(&args[0]) * 7 + long(&args[1])) % 3 == 0).into()));
     let shuffled = order::sort(vector::from_iter((0..500_i64).map(Value::from)), &Comparator::new(erratic)?)?;
     check_sequence(&order::sort(shuffled, &Comparator::NATURAL)?, &(0..500).collect::<Vec<_>>())
 }
