@@ -19,6 +19,15 @@ mod printing;
 mod strings;
 
 // References, namespaces and classes.
+mod clock;
+mod eductions;
+mod exceptions;
+mod in_place;
+mod names;
+mod namespaces;
+mod references;
+mod types;
+mod vars;
 
 /// Every table of builtins.
 pub static TABLES: &[&[Builtin]] = &[
@@ -42,4 +51,18 @@ pub static TABLES: &[&[Builtin]] = &[
     printing::INTERNAL,
     strings::TABLE,
     // References, namespaces and classes.
+    clock::INTERNAL,
+    eductions::INTERNAL,
+    exceptions::TABLE,
+    exceptions::INTERNAL,
+    in_place::INTERNAL,
+    names::TABLE,
+    namespaces::TABLE,
+    namespaces::INTERNAL,
+    references::TABLE,
+    references::INTERNAL,
+    types::TABLE,
+    types::INTERNAL,
+    vars::TABLE,
+    vars::INTERNAL,
 ];

@@ -175,6 +175,16 @@ impl Value {
         self.class().extends(class)
     }
 
+    /// This value, if it is an instance of `class`.
+    pub fn checked_instance(self, class: &Class) -> Result<Value> {
+        if self.is_instance(class) { Ok(self) } else { Err(self.cast_error(class)) }
+    }
+
+    /// A Java cast, which lets `nil` through.
+    pub fn nil_or_instance(self, class: &Class) -> Result<Value> {
+        if self.is_nil() { Ok(self) } else { self.checked_instance(class) }
+    }
+
     /// The name of this value's class.
     pub fn class_name(&self) -> &'static str {
         self.class().name

@@ -115,6 +115,18 @@ pub struct Frame {
     pub column: u32,
 }
 
+impl Frame {
+    /// The name that the function's class would have on the JVM.
+    pub fn class_name(&self) -> String {
+        crate::class::munge(&self.function.replacen('/', "$", 1))
+    }
+
+    /// The source file without its directory.
+    pub fn file_name(&self) -> &str {
+        self.file.rsplit('/').next().unwrap_or_default()
+    }
+}
+
 impl Trace for Frame {
     fn trace(&self, _: &mut Visitor) {}
 }

@@ -16,6 +16,7 @@ pub mod name;
 pub mod namespace;
 pub mod object;
 pub mod observers;
+pub mod reference;
 pub mod string;
 pub mod value;
 pub mod var;

@@ -141,6 +141,12 @@ impl Value {
         self.is_heap().then(|| unsafe { &*self.address() })
     }
 
+    /// Whether this is the only reference to an object that was never shared.
+    #[inline(always)]
+    pub fn is_unique(&self) -> bool {
+        self.header().is_some_and(|header| header.count() == 1)
+    }
+
     /// Whether both are the same object or immediate.
     #[inline(always)]
     pub fn is(&self, other: &Value) -> bool {

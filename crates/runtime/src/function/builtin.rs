@@ -217,6 +217,7 @@ borrowed_parameters! { 'a;
     &'a Ref<Str> = |value| value.expect(&classes::STRING);
     &'a Ref<Symbol> = |value| value.expect(&classes::SYMBOL);
     &'a Ref<Keyword> = |value| value.expect(&classes::KEYWORD);
+    &'a Ref<crate::Var> = |value| value.expect(&classes::VAR);
     &'static Class = |value| value.as_class().ok_or_else(|| value.cast_error(&classes::CLASS));
 }
 

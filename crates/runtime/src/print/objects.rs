@@ -3,7 +3,6 @@
 use std::fmt::Write;
 
 use super::Printer;
-use crate::class::munge;
 use crate::error::{Frame, Throwable};
 use crate::number::Decimal;
 use crate::value::View;
@@ -91,8 +90,8 @@ impl Printer<'_> {
     }
 
     fn frame(&mut self, frame: &Frame) {
-        let _ = write!(self.out, "[{} invoke ", munge(&frame.function.replacen('/', "$", 1)));
-        self.string(frame.file.rsplit('/').next().unwrap_or_default());
+        let _ = write!(self.out, "[{} invoke ", frame.class_name());
+        self.string(frame.file_name());
         let _ = write!(self.out, " {}]", frame.line);
     }
 }

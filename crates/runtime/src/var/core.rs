@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use super::{Definition, Flags, Var};
 use crate::heap::Shared;
 use crate::namespace::{Library, Namespace};
-use crate::{Ref, Result, Value};
+use crate::{Ref, Result, Value, keyword, map};
 
 /// One of these vars. It dereferences to the [`Var`], which is made on first use.
 pub struct CoreVar {
@@ -65,7 +65,7 @@ core_vars! {
     /// When true, prn and println flush their writer.
     FLUSH_ON_NEWLINE = "*flush-on-newline*", true;
     /// A map from reader tags to the functions that read them.
-    DATA_READERS = "*data-readers*", ();
+    DATA_READERS = "*data-readers*", map::empty();
     /// The function of a tag and a form that reads a tag with no reader, or nil.
     DEFAULT_DATA_READER_FN = "*default-data-reader-fn*", ();
     /// When false, the reader refuses #= forms.
@@ -101,7 +101,8 @@ impl Definition for &'static CoreVar {
     }
 
     fn meta(&self) -> Result<Value> {
-        Ok(self.doc.into())
+        let doc = self.doc.trim().replace('\n', "\n ").into();
+        map::from_distinct(&mut [keyword!("doc").clone(), doc, keyword!("dynamic").clone(), Value::TRUE])
     }
 }
 

@@ -160,7 +160,9 @@ impl Var {
 
     /// Replaces its metadata as `def` does, adding `:name` and `:ns`.
     pub fn define_meta(&self, meta: Value) -> Result<()> {
-        self.reset_meta(meta)
+        let namespace = self.namespace().cloned().into();
+        let named = meta.assoc(keyword!("name").clone(), self.symbol().cloned().into())?;
+        self.reset_meta(named.assoc(keyword!("ns").clone(), namespace)?)
     }
 
     /// The function this var was built with, if it is a built-in one.

@@ -1,0 +1,33 @@
+//! Volatiles.
+
+use crate::{Class, Guarded, Object, Ref, Result, Value, Visitor, classes, heap_type};
+
+/// A `clojure.lang.Volatile`: a cell and nothing more.
+#[repr(C)]
+pub struct Volatile {
+    /// Its value.
+    pub cell: Guarded<Value>,
+}
+
+heap_type!(Volatile);
+
+impl Volatile {
+    /// A volatile that holds `value`.
+    pub fn new(value: Value) -> Ref<Volatile> {
+        Ref::new(Volatile { cell: Guarded::new(value) })
+    }
+}
+
+impl Object for Volatile {
+    fn class(_: &Ref<Self>) -> &'static Class {
+        &classes::VOLATILE
+    }
+
+    fn visit(&self, visitor: &mut Visitor) {
+        visitor.all(&self.cell);
+    }
+
+    fn dereference(this: &Ref<Self>) -> Result<Value> {
+        Ok(this.cell.get())
+    }
+}
