@@ -14,8 +14,12 @@ mod transients;
 // Numbers, text and printing.
 mod arithmetic;
 mod bits;
+mod clojure_string;
+mod literals;
 mod numbers;
+mod patterns;
 mod printing;
+mod reading;
 mod strings;
 
 // References, namespaces and classes.
@@ -50,6 +54,11 @@ pub static TABLES: &[&[Builtin]] = &[
     printing::TABLE,
     printing::INTERNAL,
     strings::TABLE,
+    clojure_string::TABLE,
+    literals::TABLE,
+    patterns::TABLE,
+    reading::TABLE,
+    reading::EDN,
     // References, namespaces and classes.
     clock::INTERNAL,
     eductions::INTERNAL,

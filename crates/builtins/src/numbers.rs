@@ -1,12 +1,12 @@
 //! The classes of number: predicates, coercions, parsing and random numbers.
 
 use clj_runtime::number::{self, BigInteger, Decimal, MathContext, Number, Ratio, Rounding};
-use clj_runtime::{Ref, Result, Value, builtins, classes, throw};
+use clj_runtime::{Ref, Result, Value, builtins, throw};
 
 use crate::arithmetic::as_number;
 
 /// The text that a `parse-` function was given.
-pub(crate) fn text_to_parse(s: &Value) -> Result<&str> {
+fn text_to_parse(s: &Value) -> Result<&str> {
     s.as_str().ok_or_else(|| throw!(ILLEGAL_ARGUMENT_EXCEPTION, "Expected string, got {}", s.class_name()))
 }
 
@@ -72,13 +72,9 @@ builtins! { pub static TABLE in "clojure.core";
     /// The integer or ratio that num prints as.
     "rationalize" { fn(num: &Value) -> Result<Value> { number::rationalize(num) } }
     /// The part of a ratio above the line.
-    "numerator" {
-        fn(r: &Value) -> Result<Value> { Ok(BigInteger::java(r.expect::<Ratio>(&classes::RATIO)?.value().numer().clone())) }
-    }
+    "numerator" { fn(r: &Value) -> Result<Value> { Ratio::numerator(r) } }
     /// The part of a ratio below the line.
-    "denominator" {
-        fn(r: &Value) -> Result<Value> { Ok(BigInteger::java(r.expect::<Ratio>(&classes::RATIO)?.value().denom().clone())) }
-    }
+    "denominator" { fn(r: &Value) -> Result<Value> { Ratio::denominator(r) } }
 
     /// x as a long, with no check that it fits.
     "unchecked-long" { fn(x: &Value) -> Result<i64> { number::unchecked_long(x) } }
@@ -114,8 +110,8 @@ builtins! { pub static TABLE in "clojure.core";
 builtins! { pub static INTERNAL in "clj-jit.rt";
     /// The MathContext of precision digits and the rounding mode called rounding.
     "math-context" {
-        fn(precision: &Value, rounding: &str) -> Result<Ref<MathContext>> {
-            MathContext::new(number::to_int(precision)?, Rounding::named(rounding)?).map(Ref::new)
+        fn(precision: i32, rounding: &str) -> Result<Ref<MathContext>> {
+            MathContext::new(precision, Rounding::named(rounding)?).map(Ref::new)
         }
     }
 }

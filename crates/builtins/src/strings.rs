@@ -1,5 +1,6 @@
 //! The string functions of `clojure.core`.
 
+use clj_runtime::format::format;
 use clj_runtime::heap::check_capacity;
 use clj_runtime::{Ref, Rest, Result, Str, Text, Value, builtins, number};
 
@@ -59,6 +60,10 @@ builtins! { pub static TABLE in "clojure.core";
     "subs" {
         fn(s: &Ref<Str>, start: i64) -> Result<Ref<Str>> { s.substring(start, s.len_utf16() as i64) }
         fn(s: &Ref<Str>, start: i64, end: i64) -> Result<Ref<Str>> { s.substring(start, end) }
+    }
+    /// fmt with each % specifier replaced by one of args, as java.util.Formatter does it.
+    "format" {
+        fn(fmt: &str, args: Rest) -> Result<Text> { format(fmt, &args.into_iter().collect::<Result<Vec<_>>>()?) }
     }
     /// True when x is a string.
     "string?" { fn(x: &Value) -> bool { x.is_a::<Str>() } }

@@ -33,9 +33,12 @@ pub mod sorted;
 pub mod transient;
 pub mod vector;
 
+pub mod format;
 pub mod io;
+pub mod literal;
 pub mod number;
 pub mod print;
+pub mod regex;
 
 pub use class::Class;
 pub use context::poll;

@@ -19,6 +19,7 @@ crate::classes! { pub(super) static TABLE;
     class BIG_INTEGER = "java.math.BigInteger": NUMBER, COMPARABLE;
     class BIG_DECIMAL = "java.math.BigDecimal": NUMBER, COMPARABLE;
     class MATH_CONTEXT = "java.math.MathContext": OBJECT, SERIALIZABLE;
+    class ROUNDING_MODE = "java.math.RoundingMode": OBJECT, SERIALIZABLE;
     class PATTERN = "java.util.regex.Pattern": OBJECT, SERIALIZABLE;
     interface MATCH_RESULT = "java.util.regex.MatchResult";
     class MATCHER = "java.util.regex.Matcher": OBJECT, MATCH_RESULT;

@@ -51,6 +51,22 @@ crate::classes! { pub(super) static TABLE;
         ILLEGAL_FORMAT_EXCEPTION;
     class UNKNOWN_FORMAT_CONVERSION_EXCEPTION = "java.util.UnknownFormatConversionException":
         ILLEGAL_FORMAT_EXCEPTION;
+    class MISSING_FORMAT_WIDTH_EXCEPTION = "java.util.MissingFormatWidthException":
+        ILLEGAL_FORMAT_EXCEPTION;
+    class ILLEGAL_FORMAT_WIDTH_EXCEPTION = "java.util.IllegalFormatWidthException":
+        ILLEGAL_FORMAT_EXCEPTION;
+    class ILLEGAL_FORMAT_PRECISION_EXCEPTION = "java.util.IllegalFormatPrecisionException":
+        ILLEGAL_FORMAT_EXCEPTION;
+    class ILLEGAL_FORMAT_FLAGS_EXCEPTION = "java.util.IllegalFormatFlagsException":
+        ILLEGAL_FORMAT_EXCEPTION;
+    class DUPLICATE_FORMAT_FLAGS_EXCEPTION = "java.util.DuplicateFormatFlagsException":
+        ILLEGAL_FORMAT_EXCEPTION;
+    class ILLEGAL_FORMAT_CODE_POINT_EXCEPTION = "java.util.IllegalFormatCodePointException":
+        ILLEGAL_FORMAT_EXCEPTION;
+    class ILLEGAL_FORMAT_ARGUMENT_INDEX_EXCEPTION = "java.util.IllegalFormatArgumentIndexException":
+        ILLEGAL_FORMAT_EXCEPTION;
+    class FORMAT_FLAGS_CONVERSION_MISMATCH_EXCEPTION =
+        "java.util.FormatFlagsConversionMismatchException": ILLEGAL_FORMAT_EXCEPTION;
     class EXECUTION_EXCEPTION = "java.util.concurrent.ExecutionException": EXCEPTION;
     class TIMEOUT_EXCEPTION = "java.util.concurrent.TimeoutException": EXCEPTION;
     interface I_EXCEPTION_INFO = "clojure.lang.IExceptionInfo";

@@ -34,6 +34,16 @@ impl BigInteger {
 }
 
 impl Ratio {
+    /// `numerator`.
+    pub fn numerator(ratio: &Value) -> Result<Value> {
+        Ok(BigInteger::java(ratio.expect::<Ratio>(&classes::RATIO)?.0.numer().clone()))
+    }
+
+    /// `denominator`.
+    pub fn denominator(ratio: &Value) -> Result<Value> {
+        Ok(BigInteger::java(ratio.expect::<Ratio>(&classes::RATIO)?.0.denom().clone()))
+    }
+
     /// The fraction.
     pub fn value(&self) -> &BigRational {
         &self.0

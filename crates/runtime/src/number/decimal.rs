@@ -41,7 +41,8 @@ impl Decimal {
         Decimal { unscaled, scale: scale.into() }
     }
 
-    fn checked(unscaled: BigInt, scale: i64) -> Result<Decimal> {
+    /// The same, unless the scale is beyond an `i32`.
+    pub fn checked(unscaled: BigInt, scale: i64) -> Result<Decimal> {
         match i32::try_from(scale) {
             Ok(scale) => Ok(Decimal::new(unscaled, scale)),
             Err(_) => {
@@ -119,7 +120,8 @@ impl Decimal {
         self.divide_to_scale(&Decimal::new(1.into(), 0), scale, rounding)
     }
 
-    fn divide_to_scale(&self, divisor: &Decimal, scale: i64, rounding: Rounding) -> Result<Decimal> {
+    /// The quotient, rounded to `scale`. The divisor is not zero.
+    pub fn divide_to_scale(&self, divisor: &Decimal, scale: i64, rounding: Rounding) -> Result<Decimal> {
         let places = scale - self.scale + divisor.scale;
         let quotient =
             rounding.divide(&shifted(&self.unscaled, places)?, &shifted(&divisor.unscaled, -places)?)?;
@@ -127,13 +129,22 @@ impl Decimal {
     }
 
     /// Drops trailing zeros while the scale is above `least`.
-    fn trimmed(mut self, least: i64) -> Decimal {
+    pub fn trimmed(mut self, least: i64) -> Decimal {
         let ten = BigInt::from(10);
         while self.scale > least && !self.unscaled.is_zero() && self.unscaled.is_multiple_of(&ten) {
             self.unscaled /= &ten;
             self.scale -= 1;
         }
         self
+    }
+
+    /// The one form of this quantity that has no trailing zeros.
+    pub fn normalized(&self) -> Decimal {
+        if self.unscaled.is_zero() {
+            Decimal::new(BigInt::ZERO, 0)
+        } else {
+            self.clone().trimmed(i32::MIN.into())
+        }
     }
 
     /// Keeps as many digits as `context` allows.
@@ -157,19 +168,23 @@ impl Decimal {
         ))
     }
 
-    pub(super) fn negated(&self) -> Decimal {
+    /// `negate`.
+    pub fn negated(&self) -> Decimal {
         Decimal { unscaled: -&self.unscaled, scale: self.scale }
     }
 
-    pub(super) fn plus(&self, other: &Decimal) -> Result<Decimal> {
+    /// The exact sum.
+    pub fn plus(&self, other: &Decimal) -> Result<Decimal> {
         self.aligned(other).map(|(x, y, scale)| Decimal { unscaled: x + y, scale })
     }
 
-    pub(super) fn minus(&self, other: &Decimal) -> Result<Decimal> {
+    /// The exact difference.
+    pub fn minus(&self, other: &Decimal) -> Result<Decimal> {
         self.aligned(other).map(|(x, y, scale)| Decimal { unscaled: x - y, scale })
     }
 
-    pub(super) fn times(&self, other: &Decimal) -> Result<Decimal> {
+    /// The exact product.
+    pub fn times(&self, other: &Decimal) -> Result<Decimal> {
         Decimal::checked(&self.unscaled * &other.unscaled, self.scale + other.scale)
     }
 
@@ -178,7 +193,7 @@ impl Decimal {
     }
 
     /// The quotient, at the scale nearest to the difference of the scales. The divisor is not zero.
-    pub(super) fn divide(&self, divisor: &Decimal, context: MathContext) -> Result<Decimal> {
+    pub fn divide(&self, divisor: &Decimal, context: MathContext) -> Result<Decimal> {
         let preferred = self.scale - divisor.scale;
         if self.unscaled.is_zero() {
             return Decimal::checked(BigInt::ZERO, preferred);
@@ -216,6 +231,15 @@ impl Decimal {
         } else {
             Err(throw!(ARITHMETIC_EXCEPTION, "Division impossible"))
         }
+    }
+
+    /// The digits before the point and those after it, with no sign or exponent.
+    pub fn plain_digits(&self) -> Result<(String, String)> {
+        let digits = shifted(&self.unscaled, -self.scale)?.magnitude().to_string();
+        let scale = crate::heap::check_capacity(self.scale.max(0) as usize)?;
+        let mut whole = "0".repeat((scale + 1).saturating_sub(digits.len())) + &digits;
+        let fraction = whole.split_off(whole.len() - scale);
+        Ok((whole, fraction))
     }
 
     fn java_hash(&self) -> i32 {
@@ -265,7 +289,7 @@ impl Object for Decimal {
     }
 
     fn hasheq(this: &Ref<Self>) -> Result<i32> {
-        Ok(if this.unscaled.is_zero() { 0 } else { Decimal::clone(this).trimmed(i64::MIN).java_hash() })
+        Ok(this.normalized().java_hash())
     }
 
     fn hash_code(this: &Ref<Self>) -> Result<i32> {

@@ -7,7 +7,7 @@ use num_bigint::BigInt;
 use num_integer::Integer;
 use num_traits::{Signed, Zero};
 
-use crate::{Class, Object, Ref, Result, Text, Visitor, classes, heap_type, throw, var};
+use crate::{Class, Object, Ref, Result, Text, Value, Visitor, classes, heap_type, throw, var};
 
 /// A `java.math.RoundingMode`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,6 +51,12 @@ impl Rounding {
         })
     }
 
+    /// The mode at `ordinal` in Java's order.
+    pub fn numbered(ordinal: i64) -> Result<Rounding> {
+        let found = usize::try_from(ordinal).ok().and_then(|ordinal| MODES.get(ordinal));
+        found.map(|mode| mode.0).ok_or_else(|| throw!(ILLEGAL_ARGUMENT_EXCEPTION, "Invalid rounding mode"))
+    }
+
     /// The quotient of two integers, rounded to an integer. The divisor is not zero.
     pub(super) fn divide(self, dividend: &BigInt, divisor: &BigInt) -> Result<BigInt> {
         let (quotient, rest) = dividend.div_rem(divisor);
@@ -83,6 +89,7 @@ pub struct MathContext {
 }
 
 heap_type!(MathContext);
+heap_type!(Rounding);
 
 impl MathContext {
     /// Exact arithmetic.
@@ -102,6 +109,27 @@ impl MathContext {
             Some(context) => Ok(**context.expect::<MathContext>(&classes::MATH_CONTEXT)?),
             None => Ok(MathContext::UNLIMITED),
         }
+    }
+}
+
+impl Object for Rounding {
+    fn class(_: &Ref<Self>) -> &'static Class {
+        &classes::ROUNDING_MODE
+    }
+
+    fn visit(&self, _: &mut Visitor) {}
+
+    fn equals(this: &Ref<Self>, other: &Value) -> Result<bool> {
+        Ok(other.downcast::<Rounding>().is_some_and(|other| **this == **other))
+    }
+
+    fn hash_code(this: &Ref<Self>) -> Result<i32> {
+        Ok(**this as i32)
+    }
+
+    fn write_string(this: &Ref<Self>, out: &mut Text) -> Result<()> {
+        out.push_str(MODES[**this as usize].1);
+        Ok(())
     }
 }
 

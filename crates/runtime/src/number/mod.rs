@@ -9,6 +9,7 @@ mod coerce;
 mod comparison;
 mod decimal;
 mod math_context;
+mod narrow;
 mod scalar;
 mod text;
 mod tower;
@@ -21,7 +22,9 @@ pub use decimal::Decimal;
 pub use math_context::{MathContext, Rounding};
 pub use num_bigint::BigInt;
 pub use scalar::*;
-pub use text::{parse_double, parse_literal, parse_long, write_double, write_float, write_long};
+pub use text::{
+    malformed, parse_big, parse_double, parse_literal, parse_long, write_double, write_float, write_long,
+};
 pub use tower::{Number, as_fixed_integer, as_integer, is_float, is_integer, is_number};
 
 /// A fraction of integers of any size.

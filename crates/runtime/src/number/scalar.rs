@@ -31,7 +31,7 @@ fn float_bits(x: f32) -> i32 {
 }
 
 /// `Long.hashCode`.
-pub(super) fn fold_halves(n: i64) -> i32 {
+pub fn fold_halves(n: i64) -> i32 {
     (n ^ (n >> 32)) as i32
 }
 

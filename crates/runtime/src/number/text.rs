@@ -6,7 +6,7 @@ use num_bigint::BigInt;
 use num_traits::{Num, ToPrimitive};
 
 use super::Decimal;
-use crate::{Result, Text, Value, throw};
+use crate::{Result, Text, Thrown, Value, throw};
 
 /// Appends a long in decimal.
 #[inline]
@@ -65,7 +65,7 @@ pub fn parse_double(text: &str) -> Option<f64> {
 }
 
 /// The `BigInteger` constructor.
-pub(super) fn parse_big(text: &str, radix: u32) -> Result<BigInt> {
+pub fn parse_big(text: &str, radix: u32) -> Result<BigInt> {
     let digits = split_sign(text).1;
     if !(2..=36).contains(&radix) {
         return Err(throw!(NUMBER_FORMAT_EXCEPTION, "Radix out of range"));
@@ -73,10 +73,19 @@ pub(super) fn parse_big(text: &str, radix: u32) -> Result<BigInt> {
     if digits.is_empty() {
         return Err(throw!(NUMBER_FORMAT_EXCEPTION, "Zero length BigInteger"));
     }
-    BigInt::from_str_radix(text, radix).ok().filter(|_| is_digits(digits, radix)).ok_or_else(|| match radix {
-        10 => throw!(NUMBER_FORMAT_EXCEPTION, "For input string: \"{digits}\""),
-        _ => throw!(NUMBER_FORMAT_EXCEPTION, "For input string: \"{digits}\" under radix {radix}"),
-    })
+    BigInt::from_str_radix(text, radix)
+        .ok()
+        .filter(|_| is_digits(digits, radix))
+        .ok_or_else(|| malformed(digits, radix))
+}
+
+/// Throws what Java does for text that is no number.
+#[cold]
+pub fn malformed(text: &str, radix: u32) -> Thrown {
+    match radix {
+        10 => throw!(NUMBER_FORMAT_EXCEPTION, "For input string: \"{text}\""),
+        _ => throw!(NUMBER_FORMAT_EXCEPTION, "For input string: \"{text}\" under radix {radix}"),
+    }
 }
 
 /// A `Long` if the integer fits one, else a `BigInt`.

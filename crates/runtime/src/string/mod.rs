@@ -3,7 +3,9 @@
 //! The regex engine and the streams take the bytes as they are. In an ASCII string a unit is a byte;
 //! any other long string gets an index the first time a position in it is asked for.
 
+pub mod character;
 mod index;
+mod search;
 mod text;
 pub mod utf16;
 
@@ -189,6 +191,16 @@ impl Value {
     #[inline]
     pub fn to_str(&self) -> Result<Ref<Str>> {
         self.downcast::<Str>().map_or_else(|| self.render(), |string| Ok(string.clone()))
+    }
+
+    /// The text of a `CharSequence`.
+    #[inline]
+    pub fn char_sequence(&self) -> Result<Ref<Str>> {
+        if self.is_a::<Str>() || self.is_instance(&classes::CHAR_SEQUENCE) {
+            self.to_str()
+        } else {
+            Err(self.cast_error(&classes::CHAR_SEQUENCE))
+        }
     }
 
     fn render(&self) -> Result<Ref<Str>> {

@@ -1,0 +1,35 @@
+//! Instants, UUIDs, and tagged literals and reader conditionals as data.
+
+use clj_runtime::literal::{self, Date, Uuid};
+use clj_runtime::{Ref, Result, Symbol, Thrown, Value, builtins, classes, throw};
+
+builtins! { pub static TABLE in "clojure.core";
+    /// True when x is an instant, such as #inst reads.
+    "inst?" { fn(x: &Value) -> bool { x.is_a::<Date>() } }
+    /// The milliseconds from the start of 1970, in UTC, to inst.
+    "inst-ms" {
+        fn(inst: &Value) -> Result<i64> {
+            inst.downcast::<Date>().map(|date| date.0).ok_or_else(|| {
+                throw!(
+                    ILLEGAL_ARGUMENT_EXCEPTION,
+                    "No implementation of method: :inst-ms* of protocol: #'clojure.core/Inst found for class: {}",
+                    inst.class_name()
+                )
+            })
+        }
+    }
+    /// True when x is a UUID.
+    "uuid?" { fn(x: &Value) -> bool { x.is_a::<Uuid>() } }
+    /// A new version 4 UUID, from a secure source of randomness.
+    "random-uuid" { fn() -> Result<Ref<Uuid>> { Uuid::random() } }
+    /// The UUID that s spells, or nil if it spells none.
+    "parse-uuid" { fn(s: &str) -> Option<Ref<Uuid>> { Uuid::parse(s).map_err(Thrown::take).ok() } }
+    /// #tag form as data, with its parts under :tag and :form.
+    "tagged-literal" { fn(tag: &Ref<Symbol>, form: Value) -> Value { literal::tagged(tag.clone(), form) } }
+    /// True when value is a tagged literal kept as data.
+    "tagged-literal?" { fn(value: &Value) -> bool { value.is_instance(&classes::TAGGED_LITERAL) } }
+    /// A reader conditional as data, with its parts under :form and :splicing?.
+    "reader-conditional" { fn(form: Value, splicing: bool) -> Value { literal::conditional(form, splicing) } }
+    /// True when value is a reader conditional kept as data.
+    "reader-conditional?" { fn(value: &Value) -> bool { value.is_instance(&classes::READER_CONDITIONAL) } }
+}

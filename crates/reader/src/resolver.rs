@@ -1,0 +1,47 @@
+//! What the reader asks of the running program.
+
+use clj_runtime::namespace::Mapping;
+use clj_runtime::var::core::{DATA_READERS, DEFAULT_DATA_READER_FN};
+use clj_runtime::{Namespace, Ref, Result, Symbol, Value, throw};
+
+/// Answers the reader's questions. By default each answer comes from `*ns*` and the other dynamic vars.
+pub trait Resolver {
+    /// The name of the namespace that `::name` and syntax-quote qualify with.
+    fn current_namespace(&self) -> Result<Ref<Symbol>> {
+        Ok(Namespace::current()?.symbol().clone())
+    }
+
+    /// The name of the namespace that `alias` stands for.
+    fn alias(&self, alias: &str) -> Result<Option<Ref<Symbol>>> {
+        Ok(Namespace::current()?.alias(alias).map(|namespace| namespace.symbol().clone()))
+    }
+
+    /// The full name of the var or class that an unqualified `name` refers to. Only a var's has a namespace.
+    fn full_name(&self, name: &str) -> Result<Option<Ref<Symbol>>> {
+        Ok(Namespace::current()?.mapping(name).and_then(|mapping| match mapping {
+            Mapping::Var(var) => var.qualified_symbol(),
+            Mapping::Class(class) => Some(Symbol::new(None, class.name())),
+        }))
+    }
+
+    /// The function of a form that reads `tag`.
+    fn data_reader(&self, tag: &Ref<Symbol>) -> Result<Option<Value>> {
+        Ok(DATA_READERS.get().get(tag.as_value())?.and_then(Value::non_nil))
+    }
+
+    /// The function of a tag and a form that reads any other tag.
+    fn default_data_reader(&self) -> Option<Value> {
+        DEFAULT_DATA_READER_FN.get().non_nil()
+    }
+
+    /// The value of a form, for `#=` and constructor literals.
+    fn evaluate(&self, form: Value) -> Result<Value> {
+        let eval = Namespace::core().interned("eval");
+        eval.ok_or_else(|| throw!(RUNTIME_EXCEPTION, "Can't resolve eval"))?.get().call([form])
+    }
+}
+
+/// The resolver of ordinary source.
+pub struct CurrentNamespace;
+
+impl Resolver for CurrentNamespace {}

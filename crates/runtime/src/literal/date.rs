@@ -1,0 +1,147 @@
+//! `java.util.Date`, which `#inst` reads as.
+
+use std::fmt::Write;
+
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
+
+use super::calendar::{Civil, day_number};
+use crate::print::Printer;
+use crate::{Class, Object, Ref, Result, Text, Value, Visitor, classes, heap_type, number, throw};
+
+/// An instant, in milliseconds since 1970.
+pub struct Date(pub i64);
+
+heap_type!(Date);
+
+/// The fields of an RFC 3339 timestamp, any tail of which may be left out.
+struct Fields {
+    /// From the year to the second.
+    clock: [i64; 6],
+    millisecond: i64,
+    /// Its sign, hours and minutes.
+    offset: [i64; 3],
+}
+
+/// Passes `prefix` and `count` digits, if that is how `text` starts.
+fn field(text: &mut &str, prefix: &str, count: usize) -> Option<i64> {
+    let (digits, rest) = text.strip_prefix(prefix)?.split_at_checked(count)?;
+    let number = digits.chars().try_fold(0, |number, c| Some(number * 10 + i64::from(c.to_digit(10)?)))?;
+    *text = rest;
+    Some(number)
+}
+
+impl Fields {
+    fn parse(text: &str) -> Option<Fields> {
+        let zone = text.len().checked_sub(6).and_then(|at| text.split_at_checked(at)).and_then(
+            |(front, mut zone)| {
+                let (sign, prefix) = if zone.starts_with('-') { (-1, "-") } else { (1, "+") };
+                Some((front, [sign, field(&mut zone, prefix, 2)?, field(&mut zone, ":", 2)?]))
+            },
+        );
+        let (mut text, offset) = zone.unwrap_or((text.strip_suffix('Z').unwrap_or(text), [0; 3]));
+        let mut clock = [field(&mut text, "", 4)?, 1, 1, 0, 0, 0];
+        for (slot, prefix) in clock[1..].iter_mut().zip(["-", "-", "T", ":", ":"]) {
+            if !text.is_empty() {
+                *slot = field(&mut text, prefix, 2)?;
+            }
+        }
+        let is_digits =
+            |digits: &&str| !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit());
+        let fraction = if text.is_empty() { "0" } else { text.strip_prefix('.').filter(is_digits)? };
+        Some(Fields { clock, millisecond: format!("{fraction:0<3.3}").parse().ok()?, offset })
+    }
+
+    /// The first rule that the fields break, as the JVM's message words it.
+    fn broken_rule(&self) -> Option<&'static str> {
+        let [year, month, day, hour, minute, second] = self.clock;
+        let days_in_month = match month {
+            2 => 28 + i64::from(year % 4 == 0 && (year % 100 != 0 || year % 400 == 0)),
+            4 | 6 | 9 | 11 => 30,
+            _ => 31,
+        };
+        let rules = [
+            ((1..=12).contains(&month), "(<= 1 months 12)"),
+            ((1..=days_in_month).contains(&day), "(<= 1 days (days-in-month months (leap-year? years)))"),
+            (hour < 24, "(<= 0 hours 23)"),
+            (minute < 60, "(<= 0 minutes 59)"),
+            (second < 60 + i64::from(minute == 59), "(<= 0 seconds (if (= minutes 59) 60 59))"),
+            (self.offset[1] < 24, "(<= 0 offset-hours 23)"),
+            (self.offset[2] < 60, "(<= 0 offset-minutes 59)"),
+        ];
+        rules.into_iter().find(|(holds, _)| !holds).map(|(_, rule)| rule)
+    }
+
+    fn millis(&self) -> i64 {
+        let ([year, month, day, hour, minute, second], [sign, hours_ahead, minutes_ahead]) =
+            (self.clock, self.offset);
+        let minutes = (day_number(year, month, day) * 24 + hour) * 60 + minute
+            - sign * (hours_ahead * 60 + minutes_ahead);
+        (minutes * 60 + second) * 1000 + self.millisecond
+    }
+}
+
+impl Date {
+    /// The present.
+    pub fn now() -> Date {
+        Date(Timestamp::now().as_millisecond())
+    }
+
+    /// The value of `#inst form`.
+    pub fn read(form: &Value) -> Result<Value> {
+        let text = form.as_str().ok_or_else(|| form.cast_error(&classes::CHAR_SEQUENCE))?;
+        let fields = Fields::parse(text)
+            .ok_or_else(|| throw!(RUNTIME_EXCEPTION, "Unrecognized date/time syntax: {text}"))?;
+        match fields.broken_rule() {
+            Some(rule) => Err(throw!(RUNTIME_EXCEPTION, "failed: {rule}")),
+            None => Ok(Ref::new(Date(fields.millis())).into()),
+        }
+    }
+
+    /// The instant in the system's time zone, how many seconds that is ahead of UTC, and its short name.
+    pub fn local(&self) -> (Civil, i64, String) {
+        let zone = TimeZone::try_system().unwrap_or(TimeZone::UTC);
+        let nearest = if self.0 < 0 { Timestamp::MIN } else { Timestamp::MAX };
+        let info = zone.to_offset_info(Timestamp::from_millisecond(self.0).unwrap_or(nearest));
+        let ahead = i64::from(info.offset().seconds());
+        (Civil::of(self.0.saturating_add(ahead * 1000)), ahead, info.abbreviation().into())
+    }
+}
+
+impl Object for Date {
+    fn class(_: &Ref<Self>) -> &'static Class {
+        &classes::DATE
+    }
+
+    fn visit(&self, _: &mut Visitor) {}
+
+    fn equals(this: &Ref<Self>, other: &Value) -> Result<bool> {
+        Ok(other.downcast::<Date>().is_some_and(|other| this.0 == other.0))
+    }
+
+    fn hash_code(this: &Ref<Self>) -> Result<i32> {
+        Ok(number::fold_halves(this.0))
+    }
+
+    fn compare_to(this: &Ref<Self>, other: &Value) -> Result<i32> {
+        Ok(this.0.cmp(&other.expect::<Date>(&classes::DATE)?.0) as i32)
+    }
+
+    fn write_string(this: &Ref<Self>, out: &mut Text) -> Result<()> {
+        let (civil @ Civil { day, hour, minute, second, .. }, _, zone) = this.local();
+        let (weekday, month, year) = (civil.weekday_name(), civil.month_name(), civil.year_of_era());
+        let _ =
+            write!(out, "{weekday:.3} {month:.3} {day:02} {hour:02}:{minute:02}:{second:02} {zone} {year}");
+        Ok(())
+    }
+
+    fn print(this: &Ref<Self>, printer: &mut Printer) -> Result<()> {
+        let civil @ Civil { month, day, hour, minute, second, millisecond, .. } = Civil::of(this.0);
+        let _ = write!(
+            printer.text(),
+            "#inst \"{:04}-{month:02}-{day:02}T{hour:02}:{minute:02}:{second:02}.{millisecond:03}-00:00\"",
+            civil.year_of_era()
+        );
+        Ok(())
+    }
+}

@@ -1,0 +1,42 @@
+//! A search as an object.
+
+use std::fmt::Write;
+
+use super::Search;
+use crate::{Class, Guarded, Object, Ref, Result, Text, Value, Visitor, classes, heap_type};
+
+/// A `java.util.regex.Matcher`.
+pub struct Matcher(Guarded<Search>);
+
+heap_type!(Matcher);
+
+impl Matcher {
+    /// A matcher that goes on with `search`.
+    pub fn new(search: Search) -> Ref<Matcher> {
+        Ref::new(Matcher(Guarded::new(search)))
+    }
+
+    /// Runs `step` on the search of the matcher that `value` is. It must not run Clojure code.
+    pub fn with<T>(value: &Value, step: impl FnOnce(&mut Search) -> Result<T>) -> Result<T> {
+        value.expect::<Matcher>(&classes::MATCHER)?.0.update(step)
+    }
+}
+
+impl Object for Matcher {
+    fn class(_: &Ref<Self>) -> &'static Class {
+        &classes::MATCHER
+    }
+
+    fn visit(&self, visitor: &mut Visitor) {
+        visitor.all(&self.0);
+    }
+
+    fn write_string(this: &Ref<Self>, out: &mut Text) -> Result<()> {
+        let search = this.0.get();
+        let (pattern, length) = (search.pattern().source().as_str(), search.text().len_utf16());
+        let last = search.group(0).map_err(crate::Thrown::take).unwrap_or_default().unwrap_or_default();
+        let _ =
+            write!(out, "{}[pattern={pattern} region=0,{length} lastmatch={last}]", classes::MATCHER.name());
+        Ok(())
+    }
+}
