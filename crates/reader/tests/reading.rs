@@ -72,8 +72,8 @@ fn endless_nesting_overflows_the_stack_safely() {
 #[test]
 fn no_short_text_causes_a_panic() {
     let alphabet: Vec<char> = "#^'`~@%()[]{}\"\\:/_?=uo1.é😀\r ".chars().collect();
-    for seed in 0..60_000 {
-        let pick = |n| alphabet[clj_runtime::murmur::hash_long(seed << 4 | n) as usize % alphabet.len()];
+    for seed in 0..60_000i64 {
+        let pick = |n: i64| alphabet[clj_runtime::murmur::hash_long(seed << 4 | n) as usize % alphabet.len()];
         let source: String = (0..1 + seed % 7).map(pick).collect();
         let mut reader = reader(&source);
         let _ = reader.read();

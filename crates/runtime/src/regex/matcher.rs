@@ -31,6 +31,13 @@ impl Object for Matcher {
         visitor.all(&self.0);
     }
 
+    fn nth(this: &Ref<Self>, index: i64) -> Result<Option<Value>> {
+        this.0.read(|search| {
+            let exists = (0..=search.pattern().group_count() as i64).contains(&index);
+            exists.then(|| search.group(index).map(Value::from)).transpose()
+        })
+    }
+
     fn write_string(this: &Ref<Self>, out: &mut Text) -> Result<()> {
         let search = this.0.get();
         let (pattern, length) = (search.pattern().source().as_str(), search.text().len_utf16());
