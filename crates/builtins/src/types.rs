@@ -18,6 +18,9 @@ builtins! { pub static TABLE in "clojure.core";
     /// Returns true if x is the value false.
     "false?" { fn(x: &Value) -> bool { x.is(&Value::FALSE) } }
 
+    /// Returns false for nil and false, and true for anything else.
+    "boolean" { fn(x: bool) -> bool { x } }
+
     /// Returns true if x is true or false.
     "boolean?" { fn(x: &Value) -> bool { x.is(&Value::TRUE) || x.is(&Value::FALSE) } }
 

@@ -26,7 +26,7 @@ use cursor::Cursor;
 pub use error::ReadError;
 use forms::Item;
 pub use resolver::{CurrentNamespace, Resolver};
-pub use syntax_quote::{is_special, skip_ids_to};
+pub use syntax_quote::{is_special, next_id, skip_ids_to};
 
 /// How to read. The default suits a `.clj` file.
 #[derive(Clone)]

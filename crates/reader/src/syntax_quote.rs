@@ -12,7 +12,7 @@ use crate::forms::{UNQUOTE, UNQUOTE_SPLICING, call};
 static NEXT_ID: AtomicU64 = AtomicU64::new(1);
 
 /// The number in the name of a symbol that the reader makes up.
-pub(crate) fn next_id() -> u64 {
+pub fn next_id() -> u64 {
     NEXT_ID.fetch_add(1, Relaxed)
 }
 

@@ -5,6 +5,7 @@ use std::fmt::Write;
 use std::sync::{Mutex, OnceLock};
 
 use crate::heap::{Header, Kind, lock};
+use crate::user::{self, UserType};
 use crate::{Object, Ref, Result, Text, Thrown, Value, Visitor, classes, murmur, throw};
 
 /// A `java.lang.Class`. Classes are immortal, and most are `static`s that cost nothing at start-up.
@@ -18,6 +19,7 @@ pub struct Class {
     /// The bit that stands for this class in `quick_ancestors`, or zero.
     quick_bit: u64,
     quick_ancestors: u64,
+    user_type: Option<&'static UserType>,
 }
 
 /// What a class value points to: the part of a [`Class`] after its header.
@@ -32,7 +34,7 @@ impl Class {
             index += 1;
         }
         let header = Header::new(0, Kind::Class as u16, 0);
-        Class { header, name, supers, is_interface, quick_bit: 0, quick_ancestors }
+        Class { header, name, supers, is_interface, quick_bit: 0, quick_ancestors, user_type: None }
     }
 
     /// Makes a test for this class one `and`. There are 64 such bits.
@@ -40,6 +42,16 @@ impl Class {
         self.quick_bit = 1 << bit;
         self.quick_ancestors |= self.quick_bit;
         self
+    }
+
+    pub(crate) fn defined_by(self, definition: &'static UserType) -> Class {
+        Class { user_type: Some(definition), ..self }
+    }
+
+    /// Its definition, if it is a `deftype`, `defrecord` or `reify`.
+    #[inline]
+    pub fn user_type(&self) -> Option<&'static UserType> {
+        self.user_type
     }
 
     /// The full name, such as `java.lang.String`.
@@ -84,23 +96,24 @@ pub struct ClassPath {
     /// A class by its full name.
     pub by_name: fn(&str) -> Option<&'static Class>,
     /// The classes that every namespace knows by their simple names.
-    pub default_imports: &'static [&'static Class],
+    pub default_imports: fn() -> Vec<&'static Class>,
 }
 
-static CLASS_PATH: OnceLock<ClassPath> = OnceLock::new();
+static CLASS_PATH: OnceLock<&ClassPath> = OnceLock::new();
 
 /// Sets where classes are found. Only the first call counts.
-pub fn install(class_path: ClassPath) {
+pub fn install(class_path: &'static ClassPath) {
     CLASS_PATH.get_or_init(|| class_path);
 }
 
 /// The class with this full name.
 pub fn by_name(name: &str) -> Option<&'static Class> {
-    (CLASS_PATH.get()?.by_name)(name)
+    user::by_name(name).or_else(|| (CLASS_PATH.get()?.by_name)(name))
 }
 
 pub(crate) fn default_imports() -> &'static [&'static Class] {
-    CLASS_PATH.get().map_or(&[], |class_path| class_path.default_imports)
+    static IMPORTS: OnceLock<Vec<&Class>> = OnceLock::new();
+    CLASS_PATH.get().map_or(&[], |class_path| IMPORTS.get_or_init(class_path.default_imports))
 }
 
 pub(crate) fn default_import(simple_name: &str) -> Option<&'static Class> {

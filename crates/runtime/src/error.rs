@@ -37,10 +37,10 @@ impl Thrown {
     }
 
     /// Records that the exception is leaving a function.
-    pub fn add_frame(&self, frame: impl FnOnce() -> Frame) {
+    pub fn add_frame(&self, frame: Frame) {
         self.inspect(|exception| {
             if let Some(throwable) = exception.downcast::<Throwable>() {
-                throwable.frames.update(|frames| frames.extend((frames.len() < MAX_FRAMES).then(frame)));
+                throwable.frames.update(|frames| frames.extend((frames.len() < MAX_FRAMES).then_some(frame)));
             }
         });
     }

@@ -1,8 +1,10 @@
 //! Everything a running Clojure program is made of: values, memory, numbers, strings, collections,
-//! seqs, functions and vars. It knows no compiler; [`layout`] is what it promises to one.
+//! seqs, functions and vars. It knows no compiler; [`support`] is what it promises to one.
 //!
 //! Ownership shows in every signature: a [`Value`] is owned and a `&Value` is borrowed. An operation
 //! that takes its collection by value updates it in place when that was the only reference.
+
+#![allow(improper_ctypes_definitions, reason = "`Result<Value>` is one word, as a test pins")]
 
 pub mod class;
 pub mod classes;
@@ -16,8 +18,11 @@ pub mod name;
 pub mod namespace;
 pub mod object;
 pub mod observers;
+pub mod process;
 pub mod reference;
 pub mod string;
+pub mod support;
+pub mod user;
 pub mod value;
 pub mod var;
 

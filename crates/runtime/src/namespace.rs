@@ -67,10 +67,25 @@ heap_type!(Namespace);
 
 static NAMESPACES: Mutex<BTreeMap<Box<str>, Shared<Ref<Namespace>>>> = Mutex::new(BTreeMap::new());
 
+/// Loads the namespace with this name.
+type Loader = fn(&str) -> Result<()>;
+
+/// The namespaces that count as loaded from the start, but whose loading is still put off.
+static PROMISED: Mutex<Vec<(&str, Loader)>> = Mutex::new(Vec::new());
+
+/// Has `load` called for each of `names` when that namespace is first sought.
+pub fn on_first_use(names: &[&'static str], load: Loader) {
+    lock(&PROMISED).extend(names.iter().map(|&name| (name, load)));
+}
+
 impl Namespace {
     /// The namespace called `name`, if there is one.
     pub fn find(name: &str) -> Option<Ref<Namespace>> {
         roots::claim();
+        let promised = lock(&PROMISED).extract_if(.., |(promised, _)| *promised == name).next();
+        if let Some(Err(thrown)) = promised.map(|(name, load)| load(name)) {
+            thrown.take();
+        }
         lock(&NAMESPACES).get(name).map(|namespace| Ref::clone(namespace))
     }
 
@@ -178,7 +193,8 @@ impl Namespace {
         self.alias(name).or_else(|| Namespace::find(name))
     }
 
-    fn map(&self, name: &str, mapping: Mapping) {
+    /// Makes `name` mean `mapping`, whatever it meant before.
+    pub fn map(&self, name: &str, mapping: Mapping) {
         lock(&self.tables).mappings.insert(name.into(), Some(mapping));
     }
 }

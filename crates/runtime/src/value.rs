@@ -14,7 +14,6 @@
 
 use std::fmt;
 use std::marker::PhantomData;
-use std::mem::ManuallyDrop;
 use std::num::NonZeroU64;
 
 use crate::heap::{Header, HeapType, Ref, Visitor};
@@ -292,12 +291,6 @@ impl Value {
     #[inline]
     pub fn expect<T: HeapType>(&self, class: &Class) -> Result<&Ref<T>> {
         self.downcast().ok_or_else(|| self.cast_error(class))
-    }
-
-    /// Gives up this reference without releasing it.
-    #[inline(always)]
-    pub(crate) fn into_bits(self) -> u64 {
-        ManuallyDrop::new(self).bits()
     }
 }
 

@@ -3,10 +3,12 @@
 
 #![allow(unsafe_code)]
 
+use std::collections::BTreeMap;
 use std::mem::ManuallyDrop;
+use std::sync::Mutex;
 
 use super::{Arity, Closure, CodeAddress, CodeSource, Lambda, MAX_DIRECT_ARGS};
-use crate::heap::make_immortal;
+use crate::heap::{Shared, lock, make_immortal};
 use crate::{Class, Keyword, Ref, Result, Str, Symbol, Value, classes, number, seq};
 
 /// A function written in Rust.
@@ -91,8 +93,14 @@ impl BuiltinArity {
 }
 
 impl Builtin {
-    /// A new immortal function value for this builtin. Keep it rather than ask again.
+    /// The function value of this builtin.
     pub fn to_function(&'static self) -> Value {
+        static MADE: Mutex<BTreeMap<usize, Shared>> = Mutex::new(BTreeMap::new());
+        let address = std::ptr::from_ref(self).addr();
+        Value::clone(lock(&MADE).entry(address).or_insert_with(|| Shared::new(self.new_function())))
+    }
+
+    fn new_function(&'static self) -> Value {
         let name = format!("{}/{}", self.namespace, self.name).into();
         let lambda = Lambda::new(name, self.arities.iter().map(BuiltinArity::arity), false, Box::new(self));
         make_immortal(Closure::new(make_immortal(lambda).clone(), std::iter::empty())).to_value()
@@ -101,6 +109,14 @@ impl Builtin {
     /// The builtin that `function` was made from.
     pub fn of(function: &Value) -> Option<&'static Builtin> {
         function.downcast::<Closure>()?.lambda().source_as::<&'static Builtin>().copied()
+    }
+
+    /// Whether it has a body for `count` arguments.
+    pub fn accepts(&self, count: usize) -> bool {
+        let takes = |arity: Arity| {
+            if arity.variadic { count >= arity.required.into() } else { count == arity.required.into() }
+        };
+        self.arities.iter().map(BuiltinArity::arity).any(takes)
     }
 
     /// The body for exactly `count` arguments, if there is a fixed one.

@@ -7,11 +7,10 @@ use std::sync::atomic::Ordering::{Acquire, Release};
 use std::sync::{Arc, OnceLock};
 
 use super::call::{ADAPTERS, CodeAddress, MAX_DIRECT_ARGS};
-use crate::error::Frame;
 use crate::{Class, Object, Ref, Result, Visitor, classes};
 
 /// The parameters of one body.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Arity {
     /// How many come before any `&`.
     pub required: u8,
@@ -34,14 +33,9 @@ pub trait CodeSource: Any {
     /// Shows `visitor` the values held.
     fn visit(&self, _visitor: &mut Visitor) {}
 
-    /// The addresses of the code made so far. A source that reports none must never be freed.
+    /// The addresses of the code made so far. A closure whose source reports none must be immortal.
     fn code_ranges(&self) -> Vec<Range<usize>> {
         Vec::new()
-    }
-
-    /// The place that the code calls `site`.
-    fn frame(&self, _site: u32) -> Option<Frame> {
-        None
     }
 }
 

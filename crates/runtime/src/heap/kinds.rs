@@ -91,6 +91,8 @@ fixed_kinds! {
     Class = crate::class::ClassObject,
     Closure = crate::function::Closure[Value],
     Lambda = crate::function::Lambda,
+    Instance = crate::user::Instance[Value],
+    Record = crate::user::Record[Value],
     Keyword = crate::Keyword,
     Symbol = crate::Symbol,
     Str = crate::Str[u8],

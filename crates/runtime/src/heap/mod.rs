@@ -22,7 +22,7 @@ pub(crate) use header::Header;
 pub(crate) use kinds::type_of;
 pub use kinds::{HeapType, Kind, LazyKind};
 pub use reference::{Ref, Static, Unique, check_capacity};
-pub use sharing::{Shared, Trace, Visitor, make_immortal, share};
+pub use sharing::{Shared, Trace, Visitor, make_immortal, make_permanent, share};
 pub(crate) use sharing::{make_immortal_unshared, share_children};
 
 /// Locks a global table. Its updates are single steps, so a panic elsewhere leaves it whole.

@@ -67,18 +67,25 @@ pub(crate) fn share_children(object: &Value) {
 /// Makes an object last for ever, so that counting it costs nothing on any thread.
 /// What it holds becomes shared.
 pub fn make_immortal<T: super::HeapType>(object: Ref<T>) -> &'static Ref<T> {
-    let object = make_immortal_unshared(object);
-    share_children(object.as_value());
+    make_permanent(object.to_value());
     Box::leak(Box::new(object))
+}
+
+/// The same for any value.
+pub fn make_permanent(value: Value) -> Value {
+    if value.header().is_some_and(|header| header.count() > 0) {
+        make_immortal_unshared(&value);
+        share_children(&value);
+    }
+    value
 }
 
 /// The same, but the caller must [`share_children`] before another thread can reach the object.
 /// One that is shared already stays counted, since other threads may be changing its count.
-pub(crate) fn make_immortal_unshared<T: super::HeapType>(object: Ref<T>) -> Ref<T> {
-    if let Some(header) = object.as_value().header().filter(|header| header.count() > 0) {
+pub(crate) fn make_immortal_unshared(object: &Value) {
+    if let Some(header) = object.header().filter(|header| header.count() > 0) {
         header.count.store(0, Relaxed);
     }
-    object
 }
 
 /// Values that have passed the barrier, and so may go to another thread or live in a `static`.

@@ -10,7 +10,7 @@ use crate::string::utf16;
 use crate::{Class, Guarded, Object, Ref, Result, Str, Trace, Value, Visitor, classes, heap_type};
 
 /// A line and column, both from one. Columns count UTF-16 units.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Position {
     /// The line. LF, CR and CRLF each end one.
     pub line: u32,

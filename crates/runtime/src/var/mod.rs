@@ -10,20 +10,21 @@ mod retired;
 pub(crate) mod roots;
 
 use std::fmt::Write;
-use std::sync::OnceLock;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicU64};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use crate::function::{self, Closure};
-use crate::heap::make_immortal;
+use crate::heap::{lock, make_immortal};
 use crate::namespace::Namespace;
 use crate::observers::Observers;
 use crate::{
-    Class, Guarded, Object, Ref, Result, Symbol, Text, Value, Visitor, classes, heap_type, keyword, throw,
+    Builtin, Class, Guarded, Object, Ref, Result, Symbol, Text, Value, Visitor, classes, heap_type, keyword,
+    throw,
 };
 
 /// What the compiler asks of a var without reading its metadata.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Flags {
     /// It may be rebound per thread.
     pub dynamic: bool,
@@ -47,6 +48,10 @@ pub trait Definition: Send + Sync {
     fn root(&self) -> Result<Option<Value>>;
     /// Its metadata.
     fn meta(&self) -> Result<Value>;
+    /// The builtin that its root is, if it is one.
+    fn builtin(&self) -> Option<&'static Builtin> {
+        None
+    }
 }
 
 /// A `clojure.lang.Var`.
@@ -64,7 +69,7 @@ pub struct Var {
     flags: Guarded<Flags>,
     name: Option<(Ref<Namespace>, Ref<Symbol>)>,
     observers: Observers,
-    definition: Option<Box<dyn Definition>>,
+    definition: Mutex<Option<Arc<dyn Definition>>>,
     original: OnceLock<&'static Ref<Closure>>,
     forwarder: OnceLock<&'static Ref<Closure>>,
 }
@@ -83,7 +88,7 @@ impl Var {
             flags: Guarded::new(definition.as_ref().map(|definition| definition.flags()).unwrap_or_default()),
             name,
             observers: Observers::default(),
-            definition,
+            definition: Mutex::new(definition.map(Arc::from)),
             original: OnceLock::new(),
             forwarder: OnceLock::new(),
         }
@@ -141,7 +146,7 @@ impl Var {
 
     /// Its metadata.
     pub fn metadata(&self) -> Result<Value> {
-        if let Some(definition) = self.definition.as_ref().filter(|_| self.meta_pending.load(Acquire)) {
+        if let Some(definition) = self.meta_pending.load(Acquire).then(|| self.definition()).flatten() {
             self.define_meta(definition.meta()?)?;
         }
         Ok(self.observers.meta.get())
@@ -165,6 +170,26 @@ impl Var {
         self.reset_meta(named.assoc(keyword!("ns").clone(), namespace)?)
     }
 
+    fn definition(&self) -> Option<Arc<dyn Definition>> {
+        lock(&self.definition).clone()
+    }
+
+    /// Leaves it to `definition` to make the root, if that is ever read.
+    pub fn defer_root(&self, definition: Box<dyn Definition>) {
+        *lock(&self.definition) = Some(definition.into());
+        self.root_pending.store(true, Release);
+    }
+
+    /// The builtin this var was built with, if any.
+    pub fn builtin(&self) -> Option<&'static Builtin> {
+        lock(&self.definition).as_ref()?.builtin()
+    }
+
+    /// Whether its root is no longer the function it was built with.
+    pub fn is_overridden(&self) -> bool {
+        self.overridden.load(Relaxed)
+    }
+
     /// The function this var was built with, if it is a built-in one.
     pub fn original(&self) -> Option<&'static Ref<Closure>> {
         self.original.get().copied()
@@ -185,7 +210,7 @@ impl Var {
 
     #[cold]
     fn make_root(&self) -> Result<()> {
-        let root = self.definition.as_ref().map_or(Ok(None), |definition| definition.root())?;
+        let root = self.definition().map_or(Ok(None), |definition| definition.root())?;
         self.root.update(|slot| {
             if let Some(root) = root.filter(|_| self.root_pending.load(Acquire)) {
                 *slot = root;

@@ -34,7 +34,8 @@ pub(crate) fn claim() {
 /// Moves `object` to the heap for good.
 pub(crate) fn add<T: Object>(object: T) -> Ref<T> {
     claim();
-    let object = make_immortal_unshared(Ref::new(object));
+    let object = Ref::new(object);
+    make_immortal_unshared(object.as_value());
     if are_shared() {
         share_children(object.as_value());
     } else {

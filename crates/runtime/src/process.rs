@@ -1,0 +1,23 @@
+//! Ending the process.
+
+use std::sync::Mutex;
+
+use crate::heap::lock;
+
+static BEFORE_EXIT: Mutex<Vec<fn()>> = Mutex::new(Vec::new());
+
+/// Has `task` run by [`exit`], before those given earlier.
+pub fn before_exit(task: fn()) {
+    lock(&BEFORE_EXIT).push(task);
+}
+
+/// Flushes what was printed, and ends the process with `status`, whatever its other threads are doing.
+pub fn exit(status: i32) -> ! {
+    let tasks = std::mem::take(&mut *lock(&BEFORE_EXIT));
+    for task in tasks.into_iter().rev() {
+        crate::io::flush_standard_streams();
+        task();
+    }
+    crate::io::flush_standard_streams();
+    std::process::exit(status)
+}

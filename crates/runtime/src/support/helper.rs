@@ -1,0 +1,134 @@
+//! The functions that generated code calls for what it does not do inline.
+
+#![allow(unsafe_code)]
+
+use std::mem::ManuallyDrop;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Collection, Sites};
+use crate::context::Context;
+use crate::error::guard;
+use crate::function::INVOKERS;
+use crate::{Ref, Result, Thrown, Value, Var, heap};
+
+/// A function of the runtime with the C convention. Its arguments and result are words, unless it
+/// says otherwise.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Helper {
+    /// `(words) -> block`, for when the free list is empty.
+    Allocate,
+    /// `(value)`.
+    Release,
+    /// `()`. Throws, since the stack is full or the thread was interrupted.
+    LimitReached,
+    /// `(long) -> value`.
+    BoxLong,
+    /// `(double) -> value`.
+    BoxDouble,
+    /// `(owned Long) -> long`.
+    UnboxLong,
+    /// `(owned Double) -> double`.
+    UnboxDouble,
+    /// `(var) -> value`, for a var that other threads can reach.
+    ReadRoot,
+    /// `(callee, arguments, count) -> result`, for more arguments than fit an entry.
+    CallWide,
+    /// `(collection, items, count) -> result`.
+    Make,
+    /// `(sites, index)`. Adds a place to the pending exception's trace.
+    AddFrame,
+    /// `() -> exception`.
+    Catch,
+    /// The entry for calling what is not a closure with this many arguments.
+    Invoke(u8),
+}
+
+impl Helper {
+    /// Where its code is.
+    pub fn address(self) -> usize {
+        let code = match self {
+            Helper::Allocate => allocate as *const u8,
+            Helper::Release => release as _,
+            Helper::LimitReached => limit_reached as _,
+            Helper::BoxLong => box_long as _,
+            Helper::BoxDouble => box_double as _,
+            Helper::UnboxLong => unbox_long as _,
+            Helper::UnboxDouble => unbox_double as _,
+            Helper::ReadRoot => read_root as _,
+            Helper::CallWide => call_wide as _,
+            Helper::Make => make as _,
+            Helper::AddFrame => add_frame as _,
+            Helper::Catch => catch as _,
+            Helper::Invoke(count) => INVOKERS[usize::from(count)].as_ptr(),
+        };
+        code.expose_provenance()
+    }
+}
+
+extern "C" fn allocate(words: usize) -> *mut heap::Header {
+    heap::allocate(words)
+}
+
+extern "C" fn release(_: Value) {}
+
+extern "C" fn limit_reached() {
+    let _pending = Context::current().limit_reached();
+}
+
+extern "C" fn box_long(n: i64) -> Value {
+    n.into()
+}
+
+extern "C" fn box_double(x: f64) -> Value {
+    x.into()
+}
+
+extern "C" fn unbox_long(value: Value) -> i64 {
+    value.as_long().unwrap_or_default()
+}
+
+extern "C" fn unbox_double(value: Value) -> f64 {
+    value.as_double().unwrap_or_default()
+}
+
+extern "C" fn read_root(var: ManuallyDrop<Ref<Var>>) -> Value {
+    var.root()
+}
+
+/// Hands `count` values to `body`, and releases those that it leaves.
+///
+/// # Safety
+/// `start` must point to that many values, which the caller gives up.
+#[inline(always)]
+unsafe fn consume(
+    start: *mut Value,
+    count: usize,
+    body: impl FnOnce(&mut [Value]) -> Result<Value>,
+) -> Result<Value> {
+    // SAFETY: by this function's contract.
+    let values = unsafe { std::slice::from_raw_parts_mut(start, count) };
+    let result = guard(|| body(values));
+    values.fill(Value::NIL);
+    result
+}
+
+unsafe extern "C" fn call_wide(callee: ManuallyDrop<Value>, args: *mut Value, count: usize) -> Result<Value> {
+    // SAFETY: generated code passes an array in its frame.
+    unsafe { consume(args, count, |args| callee.invoke(args)) }
+}
+
+unsafe extern "C" fn make(collection: Collection, items: *mut Value, count: usize) -> Result<Value> {
+    // SAFETY: generated code passes an array in its frame.
+    unsafe { consume(items, count, |items| collection.of(items)) }
+}
+
+extern "C" fn add_frame(sites: &Sites, site: usize) {
+    if let Some(frame) = sites.frame(site) {
+        Thrown::pending().add_frame(frame);
+    }
+}
+
+extern "C" fn catch() -> Value {
+    Thrown::pending().take()
+}

@@ -1,0 +1,113 @@
+//! The byte offsets that generated code uses, each computed from the Rust type that it describes.
+
+use std::mem::offset_of;
+
+use crate::context::Context;
+use crate::function::{Closure, Lambda};
+use crate::heap::{FreeLists, Header, HeapType, Kind};
+use crate::seq::Slab;
+use crate::user::{Instance, Record};
+use crate::{Guarded, Ref, Value, Var};
+
+/// The size of a value, and the unit of allocation.
+pub const WORD: usize = size_of::<Value>();
+
+/// An object's `i32` count.
+pub const COUNT: usize = offset_of!(Header, count);
+/// An object's `u16` kind.
+pub const KIND: usize = offset_of!(Header, kind);
+/// The `u32` number of an object's items, which its capacity follows.
+pub const LENGTH: usize = Ref::<Slab>::LEN;
+
+/// The address below which a context's stack pointer must not be.
+pub const LIMIT: usize = offset_of!(Context, limit);
+
+/// The head of a context's list of free blocks of this many words, if it keeps one.
+pub fn free_list(words: usize) -> Option<usize> {
+    let heads = offset_of!(Context, free_lists) + offset_of!(FreeLists, heads);
+    (words <= crate::heap::MAX_POOLED_WORDS).then_some(heads + words * WORD)
+}
+
+/// The closure that calls through a var jump to.
+pub const VAR_CALLEE: usize = Ref::<Var>::BODY + offset_of!(Var, callee);
+/// A var's root.
+pub const VAR_ROOT: usize = Ref::<Var>::BODY + offset_of!(Var, root) + offset_of!(Guarded<Value>, contents);
+/// A byte that is zero while a var's root may be read without its lock.
+pub const VAR_ROOT_STATE: usize =
+    Ref::<Var>::BODY + offset_of!(Var, root) + offset_of!(Guarded<Value>, state);
+/// A byte that is zero while a var holds the function it was built with.
+pub const VAR_OVERRIDDEN: usize = Ref::<Var>::BODY + offset_of!(Var, overridden);
+
+/// A closure's lambda.
+pub const CLOSURE_LAMBDA: usize = Ref::<Closure>::BODY + offset_of!(Closure, lambda);
+
+/// The class of an instance of any user type, which is the whole of its struct.
+pub const INSTANCE_CLASS: usize = Ref::<Instance>::BODY;
+
+/// A lambda's entry for this many arguments.
+pub const fn lambda_entry(count: usize) -> usize {
+    Ref::<Lambda>::BODY + offset_of!(Lambda, entries) + count * WORD
+}
+
+/// A type with values for items, which generated code may build.
+#[derive(Clone, Copy)]
+pub struct Container {
+    /// Its kind.
+    pub kind: Kind,
+    /// Where its items start.
+    pub items: usize,
+}
+
+/// A function value: its lambda, then its captures.
+pub const CLOSURE: Container = Container::of::<Closure>();
+/// A plain run of values.
+pub const SLAB: Container = Container::of::<Slab>();
+/// An instance of a `deftype` or `reify`: its class, then its items.
+pub const INSTANCE: Container = Container::of::<Instance>();
+/// An instance of a `defrecord`: its class, then its items.
+pub const RECORD: Container = Container::of::<Record>();
+
+impl Container {
+    const fn of<T: HeapType<Item = Value>>() -> Container {
+        Container {
+            kind: T::FIXED_KIND.expect("generated code names only fixed kinds"),
+            items: Ref::<T>::ITEMS,
+        }
+    }
+
+    /// The size in words of its struct.
+    pub const fn struct_words(self) -> usize {
+        (self.items - SLAB.items) / WORD
+    }
+
+    /// Where the item at `index` is.
+    pub const fn item(self, index: usize) -> usize {
+        self.items + index * WORD
+    }
+
+    /// The size in words of one with `count` items.
+    pub const fn words(self, count: usize) -> usize {
+        self.item(count) / WORD
+    }
+
+    /// The first two words of a new one with `count` items.
+    pub fn preamble(self, count: usize) -> [u64; 2] {
+        let pooled_words = free_list(self.words(count)).map_or(0, |_| self.words(count) as u64);
+        let header = 1 | (self.kind as u64) << (8 * KIND) | pooled_words << (8 * offset_of!(Header, words));
+        [header, (count as u64) << 32 | count as u64]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_layouts_that_code_relies_on_are_pinned() {
+        assert_eq!((COUNT, KIND, LENGTH, LIMIT), (0, 4, 8, 0));
+        assert_eq!((CLOSURE_LAMBDA, CLOSURE.items, SLAB.items, lambda_entry(0)), (16, 24, 16, 8));
+        assert_eq!([SLAB, CLOSURE, INSTANCE, RECORD].map(Container::struct_words), [0, 1, 1, 1]);
+        assert_eq!((VAR_CALLEE, VAR_ROOT, VAR_ROOT_STATE, VAR_OVERRIDDEN), (8, 16, 24, 32));
+        assert_eq!(SLAB.preamble(3), [1 | (Kind::Slab as u64) << 32 | 5 << 48, 3 << 32 | 3]);
+    }
+}
