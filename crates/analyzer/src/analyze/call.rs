@@ -1,0 +1,129 @@
+//! Calls: through a value, through a var, or straight to a builtin.
+
+use clj_runtime::function::{MAX_DIRECT_ARGS, Returns};
+use clj_runtime::{Builtin, Keyword, Namespace, Ref, Result, Symbol, Value, Var, throw};
+
+use super::literal::MAX_LIVE_ITEMS;
+use super::{Analyzer, Destination, Hint, Operand, inlining};
+use crate::ir::{BuiltinCall, Collection, Op, Slot, Type};
+use crate::primitives;
+
+/// A builtin of `clojure.core`, whatever its var holds now.
+pub(super) fn core_builtin(name: &str) -> Result<&'static Builtin> {
+    let builtin = Namespace::core().interned(name).and_then(|var| var.builtin());
+    builtin.ok_or_else(|| {
+        throw!(ILLEGAL_STATE_EXCEPTION, "The compiler needs clojure.core/{name}, which is unmapped")
+    })
+}
+
+impl Analyzer<'_> {
+    pub(super) fn call(&mut self, head: &Value, args: &[Value], destination: Destination) -> Result<Operand> {
+        if head.is_nil() {
+            return Err(throw!(ILLEGAL_ARGUMENT_EXCEPTION, "Can't call nil"));
+        }
+        if let Some(symbol) = head.downcast::<Symbol>() {
+            if let Some(var) =
+                self.plain_var(symbol)?.filter(|var| !var.flags().dynamic && args.len() <= MAX_DIRECT_ARGS)
+            {
+                let args = self.values(args)?;
+                return self.call_var(var, &args, matches!(destination, Destination::Test(_)));
+            }
+            if let Some(class) = self.qualifying_class(symbol)? {
+                return self.call_member(class, symbol.name(), args);
+            }
+        }
+        let callee = self.value(head)?;
+        self.call_value(callee, args)
+    }
+
+    pub(super) fn call_value(&mut self, callee: Operand, args: &[Value]) -> Result<Operand> {
+        if args.len() > MAX_LIVE_ITEMS {
+            let args = self.collection(Collection::Vector, args)?;
+            return self.call_core("apply", &[callee, args]);
+        }
+        let mut operands = self.values(args)?;
+        match &callee {
+            Operand::Constant(key) if key.is_a::<Keyword>() && matches!(args.len(), 1 | 2) => {
+                operands.insert(1, callee);
+                self.call_core("get", &operands)
+            }
+            _ => {
+                operands.insert(0, callee);
+                Ok(self.emit(Op::Call, &operands))
+            }
+        }
+    }
+
+    /// As on the JVM, a user's call sees a redefinition unless Clojure inlines the function.
+    fn call_var(&mut self, var: Ref<Var>, args: &[Operand], as_test: bool) -> Result<Operand> {
+        if let Some(builtin) = var.builtin().filter(|_| self.options.library || !var.is_overridden()) {
+            let is_inlined = inlining::ignores_redefinition(builtin, args.len());
+            if is_inlined || self.options.library && builtin.fixed_arity(args.len()).is_some() {
+                return self.call_builtin(builtin, args);
+            }
+            if let Some(result) = self.guarded_intrinsic(&var, builtin, args, as_test) {
+                return Ok(result);
+            }
+        }
+        let op = match self.options.library {
+            true => Op::CallOriginal(self.frame.builder.slot(Slot::Original(var))),
+            false => Op::CallVar(self.frame.builder.slot(Slot::Var(var))),
+        };
+        Ok(self.emit(op, args))
+    }
+
+    pub(super) fn call_core(&mut self, name: &str, args: &[Operand]) -> Result<Operand> {
+        self.call_builtin(core_builtin(name)?, args)
+    }
+
+    pub(super) fn call_builtin(&mut self, builtin: &'static Builtin, args: &[Operand]) -> Result<Operand> {
+        if let Some(result) = self.inline(builtin, args)? {
+            return Ok(result);
+        }
+        let Some(call) = self.direct_call(builtin, args.len()) else {
+            return Ok(self.emit(Op::Call, &[&[Operand::Constant(builtin.to_function())], args].concat()));
+        };
+        Ok(self.emit(Op::Builtin(call), args).hinted(hint_for(call.returns)))
+    }
+
+    /// The signature of a direct call with `count` arguments, if the builtin has a body for just that many.
+    pub(super) fn direct_call(&mut self, builtin: &'static Builtin, count: usize) -> Option<BuiltinCall> {
+        let body = builtin.fixed_arity(count)?;
+        let owned =
+            body.parameters.iter().rev().fold(0, |mask, parameter| mask << 1 | u8::from(parameter.owned));
+        let returns = match body.returns {
+            Returns::Any => Type::Any,
+            Returns::Bool => Type::Bool,
+            Returns::Long => Type::Long,
+            Returns::Double => Type::Double,
+        };
+        Some(BuiltinCall {
+            slot: self.frame.builder.slot(Slot::Builtin(builtin, count as u8)),
+            owned,
+            returns,
+        })
+    }
+
+    pub(super) fn primitive_call(&mut self, name: &str, count: usize) -> Result<BuiltinCall> {
+        let call = primitives::find(name).and_then(|builtin| self.direct_call(builtin, count));
+        call.ok_or_else(|| throw!(INTERNAL_ERROR, "No primitive {name} takes {count} arguments"))
+    }
+
+    pub(super) fn primitive_op(&mut self, name: &str, count: usize) -> Result<Op> {
+        self.primitive_call(name, count).map(Op::Builtin)
+    }
+
+    /// Calls one of the compiler's own [`primitives`].
+    pub(super) fn primitive(&mut self, name: &str, args: &[Operand]) -> Result<Operand> {
+        let op = self.primitive_op(name, args.len())?;
+        Ok(self.emit(op, args))
+    }
+}
+
+pub(super) fn hint_for(ty: Type) -> Option<Hint> {
+    match ty {
+        Type::Long => Some(Hint::Long),
+        Type::Double => Some(Hint::Double),
+        _ => None,
+    }
+}

@@ -1,0 +1,116 @@
+//! `do`, `if`, `let*`, `loop*` and `recur`.
+
+use clj_runtime::{Result, Value, throw};
+
+use super::{Analyzer, Destination, MEANINGLESS, Operand, Place, Recur, items};
+use crate::ir::{Exit, Op};
+
+/// The names and initialisers of a binding form, and its body.
+pub(super) fn split_bindings(args: &[Value]) -> Result<(Vec<Value>, &[Value])> {
+    let Some((bindings, body)) = args.split_first().filter(|(bindings, _)| bindings.is_vector()) else {
+        return Err(throw!(ILLEGAL_ARGUMENT_EXCEPTION, "Bad binding form, expected vector"));
+    };
+    let bindings = items(bindings)?;
+    if bindings.len() % 2 == 1 {
+        return Err(throw!(
+            ILLEGAL_ARGUMENT_EXCEPTION,
+            "Bad binding form, expected matched symbol/value pairs"
+        ));
+    }
+    Ok((bindings, body))
+}
+
+impl Analyzer<'_> {
+    pub(super) fn body(&mut self, forms: &[Value], place: Place) -> Result<Operand> {
+        let Some((last, statements)) = forms.split_last() else { return self.form(&Value::NIL, place) };
+        for statement in statements {
+            self.form(statement, Place::not_in_tail(Destination::Effect))?;
+        }
+        self.form(last, place)
+    }
+
+    pub(super) fn if_form(&mut self, args: &[Value], place: Place) -> Result<Operand> {
+        let (test, branches) = match args {
+            [test, then] => (test, [then, &Value::NIL]),
+            [test, then, otherwise] => (test, [then, otherwise]),
+            [] | [_] => return Err(throw!(RUNTIME_EXCEPTION, "Too few arguments to if")),
+            _ => return Err(throw!(RUNTIME_EXCEPTION, "Too many arguments to if")),
+        };
+        self.joined(place, |this, place| {
+            let (start, targets) =
+                (this.frame.builder.current(), [(); 2].map(|()| this.frame.builder.block(0)));
+            this.form(test, Place::not_in_tail(Destination::Test(targets)))?;
+            if let Exit::Branch(tested, direct) = this.frame.builder.graph().blocks[start].exit
+                && direct == targets
+            {
+                // `and` and `or` test a value and then give it; in a test, that need not branch twice.
+                this.frame.tested.extend([(targets[0], (tested, true)), (targets[1], (tested, false))]);
+            }
+            targets.into_iter().zip(branches).try_for_each(|(target, branch)| {
+                this.frame.builder.switch_to(target);
+                this.form(branch, place).map(drop)
+            })
+        })
+    }
+
+    /// Binds each name in turn, and returns the values.
+    fn bind_in_sequence(&mut self, bindings: &[Value]) -> Result<Vec<Operand>> {
+        let bind = |pair: &[Value]| {
+            let value = self.value(&pair[1])?;
+            self.bind(&pair[0], value.clone()).map(|_| value)
+        };
+        bindings.chunks(2).map(bind).collect()
+    }
+
+    pub(super) fn let_form(&mut self, args: &[Value], place: Place) -> Result<Operand> {
+        let (bindings, body) = split_bindings(args)?;
+        self.scoped(|this| {
+            this.bind_in_sequence(&bindings)?;
+            this.body(body, place)
+        })
+    }
+
+    pub(super) fn loop_form(&mut self, args: &[Value], place: Place) -> Result<Operand> {
+        let (bindings, body) = split_bindings(args)?;
+        let analyze = |this: &mut Self, place: Place| {
+            let initial = this.bind_in_sequence(&bindings)?;
+            let initial = this.locals(&initial);
+            let header = this.frame.builder.block(initial.len());
+            this.frame.builder.jump(header, &initial);
+            this.frame.builder.switch_to(header);
+            for (pair, parameter) in bindings.chunks(2).zip(this.frame.builder.parameters(header)) {
+                this.bind(&pair[0], parameter.into())?;
+            }
+            this.frame.loops += 1;
+            this.body(body, Place { recur: Recur::To(header, &vec![None; initial.len()]), ..place })?;
+            this.frame.loops -= 1;
+            Ok(())
+        };
+        self.scoped(|this| this.joined(place, analyze))
+    }
+
+    pub(super) fn recur_form(&mut self, args: &[Value], place: Place) -> Result<Operand> {
+        let (header, hints) = match place.recur {
+            Recur::To(header, hints) => (header, hints),
+            Recur::NotInTail => {
+                return Err(throw!(UNSUPPORTED_OPERATION_EXCEPTION, "Can only recur from tail position"));
+            }
+            Recur::AcrossTry => {
+                return Err(throw!(UNSUPPORTED_OPERATION_EXCEPTION, "Cannot recur across try"));
+            }
+        };
+        if args.len() != hints.len() {
+            let (expected, got) = (hints.len(), args.len());
+            return Err(throw!(
+                ILLEGAL_ARGUMENT_EXCEPTION,
+                "Mismatched argument count to recur, expected: {expected} args, got: {got}"
+            ));
+        }
+        self.emit(Op::Poll, &[]);
+        let values = self.values(args)?.into_iter().zip(hints).map(|(value, &hint)| self.coerce(value, hint));
+        let values = values.collect::<Result<Vec<_>>>()?;
+        let values = self.locals(&values);
+        self.frame.builder.jump(header, &values);
+        Ok(MEANINGLESS)
+    }
+}

@@ -1,0 +1,194 @@
+//! Which builtins become intrinsics, and how their arities reduce to one- and two-argument steps.
+
+use clj_runtime::namespace::CORE;
+use clj_runtime::var::core::UNCHECKED_MATH;
+use clj_runtime::{Builtin, Ref, Result, Var};
+
+use super::call::{core_builtin, hint_for};
+use super::{Analyzer, Hint, Operand};
+use crate::ir::Arithmetic::{Add, Multiply, Subtract};
+use crate::ir::{Bitwise, Comparison, Fallback, Intrinsic, IntrinsicCall, Op, Slot, Type};
+use crate::passes::intrinsic_type;
+
+/// The intrinsic for a call of `builtin` with `count` arguments.
+fn intrinsic(builtin: &Builtin, count: usize) -> Option<Intrinsic> {
+    use Intrinsic::*;
+    Some(match (builtin.namespace, builtin.name, count) {
+        ("java.lang.Math", "sqrt", 1) => SquareRoot,
+        (CORE, name, 1) => match name {
+            "-" => Negate,
+            "abs" => Absolute,
+            "even?" => IsEven,
+            "odd?" => IsOdd,
+            "long" => ToLong,
+            "double" => ToDouble,
+            "nil?" => IsNil,
+            "some?" => IsSome,
+            "not" => Not,
+            "count" => Count,
+            _ => return None,
+        },
+        (CORE, "nth", 2 | 3) => Nth,
+        (CORE, name, 2) => match name {
+            "+" => Checked(Add),
+            "-" => Checked(Subtract),
+            "*" => Checked(Multiply),
+            "unchecked-add" => Wrapping(Add),
+            "unchecked-subtract" => Wrapping(Subtract),
+            "unchecked-multiply" => Wrapping(Multiply),
+            "/" => Divide,
+            "quot" => Quotient,
+            "rem" => Remainder,
+            "mod" => Modulus,
+            "min" => Minimum,
+            "max" => Maximum,
+            "<" => Compare(Comparison::Less),
+            "<=" => Compare(Comparison::LessOrEqual),
+            "==" => Compare(Comparison::Equal),
+            ">=" => Compare(Comparison::GreaterOrEqual),
+            ">" => Compare(Comparison::Greater),
+            "bit-and" => Bits(Bitwise::And),
+            "bit-or" => Bits(Bitwise::Or),
+            "bit-xor" => Bits(Bitwise::Xor),
+            "bit-shift-left" => Bits(Bitwise::ShiftLeft),
+            "bit-shift-right" => Bits(Bitwise::ShiftRight),
+            "unsigned-bit-shift-right" => Bits(Bitwise::UnsignedShiftRight),
+            "=" => Equal,
+            "not=" => NotEqual,
+            "identical?" => Identical,
+            _ => return None,
+        },
+        _ => return None,
+    })
+}
+
+/// A one-argument function that is a two-argument one with a fixed second argument.
+fn with_fixed_operand(name: &str) -> Option<(&'static str, i64)> {
+    Some(match name {
+        "inc" => ("+", 1),
+        "dec" => ("-", 1),
+        "unchecked-inc" => ("unchecked-add", 1),
+        "unchecked-dec" => ("unchecked-subtract", 1),
+        "zero?" => ("==", 0),
+        "pos?" => (">", 0),
+        "neg?" => ("<", 0),
+        "bit-not" => ("bit-xor", -1),
+        _ => return None,
+    })
+}
+
+/// What a function means while `*unchecked-math*` is on.
+fn unchecked(name: &str, count: usize) -> Option<&'static str> {
+    Some(match (name, count) {
+        ("+", 2) => "unchecked-add",
+        ("-", 2) => "unchecked-subtract",
+        ("*", 2) => "unchecked-multiply",
+        ("-", 1) => "unchecked-negate",
+        ("int", 1) => "unchecked-int",
+        ("short", 1) => "unchecked-short",
+        ("byte", 1) => "unchecked-byte",
+        ("char", 1) => "unchecked-char",
+        ("float", 1) => "unchecked-float",
+        _ => return None,
+    })
+}
+
+fn folds_from_the_left(name: &str) -> bool {
+    matches!(
+        name,
+        "+" | "-" | "*" | "/" | "+'" | "-'" | "*'" | "min" | "max" | "bit-and" | "bit-or" | "bit-xor"
+    )
+}
+
+/// Whether Clojure inlines such a call, so that redefining the var does not change it.
+pub(super) fn ignores_redefinition(builtin: &Builtin, count: usize) -> bool {
+    let name = builtin.name;
+    builtin.namespace == CORE
+        && match name {
+            "mod" | "even?" | "odd?" | "some?" | "not" | "not=" => false,
+            "get" => matches!(count, 2 | 3),
+            "compare" | "bit-and-not" => count == 2,
+            "inc'" | "dec'" | "int" | "short" | "byte" | "char" | "float" | "boolean" | "num"
+            | "reduced?" => count == 1,
+            _ if name.starts_with("unchecked-") => true,
+            _ if folds_from_the_left(name) && count >= 2 => true,
+            _ => count == 1 && with_fixed_operand(name).is_some() || intrinsic(builtin, count).is_some(),
+        }
+}
+
+impl Analyzer<'_> {
+    /// A call of `builtin` as intrinsics, if it can be.
+    pub(super) fn inline(&mut self, builtin: &'static Builtin, args: &[Operand]) -> Result<Option<Operand>> {
+        if builtin.namespace == CORE {
+            if let ([arg], Some((name, operand))) = (args, with_fixed_operand(builtin.name)) {
+                return self.call_core(name, &[arg.clone(), Operand::Constant(operand.into())]).map(Some);
+            }
+            if let ([first, rest @ ..], true) = (args, args.len() > 2 && folds_from_the_left(builtin.name)) {
+                let step = |sum, next: &Operand| self.call_builtin(builtin, &[sum, next.clone()]);
+                return rest.iter().try_fold(first.clone(), step).map(Some);
+            }
+            if let Some(name) =
+                unchecked(builtin.name, args.len()).filter(|_| UNCHECKED_MATH.get().is_truthy())
+            {
+                return self.call_core(name, args).map(Some);
+            }
+        }
+        let Some((intrinsic, call)) =
+            intrinsic(builtin, args.len()).zip(self.direct_call(builtin, args.len()))
+        else {
+            return Ok(None);
+        };
+        let mut args = args.to_vec();
+        if intrinsic.is_numeric() && !matches!(intrinsic, Intrinsic::ToLong | Intrinsic::ToDouble) {
+            args = args.into_iter().map(|arg| self.coerce(arg.clone(), arg.hint())).collect::<Result<_>>()?;
+        }
+        Ok(Some(self.emit_intrinsic(intrinsic, Fallback::Builtin(call), &args)))
+    }
+
+    /// A call of `var` whose common case is inline for as long as the var holds `builtin`.
+    pub(super) fn guarded_intrinsic(
+        &mut self,
+        var: &Ref<Var>,
+        builtin: &Builtin,
+        args: &[Operand],
+        as_test: bool,
+    ) -> Option<Operand> {
+        let intrinsic = intrinsic(builtin, args.len())?;
+        let as_test = as_test && intrinsic.result(&[Type::Any]) == Type::Bool;
+        let slot = self.frame.builder.slot(Slot::Var(var.clone()));
+        Some(self.emit_intrinsic(intrinsic, Fallback::Var { slot, as_test }, args))
+    }
+
+    pub(super) fn inline_primitive(
+        &mut self,
+        intrinsic: Intrinsic,
+        name: &str,
+        args: &[Operand],
+    ) -> Result<Operand> {
+        let call = self.primitive_call(name, args.len())?;
+        Ok(self.emit_intrinsic(intrinsic, Fallback::Builtin(call), args))
+    }
+
+    /// The result carries a hint when its type is plain already, so that a closure capturing it knows too.
+    fn emit_intrinsic(&mut self, intrinsic: Intrinsic, fallback: Fallback, args: &[Operand]) -> Operand {
+        let call = IntrinsicCall { intrinsic, fallback, moved: 0 };
+        let type_of = |arg: &Operand| match arg.hint().filter(|_| intrinsic.is_numeric()) {
+            Some(Hint::Long) => Type::Long,
+            Some(Hint::Double) => Type::Double,
+            None => Type::Any,
+        };
+        let result = intrinsic_type(&call, &args.iter().map(type_of).collect::<Vec<_>>());
+        self.emit(Op::Intrinsic(call), args).hinted(hint_for(result))
+    }
+
+    /// Converts a value to the primitive that `hint` names. It costs nothing if the value is one.
+    pub(super) fn coerce(&mut self, value: Operand, hint: Option<Hint>) -> Result<Operand> {
+        let is_literal = matches!(value, Operand::Constant(_)) && value.hint() == hint;
+        let name = match hint.filter(|_| !is_literal) {
+            Some(Hint::Long) => "long",
+            Some(Hint::Double) => "double",
+            None => return Ok(value),
+        };
+        self.call_builtin(core_builtin(name)?, &[value])
+    }
+}

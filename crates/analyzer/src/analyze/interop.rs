@@ -1,0 +1,135 @@
+//! Host calls: `new`, `.`, and `Class/member`. Static members are builtins, so they are called directly.
+
+use clj_runtime::namespace::Mapping;
+use clj_runtime::{Class, Namespace, Ref, Result, Symbol, Value, throw};
+
+use super::{Analyzer, Operand, items};
+
+impl Analyzer<'_> {
+    /// The class that `form` is or names, unless a local hides it.
+    fn find_class(&self, form: &Value) -> Result<Option<&'static Class>> {
+        match form.downcast::<Symbol>() {
+            Some(symbol) if self.find_binding(form)?.is_none() => match Namespace::current()?.resolve(symbol)
+            {
+                Some(Mapping::Class(class)) => Ok(Some(class)),
+                _ => Ok(None),
+            },
+            _ => Ok(form.as_class()),
+        }
+    }
+
+    pub(super) fn class_named(&self, form: &Value) -> Result<&'static Class> {
+        self.find_class(form)?
+            .ok_or_else(|| throw!(ILLEGAL_ARGUMENT_EXCEPTION, "Unable to resolve classname: {form}"))
+    }
+
+    /// The class in `Class/member`.
+    pub(super) fn qualifying_class(&self, symbol: &Ref<Symbol>) -> Result<Option<&'static Class>> {
+        let here = Namespace::current()?;
+        match symbol
+            .namespace()
+            .filter(|name| here.qualifier(name).is_none())
+            .and_then(|name| here.resolve_name(name))
+        {
+            Some(Mapping::Class(class)) => Ok(Some(class)),
+            _ => Ok(None),
+        }
+    }
+
+    fn constructor(&self, class: &'static Class) -> Result<Operand> {
+        let constructor = self.environment.constructor(class).map(Operand::Constant);
+        constructor.ok_or_else(|| {
+            throw!(ILLEGAL_ARGUMENT_EXCEPTION, "No matching ctor found for class {}", class.name())
+        })
+    }
+
+    fn static_field(&mut self, class: &'static Class, name: &str) -> Result<Option<Operand>> {
+        let Some(getter) = self.environment.static_member(class, &format!("-{name}")) else {
+            return Ok(None);
+        };
+        // Static fields are final, so a number can be compiled in.
+        let value = getter.to_function().call([])?;
+        if !value.is_heap() || value.as_long().is_some() || value.as_double().is_some() {
+            return Ok(Some(Operand::Constant(value)));
+        }
+        self.call_builtin(getter, &[]).map(Some)
+    }
+
+    /// `Class/member` as a value: a field, or a method as a function.
+    pub(super) fn member_value(&mut self, class: &'static Class, name: &str) -> Result<Operand> {
+        if name == "new" {
+            return self.constructor(class);
+        }
+        if let Some(method) = name.strip_prefix('.') {
+            return Ok(Operand::Constant(self.environment.method(method)));
+        }
+        let method = || {
+            self.environment.static_member(class, name).map(|method| Operand::Constant(method.to_function()))
+        };
+        let method = method();
+        let member = self.static_field(class, name)?.or(method);
+        member.ok_or_else(|| {
+            throw!(RUNTIME_EXCEPTION, "Unable to find static field: {name} in class {}", class.name())
+        })
+    }
+
+    /// `(Class/member args...)`.
+    pub(super) fn call_member(
+        &mut self,
+        class: &'static Class,
+        name: &str,
+        args: &[Value],
+    ) -> Result<Operand> {
+        if name == "new" || name.starts_with('.') {
+            let function = self.member_value(class, name)?;
+            return self.call_value(function, args);
+        }
+        let (count, method) = (args.len(), self.environment.static_member(class, name));
+        if let Some(method) = method.filter(|method| method.accepts(count)) {
+            let args = self.values(args)?;
+            return self.call_builtin(method, &args);
+        }
+        let field =
+            if args.is_empty() { self.static_field(class, name.trim_start_matches('-'))? } else { None };
+        field.ok_or_else(|| {
+            let class = class.name();
+            throw!(
+                ILLEGAL_ARGUMENT_EXCEPTION,
+                "No matching method {name} found taking {count} args for class {class}"
+            )
+        })
+    }
+
+    pub(super) fn new_form(&mut self, args: &[Value]) -> Result<Operand> {
+        let Some((class, args)) = args.split_first() else {
+            return Err(throw!(
+                RUNTIME_EXCEPTION,
+                "wrong number of arguments, expecting: (new Classname args...)"
+            ));
+        };
+        let class = self.class_named(class)?;
+        if let Some(instance) = self.construct(class, args)? {
+            return Ok(instance);
+        }
+        let constructor = self.constructor(class)?;
+        self.call_value(constructor, args)
+    }
+
+    /// `(. target member args...)` or `(. target (member args...))`.
+    pub(super) fn dot_form(&mut self, args: &[Value]) -> Result<Operand> {
+        let malformed = || {
+            throw!(ILLEGAL_ARGUMENT_EXCEPTION, "Malformed member expression, expecting (. target member ...)")
+        };
+        let (target, mut call) = match args {
+            [target, call] if call.is_seq() => (target, items(call)?),
+            [target, call @ ..] => (target, call.to_vec()),
+            [] => return Err(malformed()),
+        };
+        let member = call.first().and_then(Value::downcast::<Symbol>).cloned().ok_or_else(malformed)?;
+        if let Some(class) = self.find_class(target)? {
+            return self.call_member(class, member.name(), &call[1..]);
+        }
+        call[0] = target.clone();
+        self.call_value(Operand::Constant(self.environment.method(member.name())), &call)
+    }
+}

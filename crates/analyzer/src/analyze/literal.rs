@@ -1,0 +1,97 @@
+//! Quoted forms, and vector, map and set literals.
+
+use clj_runtime::function::Closure;
+use clj_runtime::{Keyword, Result, Value, classes, throw};
+
+use super::{Analyzer, Operand, items};
+use crate::ir::{Collection, Op};
+
+/// The most items that are held in locals at once. Register allocation is quadratic in them, so a
+/// wider literal or call gathers its items in a vector as they are evaluated.
+pub(super) const MAX_LIVE_ITEMS: usize = 32;
+
+pub(super) fn quotation(args: &[Value]) -> Result<Operand> {
+    match args {
+        [form] => Ok(Operand::Constant(form.clone())),
+        _ => Err(throw!(EXCEPTION_INFO, "Wrong number of args ({}) passed to quote", args.len())),
+    }
+}
+
+fn constants(operands: &[Operand]) -> Option<Vec<Value>> {
+    let constant =
+        |operand: &Operand| if let Operand::Constant(value) = operand { Some(value.clone()) } else { None };
+    operands.iter().map(constant).collect()
+}
+
+impl Analyzer<'_> {
+    /// Any form but a symbol or a call.
+    pub(super) fn literal(&mut self, form: &Value) -> Result<Operand> {
+        let (collection, forms) = if form.is_vector() {
+            (Collection::Vector, items(form)?)
+        } else if form.is_map() && !form.is_instance(&classes::I_RECORD) {
+            let entries = form.entries().collect::<Result<Vec<_>>>()?;
+            let keys_are_distinct = entries.iter().all(|(key, _)| key.is_a::<Keyword>());
+            let collection = if keys_are_distinct { Collection::DistinctMap } else { Collection::Map };
+            (collection, entries.into_iter().flat_map(<[Value; 2]>::from).collect())
+        } else if form.is_set() {
+            (Collection::Set, items(form)?)
+        } else {
+            return Ok(Operand::Constant(form.clone()));
+        };
+        let value = self.collection(collection, &forms)?;
+        self.with_evaluated_meta(value, &form.meta()?)
+    }
+
+    pub(super) fn collection(&mut self, collection: Collection, forms: &[Value]) -> Result<Operand> {
+        let mut operands = Vec::new();
+        let mut live = 0;
+        for (index, form) in forms.iter().enumerate() {
+            let operand = self.value(form)?;
+            live += usize::from(matches!(operand, Operand::Local(..)));
+            operands.push(operand);
+            if live > 0 && operands.len() >= MAX_LIVE_ITEMS && index + 1 < forms.len() {
+                return self.wide_collection(collection, &operands, &forms[index + 1..]);
+            }
+        }
+        // Constants that turn out equal must throw when the literal is evaluated, not now.
+        match constants(&operands).map(|mut items| collection.of(&mut items).map_err(|thrown| thrown.take()))
+        {
+            Some(Ok(constant)) => Ok(Operand::Constant(constant)),
+            _ if operands.len() > MAX_LIVE_ITEMS => self.wide_collection(collection, &operands, &[]),
+            _ => Ok(self.emit(Op::Make(collection), &operands)),
+        }
+    }
+
+    fn wide_collection(
+        &mut self,
+        collection: Collection,
+        evaluated: &[Operand],
+        rest: &[Value],
+    ) -> Result<Operand> {
+        let mut vector = Operand::Constant(clj_runtime::vector::empty());
+        for item in evaluated {
+            vector = self.call_core("conj", &[vector, item.clone()])?;
+        }
+        for form in rest {
+            let item = self.value(form)?;
+            vector = self.call_core("conj", &[vector, item])?;
+        }
+        match collection {
+            Collection::Vector => Ok(vector),
+            Collection::Map | Collection::DistinctMap => self.primitive("wide-map", &[vector]),
+            Collection::Set => self.primitive("wide-set", &[vector]),
+        }
+    }
+
+    pub(super) fn with_evaluated_meta(&mut self, value: Operand, meta: &Value) -> Result<Operand> {
+        if meta.count()? == 0 {
+            return Ok(value);
+        }
+        match [value, self.literal(meta)?] {
+            [Operand::Constant(value), Operand::Constant(meta)] if !value.is_a::<Closure>() => {
+                value.with_meta(meta).map(Operand::Constant)
+            }
+            operands => self.call_core("with-meta", &operands),
+        }
+    }
+}

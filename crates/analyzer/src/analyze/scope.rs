@@ -1,0 +1,247 @@
+//! What a symbol means: a local, a capture, a var, a class or a static member.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use clj_runtime::namespace::Mapping;
+use clj_runtime::{Class, Namespace, Ref, Result, Symbol, Value, Var, throw};
+use rustc_hash::FxHashMap;
+
+use super::{Analyzer, Operand, hint_of};
+use crate::ir::{BlockId, Builder, Graph, Local, Op, Shape, Slot, Type};
+
+/// A local name.
+pub(super) struct Binding {
+    /// How many functions enclose the one that binds it.
+    depth: usize,
+    pub value: Operand,
+    /// Whether it is a mutable field, whose value is then the cell.
+    pub is_mutable: bool,
+}
+
+/// Where a function keeps the outer bindings that it uses.
+#[derive(Clone)]
+pub(super) enum Home {
+    /// In its closure.
+    Closure,
+    /// In its closure, which runs once and so moves them out.
+    Thunk,
+    /// In the group that it shares with these bindings of a `letfn*`, after their lambdas.
+    Group(Range<usize>),
+    /// In its first argument, as a method does.
+    Receiver(Shape, &'static Class),
+}
+
+/// A function being analysed.
+pub(super) struct Frame {
+    pub name: Arc<str>,
+    /// The bindings of outer functions that it uses.
+    pub captures: Vec<usize>,
+    /// Where it keeps them.
+    pub home: Home,
+    /// The body being analysed.
+    pub builder: Builder,
+    /// The captures that this body has moved out.
+    pub taken: FxHashMap<usize, Local>,
+    /// A local whose truth is known in a block, because the only way in tested it.
+    pub tested: FxHashMap<BlockId, (Local, bool)>,
+    /// How many loops enclose the current form.
+    pub loops: usize,
+}
+
+impl Frame {
+    pub fn new(name: Arc<str>) -> Frame {
+        let (taken, tested) = Default::default();
+        Frame {
+            name,
+            captures: Vec::new(),
+            home: Home::Closure,
+            builder: Builder::new(0),
+            taken,
+            tested,
+            loops: 0,
+        }
+    }
+
+    fn capture_index(&mut self, binding: usize) -> usize {
+        self.captures.iter().position(|&captured| captured == binding).unwrap_or_else(|| {
+            self.captures.push(binding);
+            self.captures.len() - 1
+        })
+    }
+
+    /// The value here of an outer function's binding.
+    fn capture(&mut self, binding: usize) -> Local {
+        let closure = self.builder.graph().closure();
+        let (shape, object, first) = match self.home.clone() {
+            Home::Closure => (Shape::Closure, closure, 0),
+            Home::Receiver(shape, _) => (shape, self.builder.parameters(Graph::ENTRY)[1], 0),
+            Home::Thunk => {
+                let op = Op::TakeCapture(self.capture_index(binding) as u32);
+                return *self
+                    .taken
+                    .entry(binding)
+                    .or_insert_with(|| self.builder.emit_at_entry(op, &[closure]));
+            }
+            Home::Group(members) => {
+                let group = self.builder.emit(
+                    Op::Project(Shape::Closure, 0, Type::Object(Shape::Group)),
+                    &[closure],
+                    None,
+                );
+                if members.contains(&binding) {
+                    // A sibling is made afresh, since closures that held each other would never be freed.
+                    let project = Op::Project(
+                        Shape::Group,
+                        (binding - members.start) as u32,
+                        Type::Object(Shape::Other),
+                    );
+                    let lambda = self.builder.emit(project, &[group], None);
+                    return self.builder.emit(Op::Construct(Shape::Closure), &[lambda, group], None);
+                }
+                (Shape::Group, group, members.len())
+            }
+        };
+        let index = first + self.capture_index(binding);
+        self.builder.emit(Op::Project(shape, index as u32, Type::Any), &[object], None)
+    }
+}
+
+/// Refuses another namespace's private var.
+pub(super) fn check_access(var: &Ref<Var>) -> Result<()> {
+    let here = Namespace::current()?;
+    if var.flags().private && !var.namespace().is_some_and(|home| home.as_value().is(here.as_value())) {
+        return Err(throw!(ILLEGAL_STATE_EXCEPTION, "var: {} is not public", var.as_value()));
+    }
+    Ok(())
+}
+
+impl Analyzer<'_> {
+    /// Brings `name` into scope, and returns its index.
+    pub(super) fn bind(&mut self, name: &Value, value: Operand) -> Result<usize> {
+        let symbol = name.downcast::<Symbol>();
+        let symbol = symbol.ok_or_else(|| {
+            throw!(ILLEGAL_ARGUMENT_EXCEPTION, "Bad binding form, expected symbol, got: {name}")
+        })?;
+        if symbol.namespace().is_some() {
+            return Err(throw!(RUNTIME_EXCEPTION, "Can't let qualified name: {name}"));
+        }
+        let index = self.bindings.len();
+        self.bindings.push(Binding {
+            depth: self.outer_frames.len(),
+            value: value.hinted(hint_of(name)?),
+            is_mutable: false,
+        });
+        // Macros read hints from the keys of `&env`, so the key is replaced too.
+        self.scope = self.scope.take().dissoc(name)?.assoc(name.clone(), index.into())?;
+        Ok(index)
+    }
+
+    /// Brings a field into scope. Only methods use it, and they find it among their captures.
+    pub(super) fn bind_field(&mut self, name: &Value, is_mutable: bool) -> Result<usize> {
+        let index = self.bind(name, self.frame.builder.graph().closure().into())?;
+        self.bindings[index].is_mutable = is_mutable;
+        Ok(index)
+    }
+
+    /// Runs `analyze`, then forgets the names it bound.
+    pub(super) fn scoped<T>(&mut self, analyze: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        let outer = self.scope.clone();
+        let result = analyze(self);
+        self.scope = outer;
+        result
+    }
+
+    pub(super) fn find_binding(&self, name: &Value) -> Result<Option<usize>> {
+        Ok(self.scope.get(name)?.and_then(|index| index.as_fixnum()).map(|index| index as usize))
+    }
+
+    /// A binding's value in the current function.
+    pub(super) fn binding(&mut self, index: usize) -> Operand {
+        match &self.bindings[index] {
+            Binding { value: Operand::Local(_, hint), depth, .. } if *depth < self.outer_frames.len() => {
+                Operand::Local(self.frame.capture(index), *hint)
+            }
+            Binding { value, .. } => value.clone(),
+        }
+    }
+
+    /// The var that `symbol` names, unless a local hides it.
+    pub(super) fn find_var(&self, symbol: &Ref<Symbol>) -> Result<Option<Ref<Var>>> {
+        if self.find_binding(symbol.as_value())?.is_some() {
+            return Ok(None);
+        }
+        match Namespace::current()?.resolve(symbol) {
+            Some(Mapping::Var(var)) => Ok(Some(var)),
+            _ => Ok(None),
+        }
+    }
+
+    /// The same, if the current namespace may use its value.
+    pub(super) fn plain_var(&self, symbol: &Ref<Symbol>) -> Result<Option<Ref<Var>>> {
+        let Some(var) = self.find_var(symbol)? else { return Ok(None) };
+        if var.flags().is_macro {
+            return Err(throw!(RUNTIME_EXCEPTION, "Can't take value of a macro: {}", var.as_value()));
+        }
+        if !self.options.library {
+            check_access(&var)?;
+        }
+        Ok(Some(var))
+    }
+
+    pub(super) fn symbol(&mut self, symbol: &Ref<Symbol>) -> Result<Operand> {
+        if let Some(index) = self.find_binding(symbol.as_value())? {
+            let value = self.binding(index);
+            if self.bindings[index].is_mutable {
+                return Ok(self.primitive("read-cell", std::slice::from_ref(&value))?.hinted(value.hint()));
+            }
+            return Ok(value);
+        }
+        if let Some(var) = self.plain_var(symbol)? {
+            return self.var_value(var);
+        }
+        let (here, name) = (Namespace::current()?, symbol.as_value());
+        match (here.resolve(symbol), symbol.namespace()) {
+            (Some(class), _) => Ok(Operand::Constant(class.into())),
+            (None, None) if symbol.name().trim_matches('.').contains('.') => {
+                Err(throw!(CLASS_NOT_FOUND_EXCEPTION, "{name}"))
+            }
+            (None, None) => {
+                Err(throw!(RUNTIME_EXCEPTION, "Unable to resolve symbol: {name} in this context"))
+            }
+            (None, Some(qualifier)) if here.qualifier(qualifier).is_some() => {
+                Err(throw!(RUNTIME_EXCEPTION, "No such var: {name}"))
+            }
+            (None, Some(qualifier)) => match self.qualifying_class(symbol)? {
+                Some(class) => self.member_value(class, symbol.name()),
+                None => Err(throw!(RUNTIME_EXCEPTION, "No such namespace: {qualifier}")),
+            },
+        }
+    }
+
+    pub(super) fn var_value(&mut self, var: Ref<Var>) -> Result<Operand> {
+        let flags = var.flags();
+        if flags.dynamic {
+            return self.primitive("binding-of", &[Operand::Constant(var.into())]);
+        }
+        if flags.constant && var.has_root() {
+            return Ok(Operand::Constant(var.root()));
+        }
+        let op = if self.options.library && (var.builtin().is_some() || var.original().is_some()) {
+            Op::Constant(self.frame.builder.slot(Slot::Original(var)), Type::Object(Shape::Closure))
+        } else {
+            Op::Root(self.frame.builder.slot(Slot::Var(var)))
+        };
+        Ok(self.emit(op, &[]))
+    }
+
+    pub(super) fn known_truth(&self, operand: &Operand) -> Option<bool> {
+        match operand {
+            Operand::Constant(value) => Some(value.is_truthy()),
+            Operand::Local(local, _) => {
+                let (tested, truth) = self.frame.tested.get(&self.frame.builder.current())?;
+                (tested == local).then_some(*truth)
+            }
+        }
+    }
+}

@@ -1,0 +1,122 @@
+//! Builds one [`Body`], block by block.
+
+use clj_runtime::function::{Arity, Closure};
+use clj_runtime::value::View;
+use clj_runtime::{Keyword, Value};
+use index_vec::IndexVec;
+use rustc_hash::FxHashMap;
+
+use super::*;
+
+pub(crate) struct Builder {
+    graph: Graph,
+    slots: IndexVec<SlotId, Slot>,
+    slot_ids: FxHashMap<(u8, usize), SlotId>,
+    sites: IndexVec<Site, Position>,
+    current: BlockId,
+    /// The handler of the blocks made from now on.
+    pub handler: Option<BlockId>,
+}
+
+impl Builder {
+    /// A body that takes `parameters` values, positioned in its entry block.
+    pub fn new(parameters: usize) -> Builder {
+        let mut builder = Builder {
+            graph: Graph::default(),
+            slots: IndexVec::new(),
+            slot_ids: FxHashMap::default(),
+            sites: IndexVec::new(),
+            current: Graph::ENTRY,
+            handler: None,
+        };
+        builder.block(1 + parameters);
+        builder
+    }
+
+    pub fn finish(self, arity: Arity) -> Body {
+        Body { arity, graph: self.graph, slots: self.slots, sites: self.sites }
+    }
+
+    pub fn graph(&self) -> &Graph {
+        &self.graph
+    }
+
+    pub fn block(&mut self, parameters: usize) -> BlockId {
+        let parameters = (0..parameters).map(|_| self.graph.types.push(Type::Never)).collect();
+        self.graph.blocks.push(Block { parameters, handler: self.handler, ..Block::default() })
+    }
+
+    pub fn parameters(&self, block: BlockId) -> Locals {
+        self.graph.blocks[block].parameters.clone()
+    }
+
+    pub fn current(&self) -> BlockId {
+        self.current
+    }
+
+    pub fn switch_to(&mut self, block: BlockId) {
+        self.current = block;
+    }
+
+    /// Ends the current block. What is emitted before the next `switch_to` is never reached.
+    pub fn exit(&mut self, exit: Exit) {
+        self.graph.blocks[self.current].exit = exit;
+        self.current = BlockId::from_raw_unchecked(u32::MAX);
+    }
+
+    pub fn jump(&mut self, target: BlockId, args: &[Local]) {
+        self.exit(Exit::Jump(target, args.into()));
+    }
+
+    /// Goes on in a new block that nothing jumps to, for the code that follows a throw.
+    pub fn continue_unreachably(&mut self) {
+        self.current = self.block(0);
+    }
+
+    pub fn emit(&mut self, op: Op, args: &[Local], position: Option<Position>) -> Local {
+        let mut instruction = self.graph.instruction(op, args, Type::Never);
+        instruction.site = position.filter(|_| op.can_throw()).map(|position| match self.sites.last() {
+            Some(last) if *last == position => self.sites.last_idx(),
+            _ => self.sites.push(position),
+        });
+        let result = instruction.result;
+        self.graph.blocks[self.current].instructions.push(instruction);
+        result
+    }
+
+    /// Emits into the entry block, before anything there can throw.
+    pub fn emit_at_entry(&mut self, op: Op, args: &[Local]) -> Local {
+        let instruction = self.graph.instruction(op, args, Type::Never);
+        let result = instruction.result;
+        self.graph.blocks[Graph::ENTRY].instructions.insert(0, instruction);
+        result
+    }
+
+    pub fn slot(&mut self, slot: Slot) -> SlotId {
+        let key = match &slot {
+            Slot::Constant(value) => (0, value.bits() as usize),
+            Slot::Var(var) => (1, var.as_value().bits() as usize),
+            Slot::Original(var) => (2, var.as_value().bits() as usize),
+            Slot::Builtin(builtin, count) => (3 + count, std::ptr::from_ref(*builtin).addr()),
+        };
+        *self.slot_ids.entry(key).or_insert_with(|| self.slots.push(slot))
+    }
+
+    pub fn constant(&mut self, value: &Value) -> Local {
+        let op = match value.view() {
+            View::Long(n) => Op::Literal(Literal::Long(n)),
+            View::Double(x) => Op::Literal(Literal::Double(x)),
+            View::Bool(flag) => Op::Literal(Literal::Bool(flag)),
+            View::Object => {
+                let ty = match () {
+                    () if value.is_a::<Keyword>() || value.as_class().is_some() => Type::Interned,
+                    () if value.is_a::<Closure>() => Type::Object(Shape::Closure),
+                    () => Type::Object(Shape::Other),
+                };
+                Op::Constant(self.slot(Slot::Constant(value.clone())), ty)
+            }
+            _ => Op::Literal(Literal::Word(value.bits())),
+        };
+        self.emit(op, &[], None)
+    }
+}

@@ -1,0 +1,141 @@
+//! The operations that generated code does inline, and the types they give.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Shape, Type};
+
+/// A builtin whose common case is worth doing inline.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Intrinsic {
+    /// Arithmetic on two numbers, which throws if longs overflow.
+    Checked(Arithmetic),
+    /// The same, but longs wrap.
+    Wrapping(Arithmetic),
+    /// `/` of two numbers.
+    Divide,
+    /// `quot`.
+    Quotient,
+    /// `rem`.
+    Remainder,
+    /// `mod`.
+    Modulus,
+    /// `-` of one number.
+    Negate,
+    /// `abs`.
+    Absolute,
+    /// `min` of two numbers.
+    Minimum,
+    /// `max` of two numbers.
+    Maximum,
+    /// A comparison of two numbers.
+    Compare(Comparison),
+    /// An operation on the bits of two longs.
+    Bits(Bitwise),
+    /// `even?`.
+    IsEven,
+    /// `odd?`.
+    IsOdd,
+    /// `long`.
+    ToLong,
+    /// The long that a `case` over integers switches on.
+    ToCaseKey,
+    /// `double`.
+    ToDouble,
+    /// `Math/sqrt`.
+    SquareRoot,
+    /// `=` of two values.
+    Equal,
+    /// `not=` of two values.
+    NotEqual,
+    /// `identical?`.
+    Identical,
+    /// `nil?`.
+    IsNil,
+    /// `some?`.
+    IsSome,
+    /// `not`.
+    Not,
+    /// `count`.
+    Count,
+    /// `nth`, with or without a default.
+    Nth,
+    /// Throws unless a value is an instance of a user type of this shape, which is the second argument.
+    CheckReceiver(Shape),
+}
+
+/// The operations that may overflow.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[expect(missing_docs)]
+pub enum Arithmetic {
+    Add,
+    Subtract,
+    Multiply,
+}
+
+/// The numeric comparisons.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[expect(missing_docs)]
+pub enum Comparison {
+    Less,
+    LessOrEqual,
+    Equal,
+    GreaterOrEqual,
+    Greater,
+}
+
+/// The operations on bits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[expect(missing_docs)]
+pub enum Bitwise {
+    And,
+    Or,
+    Xor,
+    ShiftLeft,
+    ShiftRight,
+    UnsignedShiftRight,
+}
+
+impl Intrinsic {
+    /// The type of its result, given its arguments'. It is monotonic, so inference terminates.
+    pub fn result(self, args: &[Type]) -> Type {
+        use Intrinsic::*;
+        let all = |ty| args.iter().all(|&arg| arg == ty);
+        match self {
+            _ if args.contains(&Type::Never) => Type::Never,
+            Checked(_) | Wrapping(_) | Divide | Quotient | Remainder | Modulus | Negate | Absolute
+                if args.contains(&Type::Double) =>
+            {
+                Type::Double
+            }
+            Checked(_) | Wrapping(_) | Quotient | Remainder | Modulus | Negate | Absolute | Minimum
+            | Maximum
+                if all(Type::Long) =>
+            {
+                Type::Long
+            }
+            Minimum | Maximum if all(Type::Double) => Type::Double,
+            Checked(_) | Wrapping(_) | Divide | Quotient | Remainder | Modulus | Negate | Absolute => {
+                Type::Any
+            }
+            Minimum | Maximum | Nth => Type::Any,
+            Bits(_) | ToLong | ToCaseKey | Count => Type::Long,
+            ToDouble | SquareRoot => Type::Double,
+            Compare(_) | IsEven | IsOdd | Equal | NotEqual | Identical | IsNil | IsSome | Not
+            | CheckReceiver(_) => Type::Bool,
+        }
+    }
+
+    /// Whether its arguments are numbers, so that a `^long` or `^double` hint on one applies.
+    pub fn is_numeric(self) -> bool {
+        use Intrinsic::*;
+        !matches!(
+            self,
+            Equal | NotEqual | Identical | IsNil | IsSome | Not | Count | Nth | ToCaseKey | CheckReceiver(_)
+        )
+    }
+
+    /// Whether its builtin may run Clojure code, as by realising a lazy seq.
+    pub fn may_call_back(self) -> bool {
+        matches!(self, Intrinsic::Equal | Intrinsic::NotEqual | Intrinsic::Count | Intrinsic::Nth)
+    }
+}

@@ -1,0 +1,416 @@
+//! The IR: a control-flow graph in SSA form, whose blocks take parameters.
+//!
+//! A [`Graph`] holds no address and no source position. It names vars, constants and builtins by
+//! [`SlotId`] and places by [`Site`], which its [`Body`] binds. So the machine code made from a graph
+//! is relocatable, and serves any body that has an equal graph.
+
+mod builder;
+mod intrinsic;
+mod text;
+mod verify;
+
+use std::sync::Arc;
+
+pub(crate) use builder::Builder;
+use clj_runtime::function::Arity;
+pub use clj_runtime::support::{Collection, Position};
+use clj_runtime::{Builtin, Ref, Trace, Value, Var, Visitor};
+use index_vec::{IndexVec, define_index_type, index_vec};
+pub use intrinsic::{Arithmetic, Bitwise, Comparison, Intrinsic};
+use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
+pub use verify::verify;
+
+define_index_type! {
+    /// An SSA value.
+    pub struct Local = u32;
+    DISPLAY_FORMAT = "v{}";
+}
+define_index_type! {
+    /// A block of a [`Graph`].
+    pub struct BlockId = u32;
+    DISPLAY_FORMAT = "b{}";
+}
+define_index_type! {
+    /// An entry in a [`Body`]'s slots.
+    pub struct SlotId = u32;
+}
+define_index_type! {
+    /// An entry in a [`Body`]'s source positions.
+    pub struct Site = u32;
+}
+
+/// A short list of locals.
+pub type Locals = SmallVec<[Local; 4]>;
+
+/// One `fn*` form, or a top-level form wrapped as a function of no arguments.
+pub struct Function {
+    /// The name that errors and traces show, such as `user/add`.
+    pub name: Arc<str>,
+    /// The source file.
+    pub file: Arc<str>,
+    /// Whether it is bound by `letfn*`, and so captures only its group.
+    pub in_letfn: bool,
+    /// One for each arity.
+    pub bodies: Vec<Body>,
+}
+
+/// One arity of a [`Function`].
+#[derive(Clone)]
+pub struct Body {
+    /// Its parameters.
+    pub arity: Arity,
+    /// What it does.
+    pub graph: Graph,
+    /// What the graph's slots stand for.
+    pub slots: IndexVec<SlotId, Slot>,
+    /// Where the graph's sites are.
+    pub sites: IndexVec<Site, Position>,
+}
+
+/// Something outside a graph that its code needs the address of.
+#[derive(Clone)]
+pub enum Slot {
+    /// A heap value.
+    Constant(Value),
+    /// A var's cell.
+    Var(Ref<Var>),
+    /// The function that a library var was built with.
+    Original(Ref<Var>),
+    /// The direct entry of a builtin, for this many arguments.
+    Builtin(&'static Builtin, u8),
+}
+
+impl Trace for Slot {
+    fn trace(&self, visitor: &mut Visitor) {
+        match self {
+            Slot::Constant(value) => visitor.value(value),
+            Slot::Var(var) | Slot::Original(var) => visitor.all(var),
+            Slot::Builtin(..) => {}
+        }
+    }
+}
+
+/// The code of one [`Body`]. The entry block takes the closure, borrowed, then the parameters, owned.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Graph {
+    /// The blocks, of which the first is the entry.
+    pub blocks: IndexVec<BlockId, Block>,
+    /// Each local's type.
+    pub types: IndexVec<Local, Type>,
+}
+
+/// A run of instructions with one way in.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Block {
+    /// What a jump here passes.
+    pub parameters: Locals,
+    /// What it does.
+    pub instructions: Vec<Instruction>,
+    /// Where it goes next.
+    pub exit: Exit,
+    /// Where a throw from one of its instructions goes; out of the function if `None`.
+    pub handler: Option<BlockId>,
+}
+
+/// One step, which defines one local.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Instruction {
+    /// The local defined.
+    pub result: Local,
+    /// What is done.
+    pub op: Op,
+    /// What it is done to.
+    pub args: Locals,
+    /// The place that a throw from here adds to the trace.
+    pub site: Option<Site>,
+    /// What to release on the way to the handler. The ownership pass fills it in.
+    pub cleanup: Locals,
+}
+
+/// What is known of a local, which also fixes how it is held.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Type {
+    /// No value ever arrives.
+    Never,
+    /// An unboxed `long`.
+    Long,
+    /// An unboxed `double`.
+    Double,
+    /// An unboxed `boolean`.
+    Bool,
+    /// A word that needs no counting and equals only itself: `nil`, a boolean, a character, a keyword.
+    Interned,
+    /// A word that is an immediate number.
+    Immediate,
+    /// A word that points to an object of a known sort.
+    Object(Shape),
+    /// Any word.
+    Any,
+}
+
+/// The sorts of object that the IR tells apart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Shape {
+    /// A function value.
+    Closure,
+    /// The code and captures of a `letfn*`.
+    Group,
+    /// An instance of a `deftype` or a `reify`.
+    Instance,
+    /// An instance of a `defrecord`.
+    Record,
+    /// Any other object.
+    Other,
+}
+
+/// A constant that needs no slot.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub enum Literal {
+    /// An unboxed long.
+    Long(i64),
+    /// An unboxed double.
+    Double(f64),
+    /// An unboxed boolean.
+    Bool(bool),
+    /// An immediate value's word.
+    Word(u64),
+}
+
+/// What an [`Instruction`] does. Its result is owned unless it says otherwise.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub enum Op {
+    /// Gives a literal.
+    Literal(Literal),
+    /// Borrows a constant of this type from its slot.
+    Constant(SlotId, Type),
+    /// Reads a var's root.
+    Root(SlotId),
+    /// Borrows an item, of this type, from an object of this shape for as long as that lives.
+    Project(Shape, u32, Type),
+    /// Moves a capture out of a run-once closure, and leaves `nil`.
+    TakeCapture(u32),
+    /// Makes an object of this shape from its items. A closure's lambda or an instance's class comes first.
+    Construct(Shape),
+    /// Makes a collection of its arguments.
+    Make(Collection),
+    /// Calls its first argument with the others.
+    Call,
+    /// Calls a var's root.
+    CallVar(SlotId),
+    /// Calls the function in a [`Slot::Original`].
+    CallOriginal(SlotId),
+    /// Calls a builtin directly.
+    Builtin(BuiltinCall),
+    /// Does a builtin's common case inline, and calls it for the rest.
+    Intrinsic(IntrinsicCall),
+    /// Makes a word of an unboxed value.
+    Box,
+    /// Takes the pending exception.
+    Catch,
+    /// Throws if the stack is full or the thread was interrupted.
+    Poll,
+    /// Adds a reference to its argument.
+    Retain,
+    /// Gives up a reference to its argument.
+    Release,
+}
+
+/// The signature of a direct call.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct BuiltinCall {
+    /// A [`Slot::Builtin`].
+    pub slot: SlotId,
+    /// A bit for each argument that the builtin takes over; it borrows the others.
+    pub owned: u8,
+    /// The type that it declares.
+    pub returns: Type,
+}
+
+/// An operation with an inline fast path.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct IntrinsicCall {
+    /// The operation.
+    pub intrinsic: Intrinsic,
+    /// What does the uncommon cases.
+    pub fallback: Fallback,
+    /// A bit for each argument whose reference ends here. The fast path often knows that it is an
+    /// immediate, so only the paths that need to release it do. The ownership pass fills it in.
+    pub moved: u8,
+}
+
+/// Where an intrinsic goes when its fast path does not apply.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub enum Fallback {
+    /// To the builtin.
+    Builtin(BuiltinCall),
+    /// Through a var, as also when the var has been redefined. So nothing is known of the result,
+    /// unless only its truth is wanted.
+    Var {
+        /// A [`Slot::Var`].
+        slot: SlotId,
+        /// Whether the result is reduced to its truth.
+        as_test: bool,
+    },
+}
+
+/// How a [`Block`] ends.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub enum Exit {
+    /// Control never gets here.
+    #[default]
+    Unreachable,
+    /// Goes to a block, handing over the arguments.
+    Jump(BlockId, Locals),
+    /// Goes to the first block if the local is truthy, else to the second.
+    Branch(Local, [BlockId; 2]),
+    /// Goes to the block at the position of a long among the keys, or else to the last block.
+    Switch(Local, Vec<i64>, Vec<BlockId>),
+    /// Hands over the function's result.
+    Return(Local),
+}
+
+/// What an instruction or exit does with an argument's reference.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Use {
+    /// Takes it over.
+    Consume,
+    /// Only looks.
+    Borrow,
+}
+
+impl Type {
+    /// The least type that holds both.
+    pub fn join(self, other: Type) -> Type {
+        match (self, other) {
+            (Type::Never, one) | (one, Type::Never) => one,
+            _ if self == other => self,
+            (Type::Bool | Type::Interned, Type::Bool | Type::Interned) => Type::Interned,
+            (Type::Object(_), Type::Object(_)) => Type::Object(Shape::Other),
+            _ => Type::Any,
+        }
+    }
+
+    /// Whether it is held as a machine number rather than a value word.
+    pub fn is_unboxed(self) -> bool {
+        matches!(self, Type::Long | Type::Double | Type::Bool)
+    }
+
+    /// Whether it may need retaining and releasing.
+    pub fn is_counted(self) -> bool {
+        matches!(self, Type::Any | Type::Object(_))
+    }
+}
+
+impl Op {
+    /// Whether it may leave for the handler.
+    pub fn can_throw(&self) -> bool {
+        match self {
+            Op::Call
+            | Op::CallVar(_)
+            | Op::CallOriginal(_)
+            | Op::Builtin(_)
+            | Op::Intrinsic(_)
+            | Op::Poll => true,
+            Op::Make(collection) => *collection != Collection::Vector,
+            _ => false,
+        }
+    }
+
+    /// Whether its result is borrowed.
+    pub fn borrows_result(&self) -> bool {
+        matches!(self, Op::Constant(..) | Op::Project(..))
+    }
+
+    /// What it does with the argument at `index`.
+    pub fn use_of(&self, index: usize) -> Use {
+        let consumes = match self {
+            Op::Project(..) | Op::TakeCapture(_) | Op::Retain => false,
+            Op::Call => index > 0,
+            Op::Builtin(BuiltinCall { owned: mask, .. })
+            | Op::Intrinsic(IntrinsicCall { moved: mask, .. }) => mask >> index & 1 == 1,
+            _ => true,
+        };
+        if consumes { Use::Consume } else { Use::Borrow }
+    }
+}
+
+impl Exit {
+    /// The blocks it may go to.
+    pub fn targets(&self) -> &[BlockId] {
+        match self {
+            Exit::Unreachable | Exit::Return(_) => &[],
+            Exit::Jump(target, _) => std::slice::from_ref(target),
+            Exit::Branch(_, targets) => targets,
+            Exit::Switch(_, _, targets) => targets,
+        }
+    }
+
+    /// The locals it uses, and how.
+    pub fn uses(&self) -> (&[Local], Use) {
+        match self {
+            Exit::Unreachable => (&[], Use::Borrow),
+            Exit::Jump(_, args) => (args, Use::Consume),
+            Exit::Return(result) => (std::slice::from_ref(result), Use::Consume),
+            Exit::Branch(test, _) | Exit::Switch(test, ..) => (std::slice::from_ref(test), Use::Borrow),
+        }
+    }
+}
+
+impl Block {
+    /// The handler, if anything here can reach it.
+    pub fn live_handler(&self) -> Option<BlockId> {
+        self.handler.filter(|_| self.instructions.iter().any(|instruction| instruction.op.can_throw()))
+    }
+}
+
+impl Graph {
+    /// The entry block.
+    pub const ENTRY: BlockId = BlockId::from_raw_unchecked(0);
+
+    /// The closure being run.
+    pub fn closure(&self) -> Local {
+        self.blocks[Graph::ENTRY].parameters[0]
+    }
+
+    /// A new instruction whose result has the type `ty`.
+    pub fn instruction(&mut self, op: Op, args: &[Local], ty: Type) -> Instruction {
+        Instruction { result: self.types.push(ty), op, args: args.into(), site: None, cleanup: Locals::new() }
+    }
+
+    /// The reachable blocks in reverse postorder, so each comes after those that dominate it.
+    pub fn order(&self) -> Vec<BlockId> {
+        let successors = |id: BlockId| {
+            let block = &self.blocks[id];
+            block.exit.targets().iter().copied().chain(block.live_handler())
+        };
+        let mut seen: IndexVec<BlockId, bool> = index_vec![false; self.blocks.len()];
+        let (mut order, mut path) = (Vec::new(), vec![(Graph::ENTRY, successors(Graph::ENTRY))]);
+        while let Some((id, unvisited)) = path.last_mut() {
+            match unvisited.next_back() {
+                Some(next) if std::mem::replace(&mut seen[next], true) => {}
+                Some(next) => path.push((next, successors(next))),
+                None => {
+                    order.push(*id);
+                    path.pop();
+                }
+            }
+        }
+        order.reverse();
+        order
+    }
+
+    /// For each local that needs counting, the owned local whose reference keeps it alive: itself if
+    /// it is owned, or the object it is projected from. `None` if it outlives the call anyway.
+    pub fn keepers(&self, order: &[BlockId]) -> IndexVec<Local, Option<Local>> {
+        let mut keepers: IndexVec<Local, _> =
+            self.types.iter_enumerated().map(|(local, ty)| ty.is_counted().then_some(local)).collect();
+        keepers[self.closure()] = None;
+        for instruction in order.iter().flat_map(|&id| &self.blocks[id].instructions) {
+            if instruction.op.borrows_result() {
+                keepers[instruction.result] = instruction.args.first().and_then(|&parent| keepers[parent]);
+            }
+        }
+        keepers
+    }
+}

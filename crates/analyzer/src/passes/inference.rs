@@ -1,0 +1,61 @@
+//! Type inference. It starts from "no value arrives" and widens until nothing changes, so a loop
+//! variable is unboxed whenever every value that reaches it is.
+
+use clj_runtime::Value;
+use clj_runtime::value::View;
+use smallvec::SmallVec;
+
+use crate::ir::*;
+
+pub(super) fn infer(graph: &mut Graph, order: &[BlockId]) {
+    let Graph { blocks, types } = graph;
+    for (index, &parameter) in blocks[Graph::ENTRY].parameters.iter().enumerate() {
+        types[parameter] = if index == 0 { Type::Object(Shape::Closure) } else { Type::Any };
+    }
+    let mut widened = true;
+    while std::mem::take(&mut widened) {
+        for block in order.iter().map(|&id| &blocks[id]) {
+            for Instruction { result, op, args, .. } in &block.instructions {
+                types[*result] =
+                    result_type(op, &args.iter().map(|&arg| types[arg]).collect::<SmallVec<[_; 8]>>());
+            }
+            if let Exit::Jump(target, args) = &block.exit {
+                for (&arg, &parameter) in args.iter().zip(&blocks[*target].parameters) {
+                    let joined = types[parameter].join(types[arg]);
+                    widened |= std::mem::replace(&mut types[parameter], joined) != joined;
+                }
+            }
+        }
+    }
+}
+
+fn result_type(op: &Op, args: &[Type]) -> Type {
+    match *op {
+        Op::Literal(Literal::Long(_)) => Type::Long,
+        Op::Literal(Literal::Double(_)) => Type::Double,
+        Op::Literal(Literal::Bool(_)) => Type::Bool,
+        Op::Literal(Literal::Word(bits)) => {
+            match Value::from_immediate_bits(bits).as_ref().map(Value::view) {
+                Some(View::Nil | View::Bool(_) | View::Char(_)) => Type::Interned,
+                _ => Type::Immediate,
+            }
+        }
+        Op::Constant(_, ty) | Op::Project(_, _, ty) => ty,
+        Op::Construct(shape) => Type::Object(shape),
+        Op::Make(_) | Op::Catch => Type::Object(Shape::Other),
+        Op::Builtin(call) => call.returns,
+        Op::Intrinsic(call) => intrinsic_type(&call, args),
+        Op::Root(_) | Op::TakeCapture(_) | Op::Call | Op::CallVar(_) | Op::CallOriginal(_) | Op::Box => {
+            Type::Any
+        }
+        Op::Poll | Op::Retain | Op::Release => Type::Never,
+    }
+}
+
+pub(crate) fn intrinsic_type(call: &IntrinsicCall, args: &[Type]) -> Type {
+    match call.fallback {
+        Fallback::Builtin(_) => call.intrinsic.result(args),
+        Fallback::Var { as_test: true, .. } => Type::Bool,
+        Fallback::Var { as_test: false, .. } => Type::Any,
+    }
+}
