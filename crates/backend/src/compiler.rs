@@ -1,0 +1,133 @@
+//! Runs Cranelift.
+
+use std::cell::RefCell;
+use std::sync::OnceLock;
+
+use clj_analyzer::ir::Graph;
+use clj_runtime::{Result, Thrown, throw};
+use cranelift_codegen::binemit::Reloc;
+use cranelift_codegen::control::ControlPlane;
+use cranelift_codegen::ir::ExternalName;
+use cranelift_codegen::isa::{self, OwnedTargetIsa, TargetIsa};
+use cranelift_codegen::settings::{self, Configurable};
+use cranelift_codegen::{Context, FinalizedRelocTarget};
+use cranelift_frontend::FunctionBuilderContext;
+use target_lexicon::Triple;
+
+use crate::artifact::{Artifact, Relocation, Target};
+use crate::translate::translate;
+
+/// The processors that code must run on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cpu {
+    /// Any of this architecture.
+    Baseline,
+    /// This machine's.
+    Host,
+}
+
+/// Makes machine code from graphs that have been through the passes. It costs nothing until used.
+pub struct Compiler {
+    cpu: Cpu,
+    isa: OnceLock<OwnedTargetIsa>,
+}
+
+thread_local! {
+    /// Cranelift's working memory, which is worth keeping between functions.
+    static WORKSPACE: RefCell<Option<(Context, FunctionBuilderContext)>> = const { RefCell::new(None) };
+}
+
+fn failure(error: impl std::fmt::Debug) -> Thrown {
+    throw!(INTERNAL_ERROR, "Code generation failed: {error:?}")
+}
+
+impl Compiler {
+    /// A compiler for `cpu`.
+    pub const fn new(cpu: Cpu) -> Compiler {
+        Compiler { cpu, isa: OnceLock::new() }
+    }
+
+    fn isa(&self) -> Result<&dyn TargetIsa> {
+        if let Some(isa) = self.isa.get() {
+            return Ok(&**isa);
+        }
+        let mut flags = settings::builder();
+        let verify = if cfg!(debug_assertions) { "true" } else { "false" };
+        for (name, value) in [("opt_level", "speed"), ("enable_verifier", verify), ("unwind_info", "false")] {
+            flags.set(name, value).map_err(failure)?;
+        }
+        let mut builder = isa::lookup(Triple::host()).map_err(failure)?;
+        if self.cpu == Cpu::Host {
+            cranelift_native::infer_native_flags(&mut builder).map_err(failure)?;
+        }
+        let isa = builder.finish(settings::Flags::new(flags)).map_err(failure)?;
+        Ok(&**self.isa.get_or_init(|| isa))
+    }
+
+    /// The target and its CPU features: all that, beside the graph and this build, decides the code.
+    pub fn target(&self) -> Result<String> {
+        let isa = self.isa()?;
+        let features = isa.isa_flags().into_iter().filter(|flag| flag.as_bool() == Some(true));
+        Ok(features.fold(isa.triple().to_string(), |target, feature| target + " " + feature.name))
+    }
+
+    /// Translates `graph`, and hands the result to `finish` with what each of its names stands for.
+    fn with_translation<T>(
+        &self,
+        graph: &Graph,
+        finish: impl FnOnce(&mut Context, &dyn TargetIsa, &[Target]) -> Result<T>,
+    ) -> Result<T> {
+        let isa = self.isa()?;
+        let (mut context, mut frontend) =
+            WORKSPACE.take().unwrap_or_else(|| (Context::new(), Default::default()));
+        let targets = translate(graph, &mut context.func, &mut frontend, isa);
+        let result = finish(&mut context, isa, &targets);
+        context.clear();
+        WORKSPACE.set(Some((context, frontend)));
+        result
+    }
+
+    /// The machine code of `graph`.
+    pub fn compile(&self, graph: &Graph) -> Result<Artifact<'static>> {
+        self.with_translation(graph, |context, isa, targets| {
+            let compiled =
+                context.compile(isa, &mut ControlPlane::default()).map_err(|error| failure(error.inner))?;
+            let relocations = compiled.buffer.relocs().iter().map(|relocation| match relocation.target {
+                FinalizedRelocTarget::ExternalName(ExternalName::User(name))
+                    if relocation.kind == Reloc::Abs8 && relocation.addend == 0 =>
+                {
+                    Ok(Relocation { offset: relocation.offset, target: targets[name.as_u32() as usize] })
+                }
+                _ => Err(failure(relocation)),
+            });
+            Ok(Artifact {
+                relocations: relocations.collect::<Result<_>>()?,
+                code: compiled.code_buffer().to_vec().into(),
+            })
+        })
+    }
+
+    /// The text of the Cranelift IR for `graph`, after Cranelift's optimiser.
+    pub fn clif(&self, graph: &Graph) -> Result<String> {
+        self.with_translation(graph, |context, isa, targets| {
+            context.optimize(isa, &mut ControlPlane::default()).map_err(failure)?;
+            Ok(with_legend(context.func.display().to_string(), targets))
+        })
+    }
+
+    /// The assembly listing for `graph`.
+    pub fn assembly(&self, graph: &Graph) -> Result<String> {
+        self.with_translation(graph, |context, isa, targets| {
+            context.set_disasm(true);
+            let compiled =
+                context.compile(isa, &mut ControlPlane::default()).map_err(|error| failure(error.inner))?;
+            Ok(with_legend(compiled.vcode.clone().unwrap_or_default(), targets))
+        })
+    }
+}
+
+fn with_legend(listing: String, targets: &[Target]) -> String {
+    let entries =
+        targets.iter().enumerate().map(|(index, target)| format!("; userextname{index} = {target:?}\n"));
+    entries.chain([listing]).collect()
+}

@@ -1,0 +1,14 @@
+//! From the IR to running machine code. It alone names Cranelift, and it knows no forms or macros.
+//!
+//! A [`Compiler`] makes an [`Artifact`], which holds no address and so may be stored. [`Code::link`]
+//! copies one into executable memory and patches in the addresses of this run.
+
+mod artifact;
+mod compiler;
+mod link;
+mod memory;
+mod translate;
+
+pub use artifact::Artifact;
+pub use compiler::{Compiler, Cpu};
+pub use link::Code;

@@ -1,0 +1,202 @@
+//! Intrinsics: a fast path inline, whose guards all leave for one call of the operation's builtin.
+
+use clj_analyzer::ir::{Fallback, Instruction, Intrinsic, IntrinsicCall, Type};
+use clj_runtime::support::layout;
+use clj_runtime::value::word::NIL;
+use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
+use cranelift_codegen::ir::types::{I8, I64};
+use cranelift_codegen::ir::{Block, InstBuilder, Value};
+use smallvec::SmallVec;
+
+use super::{Translator, Typed, Values, machine_type};
+use crate::artifact::Target;
+
+/// The way to the builtin. Its block is made by the first guard that needs it.
+#[derive(Default)]
+pub(super) struct SlowPath {
+    block: Option<Block>,
+    /// Whether the builtin may give a result, rather than being called only to throw.
+    returns: bool,
+}
+
+pub(super) fn boolean(value: Value) -> Typed {
+    Typed { value, ty: Type::Bool }
+}
+
+impl<'a> Translator<'a> {
+    /// The block for operands that the builtin handles.
+    pub(super) fn slow(&mut self, path: &mut SlowPath) -> Block {
+        path.returns = true;
+        self.failing(path)
+    }
+
+    /// The block for operands that the builtin refuses.
+    pub(super) fn failing(&mut self, path: &mut SlowPath) -> Block {
+        *path.block.get_or_insert_with(|| self.cold_block())
+    }
+
+    pub(super) fn intrinsic(&mut self, call: IntrinsicCall, instruction: &'a Instruction) -> Value {
+        let args: SmallVec<[Typed; 3]> = instruction.args.iter().map(|&arg| self.typed(arg)).collect();
+        let ty = self.graph.types[instruction.result];
+        if !has_fast_path(call.intrinsic, &args) {
+            let word = self.call_fallback(call, &args, false);
+            self.unless_thrown(word, instruction);
+            return self.fallback_result(call, word, ty, Self::unbox);
+        }
+        let mut path = SlowPath::default();
+        if let Fallback::Var { slot, .. } = call.fallback {
+            let (var, slow) = (self.address(Target::Slot(slot)), self.slow(&mut path));
+            let overridden = self.load(I8, var, layout::VAR_OVERRIDDEN);
+            self.forbid(overridden, slow);
+        }
+        let fast = self.fast_path(call, &args, ty, &mut path);
+        let Some(slow) = path.block else { return fast };
+        let done = self.new_block();
+        let result = self.builder.append_block_param(done, machine_type(ty));
+        self.jump(done, &[fast]);
+        self.builder.switch_to_block(slow);
+        let word = self.call_fallback(call, &args, true);
+        if path.returns {
+            self.unless_thrown(word, instruction);
+            let value = self.fallback_result(call, word, ty, Self::unbox_compactly);
+            self.jump(done, &[value]);
+        } else {
+            self.unwind(instruction);
+        }
+        self.builder.switch_to_block(done);
+        result
+    }
+
+    fn fast_path(&mut self, call: IntrinsicCall, args: &[Typed], ty: Type, path: &mut SlowPath) -> Value {
+        let (result, may_be_objects) = match call.intrinsic {
+            Intrinsic::Equal => self.equal(args[0], args[1], path),
+            Intrinsic::NotEqual => {
+                let (equal, may_be_objects) = self.equal(args[0], args[1], path);
+                (self.negated(equal.value), may_be_objects)
+            }
+            Intrinsic::Identical => (self.identical(args[0], args[1]), true),
+            Intrinsic::IsNil => (self.is_nil(args[0]), true),
+            Intrinsic::IsSome => {
+                let is_nil = self.is_nil(args[0]);
+                (self.negated(is_nil.value), true)
+            }
+            Intrinsic::Not => {
+                let truth = self.truth(args[0]);
+                (self.negated(truth), true)
+            }
+            Intrinsic::CheckReceiver(shape) => {
+                let other = self.failing(path);
+                self.require_class(args[0], super::container(shape), args[1].value, other);
+                (boolean(self.flag(true)), true)
+            }
+            numeric => (self.numeric(numeric, args, path), false),
+        };
+        let result = match (result.ty, ty.is_unboxed()) {
+            (_, true) => result.value,
+            (Type::Long, _) => {
+                let slow = self.slow(path);
+                self.fixnum_of_long(result.value, slow)
+            }
+            _ => self.boxed(result),
+        };
+        for (index, &arg) in args.iter().enumerate() {
+            if may_be_objects && call.moved >> index & 1 == 1 {
+                self.release(arg);
+            }
+        }
+        result
+    }
+
+    /// Calls the builtin or the var, and settles the references that it does not take as they are.
+    fn call_fallback(&mut self, call: IntrinsicCall, args: &[Typed], is_cold: bool) -> Value {
+        let taken = if let Fallback::Builtin(builtin) = call.fallback { builtin.owned } else { u8::MAX };
+        let (mut words, mut left_over) = (Values::new(), Values::new());
+        for (index, &arg) in args.iter().enumerate() {
+            let is_literal = self.literal_fixnum(arg).is_some();
+            let word = if is_cold || is_literal { self.boxed_compactly(arg) } else { self.boxed(arg) };
+            let is_ours =
+                call.moved >> index & 1 == 1 || matches!(arg.ty, Type::Long | Type::Double) && !is_literal;
+            match (is_ours, taken >> index & 1 == 1) {
+                (false, true) => self.retain(arg),
+                (true, false) => left_over.push(word),
+                _ => {}
+            }
+            words.push(word);
+        }
+        let result = match call.fallback {
+            Fallback::Builtin(builtin) => self.call(Target::Slot(builtin.slot), &words, I64),
+            Fallback::Var { slot, .. } => self.call_var(slot, &words),
+        };
+        for value in left_over {
+            if is_cold { self.release_compactly(value) } else { self.release(Typed { value, ty: Type::Any }) }
+        }
+        result
+    }
+
+    fn fallback_result(
+        &mut self,
+        call: IntrinsicCall,
+        word: Value,
+        ty: Type,
+        unbox: fn(&mut Self, Value, Type) -> Value,
+    ) -> Value {
+        let Fallback::Var { as_test: true, .. } = call.fallback else { return unbox(self, word, ty) };
+        let truth = self.truth(Typed { value: word, ty: Type::Any });
+        self.release_compactly(word);
+        truth
+    }
+
+    fn negated(&mut self, flag: Value) -> Typed {
+        boolean(self.ins().icmp_imm_s(IntCC::Equal, flag, 0))
+    }
+
+    fn is_nil(&mut self, arg: Typed) -> Typed {
+        boolean(if matches!(arg.ty, Type::Any | Type::Interned) {
+            self.is_word(arg.value, NIL)
+        } else {
+            self.flag(false)
+        })
+    }
+
+    fn identical(&mut self, a: Typed, b: Typed) -> Typed {
+        let (a, b) = (self.boxed_compactly(a), self.boxed_compactly(b));
+        boolean(self.ins().icmp(IntCC::Equal, a, b))
+    }
+
+    /// Also says whether the path lets objects through.
+    fn equal(&mut self, a: Typed, b: Typed, path: &mut SlowPath) -> (Typed, bool) {
+        match (a.ty, b.ty) {
+            (Type::Double, Type::Double) => {
+                (boolean(self.ins().fcmp(FloatCC::Equal, a.value, b.value)), false)
+            }
+            _ if compares_by_identity(a.ty, b.ty) => (self.identical(a, b), true),
+            _ => (self.compare_integers(IntCC::Equal, a, b, path), false),
+        }
+    }
+}
+
+fn is_number(ty: Type) -> bool {
+    matches!(ty, Type::Long | Type::Double)
+}
+
+fn compares_by_identity(a: Type, b: Type) -> bool {
+    let is_interned = |ty| matches!(ty, Type::Interned | Type::Bool);
+    is_interned(a) && !is_number(b) || is_interned(b) && !is_number(a)
+}
+
+fn has_fast_path(intrinsic: Intrinsic, args: &[Typed]) -> bool {
+    use Intrinsic::*;
+    let all = |types: &[Type]| args.iter().all(|arg| types.contains(&arg.ty));
+    let integers = all(&[Type::Long, Type::Any]);
+    let numbers = all(&[Type::Long, Type::Double, Type::Any]);
+    match intrinsic {
+        IsNil | IsSome | Not | CheckReceiver(_) => true,
+        Identical => !args.iter().any(|arg| is_number(arg.ty)),
+        Equal | NotEqual => integers || all(&[Type::Double]) || compares_by_identity(args[0].ty, args[1].ty),
+        Count | Nth => false,
+        Divide => numbers && !integers,
+        Minimum | Maximum => integers || all(&[Type::Double]),
+        Quotient | Remainder | Modulus | Bits(_) | IsEven | IsOdd | ToCaseKey => integers,
+        Checked(_) | Wrapping(_) | Negate | Absolute | Compare(_) | ToLong | ToDouble | SquareRoot => numbers,
+    }
+}

@@ -1,0 +1,122 @@
+//! Counting references, and building objects from the thread's free lists.
+
+use clj_analyzer::ir::{Collection, Instruction, SlotId, Type};
+use clj_runtime::support::Helper;
+use clj_runtime::support::layout::{self, Container};
+use clj_runtime::value::word::NIL;
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::types::{I8, I32, I64};
+use cranelift_codegen::ir::{AtomicRmwOp, Block, InstBuilder, MemFlagsData, Value};
+
+use super::{Translator, Typed};
+use crate::artifact::Target;
+
+impl<'a> Translator<'a> {
+    /// Loads `object`'s count, and goes on if it is above `floor`.
+    fn require_count_above(&mut self, object: Value, floor: i64, otherwise: Block) -> Value {
+        let count = self.load(I32, object, layout::COUNT);
+        let is_above = self.ins().icmp_imm_s(IntCC::SignedGreaterThan, count, floor);
+        self.require(is_above, otherwise);
+        count
+    }
+
+    /// Adds `step` to a plain count above `floor`, and leaves any other count to `otherwise`.
+    fn count(&mut self, word: Typed, floor: i64, step: i64, otherwise: impl FnOnce(&mut Self, Value, Block)) {
+        if !word.ty.is_counted() {
+            return;
+        }
+        let (other, done) = (self.cold_block(), self.new_block());
+        self.require_object(word, done);
+        let count = self.require_count_above(word.value, floor, other);
+        let changed = self.ins().iadd_imm_s(count, step);
+        self.store(changed, word.value, layout::COUNT);
+        self.jump(done, &[]);
+        self.builder.switch_to_block(other);
+        otherwise(self, count, done);
+        self.jump(done, &[]);
+        self.builder.switch_to_block(done);
+    }
+
+    pub(super) fn retain(&mut self, word: Typed) {
+        self.count(word, 0, 1, |this, count, immortal| {
+            let shared = this.cold_block();
+            this.branch(count, shared, immortal);
+            this.builder.switch_to_block(shared);
+            let one = this.ins().iconst(I32, 1);
+            this.ins().atomic_rmw(I32, MemFlagsData::trusted(), AtomicRmwOp::Sub, word.value, one);
+        });
+    }
+
+    pub(super) fn release(&mut self, word: Typed) {
+        self.count(word, 1, -1, |this, _, _| this.release_compactly(word.value));
+    }
+
+    /// The same in the least code, for a cold block.
+    pub(super) fn release_compactly(&mut self, word: Value) {
+        self.call(Target::Helper(Helper::Release), &[word], I64);
+    }
+
+    pub(super) fn read_root(&mut self, slot: SlotId) -> Value {
+        let var = self.address(Target::Slot(slot));
+        let unlocked = |this: &mut Self, shared| {
+            let state = this.load(I8, var, layout::VAR_ROOT_STATE);
+            this.forbid(state, shared);
+            let value = this.load(I64, var, layout::VAR_ROOT);
+            this.retain(Typed { value, ty: Type::Any });
+            value
+        };
+        self.usually(unlocked, |this| this.call(Target::Helper(Helper::ReadRoot), &[var], I64))
+    }
+
+    pub(super) fn take_capture(&mut self, closure: Value, index: usize) -> Value {
+        let (offset, nil) = (layout::CLOSURE.item(index), self.word(NIL));
+        let plainly = |this: &mut Self, shared| {
+            this.require_count_above(closure, 0, shared);
+            let capture = this.load(I64, closure, offset);
+            this.store(nil, closure, offset);
+            capture
+        };
+        self.usually(plainly, |this| {
+            let address = this.ins().iadd_imm_s(closure, offset as i64);
+            this.ins().atomic_rmw(I64, MemFlagsData::trusted(), AtomicRmwOp::Xchg, address, nil)
+        })
+    }
+
+    fn allocate(&mut self, words: usize) -> Value {
+        let afresh = |this: &mut Self| {
+            let words = this.long(words as i64);
+            this.call(Target::Helper(Helper::Allocate), &[words], I64)
+        };
+        let Some(head) = layout::free_list(words) else { return afresh(self) };
+        let recycle = |this: &mut Self, empty| {
+            let block = this.load(I64, this.context, head);
+            this.require(block, empty);
+            let next = this.load(I64, block, 0);
+            this.store(next, this.context, head);
+            block
+        };
+        self.usually(recycle, afresh)
+    }
+
+    /// A new object that takes over `contents`: the words of its struct, then its items.
+    pub(super) fn build(&mut self, container: Container, contents: &[Value]) -> Value {
+        let count = contents.len() - container.struct_words();
+        let object = self.allocate(container.words(count));
+        let preamble = container.preamble(count).map(|bits| self.word(bits));
+        for (index, &word) in preamble.iter().chain(contents).enumerate() {
+            self.store(word, object, index * layout::WORD);
+        }
+        object
+    }
+
+    pub(super) fn make(
+        &mut self,
+        collection: Collection,
+        items: &[Value],
+        instruction: &'a Instruction,
+    ) -> Value {
+        let (which, [array, count]) = (self.long(collection as i64), self.spill(items));
+        let result = self.call(Target::Helper(Helper::Make), &[which, array, count], I64);
+        if instruction.op.can_throw() { self.unless_thrown(result, instruction) } else { result }
+    }
+}

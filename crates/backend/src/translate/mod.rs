@@ -1,0 +1,219 @@
+//! Translates a graph to Cranelift's IR, block for block.
+//!
+//! A long, a double and a boolean are held as `i64`, `f64` and `i8`, and every other local as its
+//! word. Whatever is uncommon goes to a cold block, so that the common path is straight.
+
+mod call;
+mod emit;
+mod intrinsic;
+mod memory;
+mod numeric;
+mod unwind;
+mod word;
+
+use clj_analyzer::ir::{self, BlockId, Exit, Graph, Instruction, Literal, Local, Op, Shape, Type};
+use clj_runtime::function::MAX_DIRECT_ARGS;
+use clj_runtime::support::{Helper, layout};
+use clj_runtime::value::word::NIL;
+use cranelift_codegen::entity::EntityRef;
+use cranelift_codegen::ir::types::{F64, I8, I64};
+use cranelift_codegen::ir::{self as clif, AbiParam, Block, InstBuilder, TrapCode, Value};
+use cranelift_codegen::isa::TargetIsa;
+use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext, Switch};
+use index_vec::{IndexVec, index_vec};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use crate::artifact::Target;
+
+type Values = SmallVec<[Value; 8]>;
+
+/// A Cranelift value, with how it is held.
+#[derive(Clone, Copy)]
+struct Typed {
+    value: Value,
+    ty: Type,
+}
+
+struct Translator<'a> {
+    graph: &'a Graph,
+    builder: FunctionBuilder<'a>,
+    /// The thread's context.
+    context: Value,
+    values: IndexVec<Local, Value>,
+    blocks: IndexVec<BlockId, Block>,
+    /// The handler of the block being translated.
+    handler: Option<BlockId>,
+    /// The blocks that release some locals on the way to a handler.
+    cleanups: FxHashMap<(Option<BlockId>, &'a [Local]), Block>,
+    /// What each external name stands for.
+    targets: Vec<Target>,
+    names: FxHashMap<Target, clif::UserExternalNameRef>,
+    signatures: FxHashMap<emit::Signature, clif::SigRef>,
+    /// The frame's array for wide calls and literals.
+    scratch: Option<clif::StackSlot>,
+}
+
+fn machine_type(ty: Type) -> clif::Type {
+    match ty {
+        Type::Double => F64,
+        Type::Bool => I8,
+        _ => I64,
+    }
+}
+
+fn container(shape: Shape) -> layout::Container {
+    match shape {
+        Shape::Closure => layout::CLOSURE,
+        Shape::Instance => layout::INSTANCE,
+        Shape::Record => layout::RECORD,
+        Shape::Group | Shape::Other => layout::SLAB,
+    }
+}
+
+/// Fills in `function`, and returns what each of its external names stands for.
+pub(crate) fn translate(
+    graph: &Graph,
+    function: &mut clif::Function,
+    frontend: &mut FunctionBuilderContext,
+    isa: &dyn TargetIsa,
+) -> Vec<Target> {
+    let parameters = graph.blocks[Graph::ENTRY].parameters.len() - 1;
+    let words = 2 + if parameters > MAX_DIRECT_ARGS { 1 } else { parameters };
+    function.signature.call_conv = isa.default_call_conv();
+    function.signature.params.resize(words, AbiParam::new(I64));
+    function.signature.returns.push(AbiParam::new(I64));
+
+    let mut builder = FunctionBuilder::new(function, frontend);
+    let prologue = builder.create_block();
+    builder.append_block_params_for_function_params(prologue);
+    builder.switch_to_block(prologue);
+    let received = Values::from(builder.block_params(prologue));
+    let mut translator = Translator {
+        graph,
+        builder,
+        context: received[0],
+        values: index_vec![Value::new(0); graph.types.len()],
+        blocks: index_vec![prologue; graph.blocks.len()],
+        handler: None,
+        cleanups: FxHashMap::default(),
+        targets: Vec::new(),
+        names: FxHashMap::default(),
+        signatures: FxHashMap::default(),
+        scratch: None,
+    };
+    let order = graph.order();
+    order.iter().for_each(|&id| translator.declare(id));
+    translator.prologue(&received[1..], parameters);
+    order.iter().for_each(|&id| translator.block(id));
+    translator.builder.seal_all_blocks();
+    translator.builder.finalize(isa.frontend_config());
+    translator.targets
+}
+
+impl<'a> Translator<'a> {
+    fn declare(&mut self, id: BlockId) {
+        let (block, source) = (self.builder.create_block(), &self.graph.blocks[id]);
+        for &local in &source.parameters {
+            self.values[local] =
+                self.builder.append_block_param(block, machine_type(self.graph.types[local]));
+        }
+        if matches!(source.exit, Exit::Unreachable) {
+            self.builder.set_cold_block(block);
+        }
+        self.blocks[id] = block;
+    }
+
+    fn prologue(&mut self, received: &[Value], parameters: usize) {
+        let mut args = Values::from(received);
+        if parameters > MAX_DIRECT_ARGS {
+            let (array, nil) = (args.remove(1), self.word(NIL));
+            for offset in (0..parameters).map(|index| index * layout::WORD) {
+                args.push(self.load(I64, array, offset));
+                self.store(nil, array, offset);
+            }
+        }
+        self.jump(self.blocks[Graph::ENTRY], &args);
+    }
+
+    fn typed(&self, local: Local) -> Typed {
+        Typed { value: self.values[local], ty: self.graph.types[local] }
+    }
+
+    fn values_of(&self, locals: &[Local]) -> Values {
+        locals.iter().map(|&local| self.values[local]).collect()
+    }
+
+    fn block(&mut self, id: BlockId) {
+        let block: &'a ir::Block = &self.graph.blocks[id];
+        self.builder.switch_to_block(self.blocks[id]);
+        self.handler = block.handler;
+        for instruction in &block.instructions {
+            match instruction.op {
+                Op::Poll => self.poll(instruction),
+                Op::Retain => self.retain(self.typed(instruction.args[0])),
+                Op::Release => self.release(self.typed(instruction.args[0])),
+                _ => self.values[instruction.result] = self.expression(instruction),
+            }
+        }
+        self.exit(&block.exit);
+    }
+
+    fn expression(&mut self, instruction: &'a Instruction) -> Value {
+        let args = &self.values_of(&instruction.args)[..];
+        let first = || self.typed(instruction.args[0]);
+        match instruction.op {
+            Op::Literal(Literal::Long(n)) => self.long(n),
+            Op::Literal(Literal::Double(x)) => self.ins().f64const(x),
+            Op::Literal(Literal::Bool(flag)) => self.flag(flag),
+            Op::Literal(Literal::Word(bits)) => self.word(bits),
+            Op::Constant(slot, _) => self.address(Target::Slot(slot)),
+            Op::Root(slot) => self.read_root(slot),
+            Op::Project(shape, index, _) => self.load(I64, args[0], container(shape).item(index as usize)),
+            Op::TakeCapture(index) => self.take_capture(args[0], index as usize),
+            Op::Construct(shape) => self.build(container(shape), args),
+            Op::Make(collection) => self.make(collection, args, instruction),
+            Op::Call => {
+                let result = self.call_value(first(), &args[1..]);
+                self.unless_thrown(result, instruction)
+            }
+            Op::CallVar(slot) => {
+                let result = self.call_var(slot, args);
+                self.unless_thrown(result, instruction)
+            }
+            Op::CallOriginal(slot) => {
+                let closure = self.address(Target::Slot(slot));
+                let result = self.call_closure(closure, args);
+                self.unless_thrown(result, instruction)
+            }
+            Op::Builtin(call) => {
+                let result = self.call(Target::Slot(call.slot), args, I64);
+                self.unless_thrown(result, instruction);
+                self.unbox(result, call.returns)
+            }
+            Op::Intrinsic(call) => self.intrinsic(call, instruction),
+            Op::Box => self.boxed(first()),
+            Op::Catch => self.call(Target::Helper(Helper::Catch), &[], I64),
+            Op::Poll | Op::Retain | Op::Release => unreachable!("these define nothing"),
+        }
+    }
+
+    fn exit(&mut self, exit: &Exit) {
+        match exit {
+            Exit::Unreachable => _ = self.ins().trap(TrapCode::unwrap_user(1)),
+            Exit::Jump(target, args) => self.jump(self.blocks[*target], &self.values_of(args)),
+            Exit::Branch(test, [yes, no]) => {
+                let truth = self.truth(self.typed(*test));
+                self.branch(truth, self.blocks[*yes], self.blocks[*no]);
+            }
+            Exit::Switch(key, keys, targets) => {
+                let mut switch = Switch::new();
+                for (&key, &target) in keys.iter().zip(targets) {
+                    switch.set_entry(u128::from(key as u64), self.blocks[target]);
+                }
+                switch.emit(&mut self.builder, self.values[*key], self.blocks[targets[keys.len()]]);
+            }
+            Exit::Return(result) => _ = self.builder.ins().return_(&[self.values[*result]]),
+        }
+    }
+}
