@@ -1,0 +1,35 @@
+//! The members of `java.*` and `clojure.lang.*` that Clojure programs use. It knows no compiler.
+//!
+//! A class's members are one table of builtins whose namespace is the class's name. A member's own
+//! name says what it is: `parseLong` is a static method, `-MAX_VALUE` a static field, `new` the
+//! constructor, `.length` an instance method and `.-x` an instance field. An instance member takes
+//! its target first, and serves every class that descends from its own.
+
+mod classes;
+mod constructor;
+mod method;
+mod object;
+mod throwable;
+
+pub use classes::CLASS_PATH;
+use clj_runtime::{Builtin, Class, Ref, Value};
+pub use constructor::Constructor;
+pub use method::MethodSite;
+
+/// Every table of members.
+pub static TABLES: &[&[Builtin]] = &[object::OBJECT, object::COMPARABLE, object::CLASS, throwable::THROWABLE];
+
+/// The member that `class` itself declares as `name`.
+pub fn member(class: &Class, name: &str) -> Option<&'static Builtin> {
+    let own =
+        TABLES.iter().filter(|table| table.first().is_some_and(|first| first.namespace == class.name()));
+    own.copied().flatten().find(|member| member.name == name)
+}
+
+/// The function that makes instances of `class`.
+pub fn constructor(class: &'static Class) -> Option<Value> {
+    let has_general = class.extends(&clj_runtime::classes::THROWABLE) || class.user_type().is_some();
+    member(class, "new")
+        .map(Builtin::to_function)
+        .or_else(|| has_general.then(|| Ref::new(Constructor { class }).into()))
+}

@@ -1,0 +1,50 @@
+//! `Object`, `Comparable` and `Class`.
+
+use clj_runtime::{Class, Result, Text, Value, builtins, class, classes, throw};
+
+builtins! { pub static OBJECT in "java.lang.Object";
+    "new" { fn() -> Value { clj_runtime::Ref::new(Plain).into() } }
+    ".getClass" { fn(this: &Value) -> &'static Class { this.class() } }
+    ".equals" { fn(this: &Value, other: &Value) -> Result<bool> { this.equals(other) } }
+    ".hashCode" { fn(this: &Value) -> Result<Value> { this.hash_code().map(Value::int) } }
+    ".toString" {
+        fn(this: &Value) -> Result<Text> {
+            let mut text = Text::new();
+            this.write_string(&mut text).map(|()| text)
+        }
+    }
+}
+
+builtins! { pub static COMPARABLE in "java.lang.Comparable";
+    ".compareTo" { fn(this: &Value, other: &Value) -> Result<Value> { this.compare_to(other).map(Value::int) } }
+}
+
+builtins! { pub static CLASS in "java.lang.Class";
+    "forName" {
+        fn(name: &str) -> Result<&'static Class> { class::by_name(name).ok_or_else(|| throw!(CLASS_NOT_FOUND_EXCEPTION, "{name}")) }
+    }
+    ".getName" { fn(this: &'static Class) -> Value { this.name().into() } }
+    ".getCanonicalName" { fn(this: &'static Class) -> String { this.name().replace('$', ".") } }
+    ".getSimpleName" { fn(this: &'static Class) -> Value { this.simple_name().into() } }
+    ".isInterface" { fn(this: &'static Class) -> bool { this.is_interface() } }
+    ".isInstance" { fn(this: &'static Class, value: &Value) -> bool { value.is_instance(this) } }
+    ".isAssignableFrom" {
+        fn(this: &'static Class, other: &'static Class) -> bool { this == &classes::OBJECT || other.extends(this) }
+    }
+    ".getSuperclass" {
+        fn(this: &'static Class) -> Option<&'static Class> { this.supers().iter().copied().find(|parent| !parent.is_interface()) }
+    }
+}
+
+/// What `(Object.)` makes: an identity and nothing else.
+struct Plain;
+
+clj_runtime::heap_type!(Plain);
+
+impl clj_runtime::Object for Plain {
+    fn class(_: &clj_runtime::Ref<Self>) -> &'static Class {
+        &classes::OBJECT
+    }
+
+    fn visit(&self, _: &mut clj_runtime::Visitor) {}
+}
