@@ -1,0 +1,45 @@
+//! The builtins that need the compiler.
+
+use std::path::Path;
+
+use clj_runtime::{Ref, Result, Symbol, Value, builtins};
+
+use crate::{Origin, Script, load};
+
+builtins! { pub static CORE in "clojure.core";
+    /// Compiles form in the current namespace, runs it, and returns its value.
+    "eval" {
+        fn(form: Value) -> Result<Value> { crate::eval(form, &Origin::of_data()) }
+    }
+    /// If form is a macro call, returns what the macro makes of it. Otherwise returns form.
+    "macroexpand-1" {
+        fn(form: Value) -> Result<Value> { clj_analyzer::expand_once(form, &Origin::of_data().options()) }
+    }
+    /// Returns true if s is the name of a special form.
+    "special-symbol?" {
+        fn(s: &Value) -> bool { s.downcast::<Symbol>().and_then(|name| name.simple_name()).is_some_and(clj_reader::is_special) }
+    }
+    /// Evaluates each form in the string s, and returns the value of the last.
+    "load-string" {
+        fn(s: &str) -> Result<Value> { Script::new(crate::NO_FILE, s.into()).load() }
+    }
+    /// Evaluates each form in the file called name, and returns the value of the last.
+    "load-file" {
+        fn(name: &str) -> Result<Value> { Script::open(Path::new(name))?.load() }
+    }
+}
+
+builtins! { pub static PRIMITIVES in "clj-jit.rt";
+    /// Loads the namespace lib, unless it is loaded already and reload is false.
+    "load-lib" {
+        fn(lib: &Ref<Symbol>, reload: bool) -> Result<()> { load::require(lib.name(), reload) }
+    }
+    /// Loads the source at path, which is relative to the class path and has no extension.
+    "load-resource" {
+        fn(path: &str) -> Result<()> { load::load_resource(path) }
+    }
+    /// Returns the number of objects alive if the heap is being checked, else nil.
+    "live-objects" {
+        fn() -> Option<i64> { clj_runtime::heap::checking::live_objects().map(|count| count as i64) }
+    }
+}

@@ -1,0 +1,238 @@
+//! Decodes and links an image, each part when it is first needed.
+
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
+
+use clj_analyzer::{self as analyzer, TopLevel, ir};
+use clj_backend::Code;
+use clj_runtime::function::{Closure, CodeAddress, CodeSource, Lambda};
+use clj_runtime::heap::{make_immortal, make_permanent};
+use clj_runtime::namespace::Library;
+use clj_runtime::support::Sites;
+use clj_runtime::var::{self, Flags};
+use clj_runtime::{
+    Builtin, Class, Keyword, Ref, Result, Symbol, Thrown, Value, Var, class, list, throw, user,
+};
+use serde::Deserialize;
+
+use super::format::*;
+use crate::Mode;
+use crate::eval::{execute, value_of};
+use crate::library::{attach, find_builtin};
+
+/// Precompiled namespaces.
+pub struct Image {
+    bytes: &'static [u8],
+    index: Index<'static>,
+    /// The classes of `index.types`, once made.
+    types: Vec<OnceLock<&'static Class>>,
+}
+
+fn damaged(detail: impl std::fmt::Display) -> Thrown {
+    throw!(LINKAGE_ERROR, "Precompiled code cannot be linked: {detail}")
+}
+
+fn look_up(table: &Table, name: &str) -> Option<Offset> {
+    table.binary_search_by_key(&name, |(name, _)| name).ok().map(|index| table[index].1)
+}
+
+fn builtin(namespace: &str, name: &str) -> Result<&'static Builtin> {
+    find_builtin(namespace, name).ok_or_else(|| damaged(format_args!("{namespace}/{name} is missing")))
+}
+
+fn find_class(name: &str) -> Result<&'static Class> {
+    class::by_name(name).ok_or_else(|| throw!(NO_CLASS_DEF_FOUND_ERROR, "{name}"))
+}
+
+fn find_var(VarName { namespace, name, dynamic }: &VarName) -> Result<Ref<Var>> {
+    let var = attach(namespace).intern(name)?;
+    if *dynamic {
+        var.set_dynamic(true);
+    }
+    Ok(var)
+}
+
+pub(super) fn read_printed(text: &str) -> Result<Value> {
+    let mut reader = clj_reader::Reader::new(text, &clj_reader::CurrentNamespace, Default::default());
+    Ok(reader.read()?.unwrap_or_default())
+}
+
+impl Image {
+    /// The image in `bytes`, which this build of the engine must have made.
+    pub fn open(bytes: &'static [u8]) -> Option<&'static Image> {
+        let start = Offset::from_le_bytes(*bytes.last_chunk()?);
+        let index: Index = postcard::from_bytes(bytes.get(start as usize..)?).ok()?;
+        clj_reader::skip_ids_to(index.next_id);
+        let types = vec![OnceLock::new(); index.types.len()];
+        Some(Box::leak(Box::new(Image { bytes, index, types })))
+    }
+
+    pub(crate) fn build(&self) -> u128 {
+        self.index.build
+    }
+
+    fn get<T: Deserialize<'static>>(&self, offset: Offset) -> Result<T> {
+        postcard::from_bytes(self.bytes.get(offset as usize..).unwrap_or_default()).map_err(damaged)
+    }
+
+    pub(crate) fn definitions(&'static self, namespace: &str) -> Option<impl Library + use<>> {
+        let table = self.get(look_up(&self.index.namespaces, namespace)?).map_err(Thrown::take).ok()?;
+        Some(Definitions { image: self, table })
+    }
+
+    pub(crate) fn has_unit(&self, resource: &str) -> bool {
+        look_up(&self.index.units, resource).is_some()
+    }
+
+    pub(crate) fn run_unit(&'static self, resource: &str, mode: Mode) -> Result<()> {
+        let unit = look_up(&self.index.units, resource).ok_or_else(|| damaged(resource))?;
+        self.get::<Vec<Offset>>(unit)?
+            .into_iter()
+            .try_for_each(|step| execute(&self.step(step)?, mode).map(drop))
+    }
+
+    fn step(&'static self, offset: Offset) -> Result<TopLevel> {
+        Ok(match self.get(offset)? {
+            Step::Expression(evaluation) => TopLevel::Expression(self.evaluation(evaluation)?),
+            Step::Definition(name, Definition { root, meta, .. }) => TopLevel::Definition {
+                var: find_var(&name)?,
+                root: root.map(|root| self.evaluation(root)).transpose()?,
+                meta: self.evaluation(meta)?,
+            },
+        })
+    }
+
+    fn evaluation(&'static self, offset: Offset) -> Result<analyzer::Evaluation> {
+        Ok(match self.get(offset)? {
+            Evaluation::Constant(constant) => analyzer::Evaluation::Constant(self.constant(&constant)?),
+            Evaluation::Read(name) => analyzer::Evaluation::Read(find_var(&name)?),
+            Evaluation::Run(function) => analyzer::Evaluation::Run(self.lambda(function)?),
+        })
+    }
+
+    fn lambda(&'static self, offset: Offset) -> Result<Ref<Lambda>> {
+        let Function { name, file, in_letfn, bodies } = self.get(offset)?;
+        let name: Arc<str> = name.into();
+        let offsets = bodies.iter().map(|&(_, offset)| (offset, OnceLock::new())).collect();
+        let source = Precompiled { image: self, name: name.clone(), file, bodies: offsets };
+        let lambda = Lambda::new(name, bodies.iter().map(|&(arity, _)| arity), in_letfn, Box::new(source));
+        Ok(make_immortal(lambda).clone())
+    }
+
+    fn user_type(&'static self, number: usize) -> Result<&'static Class> {
+        if let Some(class) = self.types[number].get() {
+            return Ok(class);
+        }
+        let UserType { name, supers, sort, fields, methods } = self.get(self.index.types[number])?;
+        let supers = supers.into_iter().map(find_class).collect::<Result<_>>()?;
+        let method = |(name, function): (&str, _)| {
+            Ok((name.into(), Closure::new(self.lambda(function)?, std::iter::empty())))
+        };
+        let methods = methods.into_iter().map(method).collect::<Result<Vec<_>>>()?;
+        Ok(self.types[number].get_or_init(|| {
+            let class = user::define_type(name, supers, sort, fields);
+            class.user_type().inspect(|user_type| user_type.set_methods(methods.into_iter()));
+            class
+        }))
+    }
+
+    fn slot(&'static self, slot: &Slot) -> Result<ir::Slot> {
+        Ok(match slot {
+            Slot::Constant(constant) => ir::Slot::Constant(make_permanent(self.constant(constant)?)),
+            Slot::Var(name) => ir::Slot::Var(find_var(name)?),
+            Slot::Original(name) => ir::Slot::Original(find_var(name)?),
+            Slot::Builtin(namespace, name, count) => ir::Slot::Builtin(builtin(namespace, name)?, *count),
+        })
+    }
+
+    fn constants(&'static self, constants: &[Constant]) -> Result<Vec<Value>> {
+        constants.iter().map(|constant| self.constant(constant)).collect()
+    }
+
+    fn constant(&'static self, constant: &Constant) -> Result<Value> {
+        Ok(match constant {
+            Constant::Immediate(bits) => Value::from_immediate_bits(*bits).ok_or_else(|| damaged(bits))?,
+            Constant::String(text) => Value::from(&**text),
+            Constant::Keyword(namespace, name) => Keyword::new(namespace.as_deref(), name).into(),
+            Constant::Symbol(namespace, name) => Symbol::new(namespace.as_deref(), name).into(),
+            Constant::List(items) => list::from_vec(self.constants(items)?),
+            Constant::Collection(collection, items) => collection.of(&mut self.constants(items)?)?,
+            Constant::Annotated(parts) => self.constant(&parts[0])?.with_meta(self.constant(&parts[1])?)?,
+            Constant::Var(name) => find_var(name)?.into(),
+            Constant::Namespace(name) => attach(name).into(),
+            Constant::Class(name) => find_class(name)?.into(),
+            Constant::UserType(number) => self.user_type(*number)?.into(),
+            Constant::Lambda(function) => self.lambda(*function)?.into(),
+            Constant::Closure(function, captures) => {
+                Closure::new(self.lambda(*function)?, self.constants(captures)?.into_iter()).into()
+            }
+            Constant::Builtin(namespace, name) => builtin(namespace, name)?.to_function(),
+            Constant::Method(name) => clj_host::MethodSite::new(name).into(),
+            Constant::Constructor(class) => self
+                .constant(class)?
+                .as_class()
+                .and_then(clj_host::constructor)
+                .ok_or_else(|| damaged("a constructor"))?,
+            Constant::Printed(text) => read_printed(text)?,
+        })
+    }
+}
+
+/// The definitions of one namespace.
+struct Definitions {
+    image: &'static Image,
+    table: Table<'static>,
+}
+
+impl Library for Definitions {
+    fn find(&self, name: &str) -> Option<Box<dyn var::Definition>> {
+        let record = self.image.get(look_up(&self.table, name)?).map_err(Thrown::take).ok()?;
+        Some(Box::new(BakedVar { image: self.image, record }))
+    }
+
+    fn names(&self) -> Vec<&str> {
+        self.table.iter().map(|(name, _)| *name).collect()
+    }
+}
+
+struct BakedVar {
+    image: &'static Image,
+    record: Definition,
+}
+
+impl var::Definition for BakedVar {
+    fn flags(&self) -> Flags {
+        self.record.flags
+    }
+
+    fn root(&self) -> Result<Option<Value>> {
+        self.record.root.map(|root| value_of(&self.image.evaluation(root)?)).transpose()
+    }
+
+    fn meta(&self) -> Result<Value> {
+        value_of(&self.image.evaluation(self.record.meta)?)
+    }
+}
+
+/// The source of an image function's code. Its lambda is immortal, and its constants are shared.
+struct Precompiled {
+    image: &'static Image,
+    name: Arc<str>,
+    file: &'static str,
+    bodies: Box<[(Offset, OnceLock<Code>)]>,
+}
+
+impl CodeSource for Precompiled {
+    fn link(&self, body: usize) -> Result<CodeAddress> {
+        let (offset, linked) = &self.bodies[body];
+        let Body { artifact, slots, sites } = self.image.get(*offset)?;
+        let slots = slots.iter().map(|slot| self.image.slot(slot)).collect::<Result<_>>()?;
+        let sites = Sites { function: self.name.clone(), file: self.file.into(), positions: sites.into() };
+        let code = Code::link(&artifact, slots, sites)?;
+        Ok(linked.get_or_init(|| code).entry())
+    }
+
+    fn code_ranges(&self) -> Vec<Range<usize>> {
+        self.bodies.iter().filter_map(|(_, code)| code.get()).map(Code::addresses).collect()
+    }
+}

@@ -1,0 +1,86 @@
+//! Evaluation: it joins the reader, the analyzer and the backend, and decides where code comes from.
+//! That is an [`Image`], else the cache, else the compiler. It knows no terminal and no prelude.
+//!
+//! Namespaces belong to the process, so there is one engine, which [`start`] sets up.
+
+mod builtins;
+mod cache;
+mod eval;
+mod function;
+pub mod image;
+mod library;
+pub mod listing;
+mod load;
+pub mod report;
+pub mod timings;
+
+use std::path::PathBuf;
+use std::sync::OnceLock;
+
+pub use clj_analyzer::ir::Position;
+use clj_backend::Compiler;
+pub use clj_backend::Cpu;
+use clj_runtime::namespace::CORE;
+use clj_runtime::{Result, throw};
+pub use eval::{Mode, Origin, eval};
+use image::Image;
+pub use load::{Script, read_failure, require};
+
+/// The file of a form that came from none.
+pub const NO_FILE: &str = "NO_SOURCE_PATH";
+
+/// Where the built-in library comes from.
+pub enum Prelude {
+    /// An image of it.
+    Baked(&'static Image),
+    /// A folder of its sources.
+    Source(PathBuf),
+}
+
+/// How to set up the engine.
+pub struct Settings {
+    /// The built-in library.
+    pub prelude: Prelude,
+    /// A program's own precompiled namespaces.
+    pub program: Option<&'static Image>,
+    /// The folders that `require` searches.
+    pub class_path: Vec<PathBuf>,
+    /// The folder of the code cache. It is used only beside a baked prelude, which identifies the build.
+    pub cache: Option<PathBuf>,
+    /// The processors that new code is for.
+    pub cpu: Cpu,
+}
+
+struct Engine {
+    settings: Settings,
+    compiler: Compiler,
+    cache: Option<cache::Cache>,
+}
+
+static ENGINE: OnceLock<Engine> = OnceLock::new();
+
+fn engine() -> &'static Engine {
+    ENGINE.get().expect("the engine is started before anything is evaluated")
+}
+
+/// Sets up the engine and `clojure.core`. Call it once, on a thread from [`clj_runtime::context::spawn`].
+pub fn start(settings: Settings) -> Result<()> {
+    let cache = match (&settings.prelude, &settings.cache) {
+        (Prelude::Baked(image), Some(folder)) => Some(cache::Cache::new(folder.clone(), image.build())),
+        _ => None,
+    };
+    let compiler = Compiler::new(settings.cpu);
+    ENGINE
+        .set(Engine { settings, compiler, cache })
+        .map_err(|_| throw!(ILLEGAL_STATE_EXCEPTION, "Already started"))?;
+    clj_runtime::class::install(&clj_host::CLASS_PATH);
+    clj_runtime::process::before_exit(save_cache);
+    library::install();
+    require(CORE, false)
+}
+
+fn save_cache() {
+    if let Some(cache) = ENGINE.get().and_then(|engine| engine.cache.as_ref()) {
+        cache.save();
+    }
+}

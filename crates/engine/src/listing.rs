@@ -1,0 +1,48 @@
+//! Shows a script's functions at one stage of compilation.
+
+use clj_analyzer::ir::Body;
+use clj_runtime::Result;
+
+use crate::function::{Analysed, lowered};
+use crate::{Script, engine, image};
+
+/// How far to take a function.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stage {
+    /// The typed IR, with ownership.
+    Ir,
+    /// Cranelift's IR.
+    Clif,
+    /// Machine instructions.
+    Assembly,
+}
+
+fn text(body: &Body, stage: Stage) -> Result<String> {
+    let graph = lowered(body)?;
+    let legend = || {
+        body.slots
+            .iter_enumerated()
+            .map(|(id, slot)| format!("; Slot({id:?}) = {slot}\n"))
+            .collect::<String>()
+    };
+    match stage {
+        Stage::Ir => Ok(Body { graph, ..body.clone() }.to_string()),
+        Stage::Clif => Ok(legend() + &engine().compiler.clif(&graph)?),
+        Stage::Assembly => Ok(legend() + &engine().compiler.assembly(&graph)?),
+    }
+}
+
+/// Hands `show` each body in `script` under its function's name. It runs only what `build` would.
+pub fn list(script: &Script, stage: Stage, mut show: impl FnMut(&str) -> Result<()>) -> Result<()> {
+    let list_and_rehearse = |form: &_, step: crate::eval::Step| {
+        for Analysed { function, .. } in step.lambdas.iter().rev().filter_map(|lambda| lambda.source_as()) {
+            for body in &function.bodies {
+                let (required, more) =
+                    (body.arity.required, if body.arity.variadic { " or more" } else { "" });
+                show(&format!("; {} (arity {required}{more})\n{}\n", function.name, text(body, stage)?))?;
+            }
+        }
+        image::rehearse(form, step)
+    };
+    script.perform(list_and_rehearse).map(drop)
+}

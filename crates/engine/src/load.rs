@@ -1,0 +1,215 @@
+//! Loads source files and namespaces.
+
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+
+use clj_reader::{CurrentNamespace, ReadError, ReadOptions, Reader};
+use clj_runtime::heap::lock;
+use clj_runtime::var::binding;
+use clj_runtime::var::core::{DATA_READERS, FILE, NS, UNCHECKED_MATH, WARN_ON_REFLECTION};
+use clj_runtime::{Namespace, Result, Thrown, Value, throw};
+
+use crate::eval::{Step, for_each_step};
+use crate::image::{self, Image};
+use crate::library::{self, PRIMITIVES};
+use crate::timings::{Phase, timed};
+use crate::{Mode, Origin, Prelude, engine};
+
+/// The text of a source file, and its name.
+pub struct Script {
+    file: Arc<str>,
+    text: String,
+    mode: Mode,
+}
+
+/// Reads a source file as UTF-8.
+pub fn read_source(path: &Path) -> Result<String> {
+    std::fs::read_to_string(path).map_err(|error| match error.kind() {
+        std::io::ErrorKind::NotFound => {
+            throw!(FILE_NOT_FOUND_EXCEPTION, "{} (No such file or directory)", path.display())
+        }
+        _ => throw!(IO_EXCEPTION, "Cannot read {}: {error}", path.display()),
+    })
+}
+
+/// Throws a failure to read `file` as a `CompilerException` that says where.
+pub fn read_failure(error: ReadError, file: &str) -> Thrown {
+    let position = error.position;
+    clj_analyzer::wrap_error(error.into(), clj_analyzer::Phase::Reading, None, file, position)
+}
+
+/// Runs `body` with its own bindings of the vars that a file may `set!`.
+fn in_file_scope<T>(file: &str, body: impl FnOnce() -> Result<T>) -> Result<T> {
+    let inherited =
+        [&NS, &UNCHECKED_MATH, &WARN_ON_REFLECTION, &DATA_READERS].map(|var| ((**var).clone(), var.get()));
+    binding::with(inherited.into_iter().chain([(FILE.clone(), file.into())]).collect(), body)
+}
+
+impl Script {
+    /// A program's source, known as `file`.
+    pub fn new(file: &str, text: String) -> Script {
+        Script { file: file.into(), text, mode: Mode::Program }
+    }
+
+    /// The program at `path`.
+    pub fn open(path: &Path) -> Result<Script> {
+        let text = read_source(path)?;
+        Ok(Script::new(&std::path::absolute(path).as_deref().unwrap_or(path).to_string_lossy(), text))
+    }
+
+    pub(crate) fn mode(&self) -> Mode {
+        self.mode
+    }
+
+    /// Reads each form in turn, and hands it to `evaluate`. Returns the last value.
+    pub fn for_each_form(&self, mut evaluate: impl FnMut(Value, &Origin) -> Result<Value>) -> Result<Value> {
+        let options = ReadOptions { conditionals: !self.file.ends_with(".clj"), ..ReadOptions::default() };
+        let mut reader = Reader::new(&self.text, &CurrentNamespace, options);
+        let mut last = Value::NIL;
+        while let Some(form) =
+            timed(Phase::Reading, || reader.read()).map_err(|error| read_failure(error, &self.file))?
+        {
+            drop(last);
+            last = evaluate(
+                form,
+                &Origin { file: self.file.clone(), position: reader.start(), mode: self.mode },
+            )?;
+        }
+        Ok(last)
+    }
+
+    /// Evaluates each form, and returns the last value.
+    pub fn load(&self) -> Result<Value> {
+        self.perform(|_, step| step.run())
+    }
+
+    /// The same, but `perform` decides what to do with each step of each form.
+    pub(crate) fn perform(&self, mut perform: impl FnMut(&Value, Step) -> Result<Value>) -> Result<Value> {
+        in_file_scope(&self.file, || {
+            self.for_each_form(|form, origin| {
+                if self.mode == Mode::Library {
+                    Namespace::current()?.add_alias("rt", &library::attach(PRIMITIVES))?;
+                }
+                for_each_step(form.clone(), origin, &mut |step| perform(&form, step))
+            })
+        })
+    }
+}
+
+static LOADED: Mutex<BTreeSet<Box<str>>> = Mutex::new(BTreeSet::new());
+
+thread_local! {
+    /// The resources being loaded, outermost first.
+    static LOADING: RefCell<Vec<String>> = const { RefCell::new(Vec::new()) };
+}
+
+pub(crate) fn is_loaded(name: &str) -> bool {
+    lock(&LOADED).contains(name)
+}
+
+/// Where the namespace `name` is kept, relative to the class path and without an extension.
+pub(crate) fn resource_of(name: &str) -> String {
+    name.replace('-', "_").replace('.', "/")
+}
+
+/// Loads the namespace `name`, unless it is loaded already and `reload` is false.
+pub fn require(name: &str, reload: bool) -> Result<()> {
+    let resource = resource_of(name);
+    let source = find(&resource);
+    let is_built_in = library::has_builtins(name) || source.as_ref().is_some_and(Source::is_built_in);
+    if is_loaded(name) && (is_built_in || !reload) {
+        return Ok(());
+    }
+    if is_built_in {
+        library::attach(name);
+    }
+    match source {
+        Some(source) => load(&resource, source)?,
+        None if is_built_in => {}
+        None => return Err(not_found(&resource)),
+    }
+    lock(&LOADED).insert(name.into());
+    Ok(())
+}
+
+pub(crate) fn load_resource(resource: &str) -> Result<()> {
+    load(resource, find(resource).ok_or_else(|| not_found(resource))?)
+}
+
+fn not_found(resource: &str) -> Thrown {
+    let advice = if resource.contains('_') {
+        " Please check that namespaces with dashes use underscores in the Clojure file name."
+    } else {
+        ""
+    };
+    throw!(
+        FILE_NOT_FOUND_EXCEPTION,
+        "Could not locate {resource}__init.class, {resource}.clj or {resource}.cljc on classpath.{advice}"
+    )
+}
+
+/// Where a resource is.
+enum Source {
+    Image(&'static Image, Mode),
+    File { path: PathBuf, name: String, mode: Mode },
+}
+
+impl Source {
+    fn is_built_in(&self) -> bool {
+        matches!(self, Source::Image(_, Mode::Library) | Source::File { mode: Mode::Library, .. })
+    }
+}
+
+fn find(resource: &str) -> Option<Source> {
+    let settings = &engine().settings;
+    let in_image =
+        |image: &'static Image, mode| image.has_unit(resource).then_some(Source::Image(image, mode));
+    let in_folder = |folder: &PathBuf, mode| {
+        let mut names = ["clj", "cljc"].into_iter().map(|extension| format!("{resource}.{extension}"));
+        names.find(|name| folder.join(name).is_file()).map(|name| Source::File {
+            path: folder.join(&name),
+            name,
+            mode,
+        })
+    };
+    let built_in = match &settings.prelude {
+        Prelude::Baked(image) => in_image(image, Mode::Library),
+        Prelude::Source(folder) => in_folder(folder, Mode::Library),
+    };
+    let precompiled = || in_image(settings.program?, Mode::Program);
+    built_in
+        .or_else(precompiled)
+        .or_else(|| settings.class_path.iter().find_map(|folder| in_folder(folder, Mode::Program)))
+}
+
+fn load(resource: &str, source: Source) -> Result<()> {
+    LOADING.with_borrow_mut(|loading| {
+        if let Some(start) = loading.iter().position(|pending| pending == resource) {
+            let between: String =
+                loading[start + 1..].iter().rev().map(|pending| format!("/{pending}->")).collect();
+            return Err(throw!(
+                EXCEPTION,
+                "Cyclic load dependency: [ /{resource} ]->{between}[ /{resource} ]"
+            ));
+        }
+        loading.push(resource.into());
+        Ok(())
+    })?;
+    let result = match source {
+        Source::Image(image, mode) => {
+            in_file_scope(&format!("{resource}.clj"), || image.run_unit(resource, mode))
+        }
+        Source::File { path, name, mode } => read_source(&path)
+            .and_then(|text| image::load_and_record(resource, &Script { file: name.into(), text, mode })),
+    };
+    LOADING.with_borrow_mut(Vec::pop);
+    result
+}
+
+/// Whether the source file with this name is one of the prelude's.
+pub(crate) fn is_built_in_file(file: &str) -> bool {
+    file.strip_suffix(".clj").and_then(find).is_some_and(|source| source.is_built_in())
+        && Path::new(file).is_relative()
+}
