@@ -1,3 +1,108 @@
-//! The command line.
+//! The `clj-jit` command.
 
-fn main() {}
+mod arguments;
+mod piped;
+mod program;
+mod session;
+mod standalone;
+mod terminal;
+
+use std::io::IsTerminal;
+use std::process::ExitCode;
+
+use arguments::{Arguments, Command, Options};
+use clap::Parser;
+use clj_engine::image::Image;
+use clj_engine::{Cpu, Prelude, Settings, listing, report, timings};
+use clj_runtime::{Result, Thrown, context, heap, io, throw};
+use program::Program;
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// Whether everything that was asked for worked.
+type Success = bool;
+
+fn main() -> ExitCode {
+    if std::env::var_os("CLJ_JIT_CHECK_HEAP").is_some() {
+        heap::checking::enable();
+    }
+    let evaluator = match standalone::own_program() {
+        Some(program) => context::spawn(|| finish(standalone::run(program))),
+        None => {
+            let arguments = Arguments::parse();
+            context::spawn(|| finish(run(arguments)))
+        }
+    };
+    match evaluator {
+        // It ends the process itself, unless it panics.
+        Ok(evaluator) => _ = evaluator.join(),
+        Err(error) => eprintln!("clj-jit: cannot start a thread: {error}"),
+    }
+    ExitCode::FAILURE
+}
+
+fn start(options: &Options, program: Option<&'static Image>, cpu: Cpu) -> Result<()> {
+    if options.timings {
+        timings::enable();
+    }
+    let prelude = match &options.prelude {
+        Some(folder) => Prelude::Source(folder.clone()),
+        None => Prelude::Baked(
+            Image::open(clj_prelude::IMAGE).ok_or_else(|| throw!(LINKAGE_ERROR, "The prelude is damaged"))?,
+        ),
+    };
+    clj_engine::start(Settings {
+        prelude,
+        program,
+        class_path: options.class_path(),
+        cache: options.cache(),
+        cpu,
+    })
+}
+
+fn run(arguments: Arguments) -> Result<Success> {
+    let Arguments { options, command, expressions, main, script } = arguments;
+    let is_build = matches!(command, Some(Command::Build { .. }));
+    start(&options, None, if is_build { Cpu::Baseline } else { Cpu::Host })?;
+    session::in_user_scope(|| {
+        expressions.iter().try_for_each(|source| program::evaluate_and_print(source))?;
+        match (command, Program::from_words(main, script)) {
+            (Some(Command::Run { script }), _) => {
+                Program::from_words(Vec::new(), script).map_or(Ok(()), Program::run)?
+            }
+            (Some(Command::Build { script, main, output }), _) => {
+                standalone::build(script.as_deref(), main, &output)?
+            }
+            (Some(Command::Emit { stage, file }), _) => {
+                listing::list(&program::open(&file)?, stage.into(), io::write_out)?
+            }
+            (None, Some(program)) => program.run()?,
+            (None, None) if !expressions.is_empty() => {}
+            (None, None) if std::io::stdin().is_terminal() => terminal::run()?,
+            (None, None) => return piped::run(),
+        }
+        Ok(true)
+    })
+}
+
+/// Writes to standard error, after all that was printed before.
+fn complain(text: &str) {
+    if let Err(thrown) = io::write(&io::stderr(), text) {
+        thrown.take();
+    }
+}
+
+fn finish(outcome: Result<Success>) -> ! {
+    let success = outcome.map_err(Thrown::take).unwrap_or_else(|exception| {
+        // Like any other tool in a pipeline, stop quietly once no one is reading.
+        if !io::stdout_is_closed() {
+            complain(&report::with_trace(&exception));
+        }
+        false
+    });
+    if let Some(timings) = timings::report() {
+        complain(&timings.to_string());
+    }
+    clj_runtime::process::exit(i32::from(!success))
+}

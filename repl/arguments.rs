@@ -1,0 +1,125 @@
+//! The command line.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand};
+use clj_engine::listing::Stage;
+
+/// Clojure as one native program.
+///
+/// With no script it is a REPL: an interactive one in a terminal, and otherwise one that prints the
+/// value of each form on standard input.
+#[derive(Parser)]
+#[command(name = "clj-jit", version, disable_help_subcommand = true)]
+pub struct Arguments {
+    #[command(flatten)]
+    pub options: Options,
+
+    #[command(subcommand)]
+    pub command: Option<Command>,
+
+    /// Evaluate the forms in EXPR, and print each value that is not nil
+    #[arg(short = 'e', long = "eval", value_name = "EXPR", allow_hyphen_values = true)]
+    pub expressions: Vec<String>,
+
+    /// Require NAMESPACE and call its -main with the arguments that follow
+    #[arg(short, long, value_name = "NAMESPACE", num_args = 1.., allow_hyphen_values = true)]
+    pub main: Vec<String>,
+
+    /// A script to run, or - for standard input, then its arguments
+    #[arg(value_name = "SCRIPT", trailing_var_arg = true)]
+    pub script: Vec<String>,
+}
+
+#[derive(Args, Default)]
+pub struct Options {
+    /// Folders to find namespaces in, separated by colons (also spelled -cp)
+    #[arg(short = 'p', long = "classpath", value_name = "FOLDERS", global = true)]
+    class_path: Option<String>,
+
+    /// With `-p`, this spells `-cp`.
+    #[arg(short = 'c', hide = true, global = true, requires = "class_path")]
+    java_spelling: bool,
+
+    /// Neither read nor write the code cache
+    #[arg(long, global = true)]
+    no_cache: bool,
+
+    /// At exit, print where the time went
+    #[arg(long, global = true)]
+    pub timings: bool,
+
+    /// Load the standard library from its sources in FOLDER, to try out changes to it
+    #[arg(long, value_name = "FOLDER", env = "CLJ_JIT_PRELUDE", global = true)]
+    pub prelude: Option<PathBuf>,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Run a script
+    Run {
+        /// The script, or - for standard input, then its arguments
+        #[arg(value_name = "SCRIPT", required = true, trailing_var_arg = true)]
+        script: Vec<String>,
+    },
+    /// Make a standalone executable of a script or a namespace
+    Build {
+        /// The script
+        #[arg(required_unless_present = "main", conflicts_with = "main")]
+        script: Option<String>,
+        /// The namespace whose -main it calls
+        #[arg(short, long, value_name = "NAMESPACE")]
+        main: Option<String>,
+        /// The executable to write
+        #[arg(short, long, value_name = "FILE")]
+        output: PathBuf,
+    },
+    /// Print each function of a script at one stage of compilation
+    Emit {
+        #[command(flatten)]
+        stage: StageFlags,
+        /// The script
+        file: String,
+    },
+}
+
+#[derive(Args)]
+#[group(multiple = false)]
+pub struct StageFlags {
+    /// The typed IR (the default)
+    #[arg(long)]
+    ir: bool,
+    /// Cranelift's IR
+    #[arg(long)]
+    clif: bool,
+    /// Machine instructions
+    #[arg(long)]
+    asm: bool,
+}
+
+impl From<StageFlags> for Stage {
+    fn from(flags: StageFlags) -> Stage {
+        match flags {
+            StageFlags { clif: true, .. } => Stage::Clif,
+            StageFlags { asm: true, .. } => Stage::Assembly,
+            _ => Stage::Ir,
+        }
+    }
+}
+
+impl Options {
+    /// For a built program, whose command line is all its own.
+    pub fn standalone() -> Options {
+        Options { no_cache: true, ..Options::default() }
+    }
+
+    pub fn class_path(&self) -> Vec<PathBuf> {
+        self.class_path.iter().flat_map(std::env::split_paths).collect()
+    }
+
+    pub fn cache(&self) -> Option<PathBuf> {
+        let chosen =
+            std::env::var_os("CLJ_JIT_CACHE_DIR").filter(|folder| !folder.is_empty()).map(PathBuf::from);
+        chosen.or_else(|| Some(dirs::cache_dir()?.join("clj-jit"))).filter(|_| !self.no_cache)
+    }
+}

@@ -1,0 +1,100 @@
+//! Runs `clj-jit` in an empty folder that also holds its cache and history.
+
+#![allow(dead_code, reason = "each test program uses its own part")]
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Duration;
+
+use wait_timeout::ChildExt;
+
+pub const CLJ_JIT: &str = env!("CARGO_BIN_EXE_clj-jit");
+
+/// Only to end a test that hangs.
+const PATIENCE: Duration = Duration::from_secs(300);
+
+pub struct Sandbox {
+    folder: tempfile::TempDir,
+    environment: Vec<(String, String)>,
+    input: Vec<u8>,
+}
+
+#[derive(Debug)]
+pub struct Run {
+    pub status: Option<i32>,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Sandbox {
+    pub fn new() -> Sandbox {
+        Sandbox { folder: tempfile::tempdir().unwrap(), environment: Vec::new(), input: Vec::new() }
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        fs::write(self.path(name), contents).unwrap();
+    }
+
+    pub fn file(self, name: &str, contents: impl AsRef<[u8]>) -> Sandbox {
+        self.write(name, contents);
+        self
+    }
+
+    pub fn env(mut self, name: &str, value: &str) -> Sandbox {
+        self.environment.push((name.into(), value.into()));
+        self
+    }
+
+    pub fn input(self, input: impl Into<Vec<u8>>) -> Sandbox {
+        Sandbox { input: input.into(), ..self }
+    }
+
+    pub fn command(&self, program: impl AsRef<Path>, arguments: &[&str]) -> Command {
+        let mut command = Command::new(program.as_ref());
+        command.args(arguments).current_dir(self.folder.path()).env_remove("CLJ_JIT_PRELUDE");
+        command.env("CLJ_JIT_CACHE_DIR", self.path("cache")).env("XDG_STATE_HOME", self.path("state"));
+        command.envs(self.environment.iter().cloned());
+        command
+    }
+
+    pub fn run(&self, arguments: &[&str]) -> Run {
+        self.run_program(CLJ_JIT, arguments)
+    }
+
+    pub fn run_program(&self, program: impl AsRef<Path>, arguments: &[&str]) -> Run {
+        let streams = tempfile::tempdir().unwrap();
+        let [stdin, stdout, stderr] = ["in", "out", "err"].map(|name| streams.path().join(name));
+        fs::write(&stdin, &self.input).unwrap();
+        let mut command = self.command(program, arguments);
+        command.stdin(File::open(stdin).unwrap());
+        command.stdout(File::create(&stdout).unwrap()).stderr(File::create(&stderr).unwrap());
+        let mut child = command.spawn().unwrap();
+        if child.wait_timeout(PATIENCE).unwrap().is_none() {
+            child.kill().unwrap();
+        }
+        let text = |path| String::from_utf8_lossy(&fs::read(path).unwrap()).into_owned();
+        Run { status: child.wait().unwrap().code(), stdout: text(stdout), stderr: text(stderr) }
+    }
+}
+
+impl Run {
+    /// What it printed, given that it succeeded without complaint.
+    #[track_caller]
+    pub fn output(&self) -> &str {
+        assert_eq!((self.status, self.stderr.as_str()), (Some(0), ""), "{self:?}");
+        &self.stdout
+    }
+
+    /// Its complaint, given that it failed.
+    #[track_caller]
+    pub fn error(&self) -> &str {
+        assert_eq!(self.status, Some(1), "{self:?}");
+        &self.stderr
+    }
+}

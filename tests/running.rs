@@ -1,0 +1,175 @@
+//! Each way to run a program, other than the terminal.
+
+mod common;
+
+use std::io::{BufRead, BufReader, Write};
+use std::process::Stdio;
+
+use common::{CLJ_JIT, Sandbox};
+
+#[test]
+fn a_script_prints_only_what_it_prints() {
+    let sandbox = Sandbox::new().file("s.clj", "#!/usr/bin/env clj-jit\n(+ 1 2)\n(prn *command-line-args*)");
+    assert_eq!(sandbox.run(&["s.clj"]).output(), "nil\n");
+    assert_eq!(sandbox.run(&["s.clj", "a b", "--help", "-e"]).output(), "(\"a b\" \"--help\" \"-e\")\n");
+    assert_eq!(sandbox.run(&["s.clj", "build"]).output(), "(\"build\")\n");
+    assert_eq!(sandbox.run(&["run", "s.clj", "--x"]).output(), "(\"--x\")\n");
+}
+
+#[test]
+fn a_script_reads_lines_of_its_input() {
+    let sandbox =
+        Sandbox::new().file("s.clj", "(prn (read-line) (read-line) (read-line))").input("one\r\ntwo");
+    assert_eq!(sandbox.run(&["s.clj"]).output(), "\"one\" \"two\" nil\n");
+}
+
+#[test]
+fn a_dash_reads_the_script_from_standard_input() {
+    let sandbox = Sandbox::new().input("(+ 1 2) (println (first *command-line-args*))");
+    assert_eq!(sandbox.run(&["-", "x"]).output(), "x\n");
+}
+
+#[test]
+fn an_uncaught_error_names_its_file_and_line() {
+    let source = "(println :before)\n(defn half [n]\n  (/ n 0))\n(mapv half [1])\n(println :after)";
+    let run = Sandbox::new().file("s.clj", source).run(&["s.clj"]);
+    assert_eq!(run.stdout, ":before\n");
+    assert!(
+        run.error()
+            .starts_with("Execution error (ArithmeticException) at user/half (s.clj:3).\nDivide by zero\n"),
+        "{run:?}"
+    );
+    assert!(run.error().contains("  at user/eval (s.clj:4)"), "{run:?}");
+}
+
+#[test]
+fn errors_of_reading_and_compiling_say_where() {
+    let fail = |source: &str| Sandbox::new().file("s.clj", source).run(&["s.clj"]).error().to_owned();
+    let unresolved = fail("(def a 1)\n(defn f []\n  (inc b))");
+    assert!(
+        unresolved.contains("s.clj:3:3") && unresolved.contains("Unable to resolve symbol: b"),
+        "{unresolved}"
+    );
+    let unclosed = fail("1\n(println [1 2)");
+    assert!(unclosed.contains("s.clj:2:") && unclosed.contains("Unmatched delimiter: )"), "{unclosed}");
+}
+
+#[test]
+fn a_file_that_cannot_be_read_is_named_with_the_cause() {
+    let sandbox = Sandbox::new().file("latin1.clj", b"(println \"caf\xe9\")");
+    assert!(sandbox.run(&["absent.clj"]).error().contains("absent.clj (No such file or directory)"));
+    let run = sandbox.run(&["latin1.clj"]);
+    assert!(run.error().contains("latin1.clj") && run.error().contains("UTF-8"), "{run:?}");
+}
+
+#[test]
+fn a_byte_order_mark_and_windows_line_ends_change_nothing() {
+    let source = "#!/bin/clj-jit\n; note\n(prn \"a\nb\" (:line (meta '(x))))\n";
+    let run = |source: String| Sandbox::new().file("s.clj", source).run(&["s.clj"]).output().to_owned();
+    assert_eq!(run(source.into()), "\"a\\nb\" 4\n");
+    assert_eq!(run(format!("\u{feff}{}", source.replace('\n', "\r\n"))), run(source.into()));
+}
+
+#[test]
+fn expressions_print_each_value_but_nil() {
+    assert_eq!(
+        Sandbox::new().run(&["-e", "1 nil \"s\" (def x 2)", "-e", "-3"]).output(),
+        "1\n\"s\"\n#'user/x\n-3\n"
+    );
+    assert!(Sandbox::new().run(&["-e", "(throw (Exception. \"no\"))"]).error().contains("no"));
+}
+
+#[test]
+fn piped_forms_print_every_value_and_go_on_after_an_error() {
+    assert_eq!(Sandbox::new().input("(+ 1\n2) nil\n[*1 *2]").run(&[]).output(), "3\nnil\n[nil 3]\n");
+    let run = Sandbox::new().input("(/ 1 0)\n)\n(ex-message (ex-info \"m\" {}))\n(+ 1").run(&[]);
+    assert_eq!(run.stdout, "\"m\"\n");
+    for cause in ["Divide by zero", "Unmatched delimiter", "EOF while reading"] {
+        assert!(run.error().contains(cause), "{run:?}");
+    }
+}
+
+#[test]
+fn a_piped_form_is_answered_as_soon_as_it_is_complete() {
+    let sandbox = Sandbox::new();
+    let mut child =
+        sandbox.command(CLJ_JIT, &[]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let (mut input, mut output) =
+        (child.stdin.take().unwrap(), BufReader::new(child.stdout.take().unwrap()).lines());
+    for (form, answer) in
+        [("(def n\n20)", "#'user/n"), ("(inc n)", "21"), ("(read-line)\nplain text", "\"plain text\"")]
+    {
+        writeln!(input, "{form}").unwrap();
+        assert_eq!(output.next().unwrap().unwrap(), answer);
+    }
+    drop(input);
+    assert!(child.wait().unwrap().success());
+}
+
+#[test]
+fn a_failed_definition_leaves_the_last_good_one() {
+    let forms = "(defn f [] 1)\n(defn g [] (f))\n(defn f [] typo)\n(def f (/ 1 0))\n(g)\n(defn f [] 2)\n(g)\n(defn map [] typo)\n(map inc [1])";
+    assert_eq!(Sandbox::new().input(forms).run(&[]).stdout, "#'user/f\n#'user/g\n1\n#'user/f\n2\n(2)\n");
+}
+
+#[test]
+fn a_closed_pipe_ends_the_program_quietly() {
+    let sandbox = Sandbox::new();
+    let mut command = sandbox.command(CLJ_JIT, &["-e", "(run! println (range))"]);
+    let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    assert_eq!(BufReader::new(child.stdout.take().unwrap()).lines().next().unwrap().unwrap(), "0");
+    let output = child.wait_with_output().unwrap();
+    assert_eq!((output.status.code(), &output.stderr[..]), (Some(1), &b""[..]));
+}
+
+#[test]
+fn main_is_required_from_the_class_path_and_called() {
+    let sandbox = Sandbox::new()
+        .file(
+            "src/my/app.clj",
+            "(ns my.app (:require [my.text-tools :as t])) (defn -main [& args] (prn (map t/shout args)))",
+        )
+        .file(
+            "lib/my/text_tools.cljc",
+            "(ns my.text-tools) (defn shout [s] (str s #?(:clj \"!\" :cljs \"?\")))",
+        );
+    assert_eq!(sandbox.run(&["-cp", "src:lib", "-m", "my.app", "a", "--b"]).output(), "(\"a!\" \"--b!\")\n");
+    assert!(sandbox.run(&["-cp", "src", "-m", "my.app"]).error().contains("my/text_tools.clj"));
+    assert!(sandbox.run(&["-cp", "lib", "-m", "my.text-tools"]).error().contains("has no -main"));
+}
+
+#[test]
+fn a_cyclic_load_is_named() {
+    let sandbox = Sandbox::new().file("a.clj", "(ns a (:require b))").file("b.clj", "(ns b (:require a))");
+    assert!(
+        sandbox
+            .run(&["-cp", ".", "-e", "(require 'a)"])
+            .error()
+            .contains("Cyclic load dependency: [ /a ]->/b->[ /a ]")
+    );
+}
+
+#[test]
+fn help_and_version_answer() {
+    assert!(Sandbox::new().run(&["--help"]).output().contains("--eval"));
+    assert_eq!(
+        Sandbox::new().run(&["--version"]).output(),
+        concat!("clj-jit ", env!("CARGO_PKG_VERSION"), "\n")
+    );
+    assert_eq!(Sandbox::new().run(&["--no-such-flag"]).status, Some(2));
+}
+
+#[test]
+fn the_prelude_loads_from_source() {
+    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/prelude");
+    assert_eq!(
+        Sandbox::new().run(&["--prelude", folder, "-e", "(for [x (range 3)] (* x x))"]).output(),
+        "(0 1 4)\n"
+    );
+}
+
+#[test]
+fn the_tour_runs() {
+    let tour = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/examples/tour.clj");
+    assert!(Sandbox::new().run(&[tour]).output().contains("fib(32) = 2178309"));
+}
