@@ -5,11 +5,23 @@
 //! constructor, `.length` an instance method and `.-x` an instance field. An instance member takes
 //! its target first, and serves every class that descends from its own.
 
+mod big_decimal;
+mod big_integer;
+mod character;
 mod classes;
 mod constructor;
+mod floats;
+mod integers;
+mod literals;
+mod math;
 mod method;
 mod object;
+mod regex;
+mod string;
+mod string_builder;
+mod system;
 mod throwable;
+mod writer;
 
 pub use classes::CLASS_PATH;
 use clj_runtime::{Builtin, Class, Ref, Value};
@@ -17,7 +29,38 @@ pub use constructor::Constructor;
 pub use method::MethodSite;
 
 /// Every table of members.
-pub static TABLES: &[&[Builtin]] = &[object::OBJECT, object::COMPARABLE, object::CLASS, throwable::THROWABLE];
+pub static TABLES: &[&[Builtin]] = &[
+    object::OBJECT,
+    object::COMPARABLE,
+    object::CLASS,
+    throwable::THROWABLE,
+    big_decimal::BIG_DECIMAL,
+    big_decimal::MATH_CONTEXT,
+    big_decimal::ROUNDING_MODE,
+    big_integer::BIG_INTEGER,
+    big_integer::BIG_INT,
+    big_integer::RATIO,
+    character::CHARACTER,
+    character::BOOLEAN,
+    floats::DOUBLE,
+    floats::FLOAT,
+    integers::LONG,
+    integers::INTEGER,
+    integers::SHORT,
+    integers::BYTE,
+    integers::NUMBER,
+    literals::UUID,
+    literals::DATE,
+    math::MATH,
+    regex::PATTERN,
+    regex::MATCHER,
+    string::CHAR_SEQUENCE,
+    string::STRING,
+    string_builder::STRING_BUILDER,
+    system::SYSTEM,
+    writer::WRITER,
+    writer::STRING_WRITER,
+];
 
 /// The member that `class` itself declares as `name`.
 pub fn member(class: &Class, name: &str) -> Option<&'static Builtin> {

@@ -1,0 +1,122 @@
+//! `BigInteger`, and Clojure's `BigInt` and `Ratio`.
+
+use clj_runtime::number::{self, BigInt, BigInteger, Ratio};
+use clj_runtime::{Result, Thrown, Value, builtins, classes, throw};
+use num_integer::Integer;
+use num_traits::{Pow, Signed, ToPrimitive, Zero};
+
+fn big(value: &Value) -> Result<&BigInt> {
+    Ok(value.expect::<BigInteger>(&classes::BIG_INTEGER)?.value())
+}
+
+fn java(n: impl Into<BigInt>) -> Value {
+    BigInteger::java(n.into())
+}
+
+fn arithmetic_error(message: &str) -> Thrown {
+    throw!(ARITHMETIC_EXCEPTION, "{message}")
+}
+
+fn divisor(value: &Value) -> Result<&BigInt> {
+    Some(big(value)?).filter(|n| !n.is_zero()).ok_or_else(|| arithmetic_error("BigInteger divide by zero"))
+}
+
+fn modulus(value: &Value) -> Result<&BigInt> {
+    Some(big(value)?)
+        .filter(|n| n.is_positive())
+        .ok_or_else(|| arithmetic_error("BigInteger: modulus not positive"))
+}
+
+fn inverse(n: &BigInt, modulus: &BigInt) -> Result<BigInt> {
+    n.modinv(modulus).ok_or_else(|| arithmetic_error("BigInteger not invertible."))
+}
+
+/// Refuses a result of more bits than Java allows.
+fn check_bits(bits: u64) -> Result<()> {
+    (bits <= i32::MAX as u64)
+        .then_some(())
+        .ok_or_else(|| arithmetic_error("BigInteger would overflow supported range"))
+}
+
+pub(crate) fn power(base: &BigInt, exponent: i32) -> Result<BigInt> {
+    let exponent = u32::try_from(exponent).map_err(|_| arithmetic_error("Negative exponent"))?;
+    check_bits(base.bits().saturating_sub(1) * u64::from(exponent)).map(|()| Pow::pow(base, exponent))
+}
+
+fn shift_left(n: &BigInt, distance: i64) -> Result<Value> {
+    if distance < 0 {
+        return Ok(java(n >> distance.unsigned_abs()));
+    }
+    check_bits(n.bits() + distance as u64).map(|()| java(n << distance))
+}
+
+/// The integer whose bits are those of `n` that differ from its sign.
+fn unsigned_bits(n: &BigInt) -> BigInt {
+    if n.is_negative() { !n } else { n.clone() }
+}
+
+builtins! { pub static BIG_INTEGER in "java.math.BigInteger";
+    "-ZERO" { fn() -> Value { java(0) } }
+    "-ONE" { fn() -> Value { java(1) } }
+    "-TWO" { fn() -> Value { java(2) } }
+    "-TEN" { fn() -> Value { java(10) } }
+    "new" {
+        fn(text: &str) -> Result<Value> { number::parse_big(text, 10).map(java) }
+        fn(text: &str, radix: i32) -> Result<Value> { number::parse_big(text, radix as u32).map(java) }
+    }
+    "valueOf" { fn(n: i64) -> Value { java(n) } }
+    ".toString" { fn(this: &Value, radix: i32) -> Result<String> { Ok(crate::integers::in_radix(big(this)?, radix)) } }
+    ".add" { fn(this: &Value, other: &Value) -> Result<Value> { Ok(java(big(this)? + big(other)?)) } }
+    ".subtract" { fn(this: &Value, other: &Value) -> Result<Value> { Ok(java(big(this)? - big(other)?)) } }
+    ".multiply" { fn(this: &Value, other: &Value) -> Result<Value> { Ok(java(big(this)? * big(other)?)) } }
+    ".divide" { fn(this: &Value, other: &Value) -> Result<Value> { Ok(java(big(this)? / divisor(other)?)) } }
+    ".remainder" { fn(this: &Value, other: &Value) -> Result<Value> { Ok(java(big(this)? % divisor(other)?)) } }
+    ".mod" { fn(this: &Value, other: &Value) -> Result<Value> { Ok(java(big(this)?.mod_floor(modulus(other)?))) } }
+    ".gcd" { fn(this: &Value, other: &Value) -> Result<Value> { Ok(java(big(this)?.gcd(big(other)?))) } }
+    ".max" { fn(this: &Value, other: &Value) -> Result<Value> { number::max(this, other) } }
+    ".min" { fn(this: &Value, other: &Value) -> Result<Value> { number::min(this, other) } }
+    ".and" { fn(this: &Value, other: &Value) -> Result<Value> { Ok(java(big(this)? & big(other)?)) } }
+    ".or" { fn(this: &Value, other: &Value) -> Result<Value> { Ok(java(big(this)? | big(other)?)) } }
+    ".xor" { fn(this: &Value, other: &Value) -> Result<Value> { Ok(java(big(this)? ^ big(other)?)) } }
+    ".not" { fn(this: &Value) -> Result<Value> { Ok(java(!big(this)?)) } }
+    ".negate" { fn(this: &Value) -> Result<Value> { Ok(java(-big(this)?)) } }
+    ".abs" { fn(this: &Value) -> Result<Value> { Ok(java(big(this)?.abs())) } }
+    ".signum" { fn(this: &Value) -> Result<i32> { Ok(big(this)?.cmp(&BigInt::ZERO) as i32) } }
+    ".pow" { fn(this: &Value, exponent: i32) -> Result<Value> { power(big(this)?, exponent).map(java) } }
+    ".sqrt" {
+        fn(this: &Value) -> Result<Value> {
+            let n = big(this)?;
+            if n.is_negative() { Err(arithmetic_error("Negative BigInteger")) } else { Ok(java(n.sqrt())) }
+        }
+    }
+    ".modInverse" { fn(this: &Value, m: &Value) -> Result<Value> { inverse(big(this)?, modulus(m)?).map(java) } }
+    ".modPow" {
+        fn(this: &Value, exponent: &Value, m: &Value) -> Result<Value> {
+            let (exponent, m) = (big(exponent)?, modulus(m)?);
+            let power = big(this)?.modpow(&exponent.abs(), m);
+            if exponent.is_negative() { inverse(&power, m).map(java) } else { Ok(java(power)) }
+        }
+    }
+    ".shiftLeft" { fn(this: &Value, distance: i32) -> Result<Value> { shift_left(big(this)?, distance.into()) } }
+    ".shiftRight" { fn(this: &Value, distance: i32) -> Result<Value> { shift_left(big(this)?, -i64::from(distance)) } }
+    ".bitLength" { fn(this: &Value) -> Result<i32> { Ok(unsigned_bits(big(this)?).bits() as i32) } }
+    ".bitCount" { fn(this: &Value) -> Result<i32> { Ok(unsigned_bits(big(this)?).magnitude().count_ones() as i32) } }
+    ".testBit" {
+        fn(this: &Value, index: i32) -> Result<bool> {
+            Ok(big(this)?.bit(index.try_into().map_err(|_| arithmetic_error("Negative bit address"))?))
+        }
+    }
+    ".longValueExact" { fn(this: &Value) -> Result<i64> { big(this)?.to_i64().ok_or_else(|| arithmetic_error("BigInteger out of long range")) } }
+    ".intValueExact" { fn(this: &Value) -> Result<i32> { big(this)?.to_i32().ok_or_else(|| arithmetic_error("BigInteger out of int range")) } }
+}
+
+builtins! { pub static BIG_INT in "clojure.lang.BigInt";
+    "fromLong" { fn(n: i64) -> Value { BigInt::from(n).into() } }
+    "fromBigInteger" { fn(n: &Value) -> Result<Value> { Ok(big(n)?.clone().into()) } }
+    ".toBigInteger" { fn(this: &Value) -> Result<Value> { Ok(java(big(this)?.clone())) } }
+}
+
+builtins! { pub static RATIO in "clojure.lang.Ratio";
+    ".-numerator" { fn(this: &Value) -> Result<Value> { Ratio::numerator(this) } }
+    ".-denominator" { fn(this: &Value) -> Result<Value> { Ratio::denominator(this) } }
+}

@@ -1,0 +1,141 @@
+//! `String` and `CharSequence`.
+
+use clj_runtime::format::format;
+use clj_runtime::heap::check_capacity;
+use clj_runtime::regex::{Pattern, Search};
+use clj_runtime::string::character::is_whitespace;
+use clj_runtime::string::{check_range, index_error};
+use clj_runtime::{Ref, Result, Str, Text, Value, builtins, number, throw};
+
+use crate::character::fold_case;
+
+/// Java's way to give an index that may be missing.
+pub(crate) fn index_or_minus_one(index: Option<usize>) -> i32 {
+    index.map_or(-1, |index| index as i32)
+}
+
+/// `String.valueOf`.
+pub(crate) fn text_of(value: &Value) -> Result<Ref<Str>> {
+    if value.is_nil() { Ok(Str::new("null")) } else { value.to_str() }
+}
+
+pub(crate) fn char_at(string: &Ref<Str>, index: i32) -> Result<u16> {
+    let unit = usize::try_from(index).ok().and_then(|index| string.unit_at(index));
+    unit.ok_or_else(|| index_error(index.into(), string.len_utf16()))
+}
+
+pub(crate) fn code_point_at(string: &Ref<Str>, index: i32) -> Result<i32> {
+    let first = char_at(string, index)?;
+    let decoded = char::decode_utf16([first].into_iter().chain(string.unit_at(index as usize + 1))).next();
+    Ok(decoded.and_then(|c| c.ok()).map_or(first.into(), |c| c as i32))
+}
+
+/// What to look for: text, a character or a code point.
+fn needle(value: &Value) -> Result<Ref<Str>> {
+    match number::as_fixed_integer(value) {
+        Some(code) => crate::character::string_of(code),
+        None if value.as_char().is_some() => value.to_str(),
+        None => value.char_sequence(),
+    }
+}
+
+fn search(this: &Ref<Str>, regex: &Ref<Str>) -> Result<Search> {
+    Ok(Search::new(&Pattern::new(regex.clone(), 0)?, this.clone()))
+}
+
+fn compare_ignoring_case(ours: &str, theirs: &str) -> i32 {
+    let fold = |text: &str| Str::new(text.chars().map(fold_case).collect::<Text>().as_str());
+    fold(ours).compare(&fold(theirs))
+}
+
+builtins! { pub static CHAR_SEQUENCE in "java.lang.CharSequence";
+    ".length" { fn(this: &Value) -> Result<i32> { Ok(this.to_str()?.len_utf16() as i32) } }
+    ".isEmpty" { fn(this: &Value) -> Result<bool> { Ok(this.to_str()?.len_utf16() == 0) } }
+    ".charAt" { fn(this: &Value, index: i32) -> Result<u16> { char_at(&this.to_str()?, index) } }
+    ".subSequence" { fn(this: &Value, start: i64, end: i64) -> Result<Ref<Str>> { this.to_str()?.substring(start, end) } }
+    // `String` and `StringBuilder` both have the rest.
+    ".substring" {
+        fn(this: &Value, start: i64) -> Result<Ref<Str>> { this.to_str().and_then(|text| text.substring(start, text.len_utf16() as i64)) }
+        fn(this: &Value, start: i64, end: i64) -> Result<Ref<Str>> { this.to_str()?.substring(start, end) }
+    }
+    ".indexOf" {
+        fn(this: &Value, target: &Value) -> Result<i32> { Ok(index_or_minus_one(this.to_str()?.index_of(needle(target)?.as_str(), 0))) }
+        fn(this: &Value, target: &Value, from: i64) -> Result<i32> {
+            Ok(index_or_minus_one(this.to_str()?.index_of(needle(target)?.as_str(), from)))
+        }
+    }
+    ".lastIndexOf" {
+        fn(this: &Value, target: &Value) -> Result<i32> {
+            Ok(index_or_minus_one(this.to_str()?.last_index_of(needle(target)?.as_str(), i64::MAX)))
+        }
+        fn(this: &Value, target: &Value, from: i64) -> Result<i32> {
+            Ok(index_or_minus_one(this.to_str()?.last_index_of(needle(target)?.as_str(), from)))
+        }
+    }
+    ".codePointAt" { fn(this: &Value, index: i32) -> Result<i32> { code_point_at(&this.to_str()?, index) } }
+    ".codePointCount" {
+        fn(this: &Value, start: i64, end: i64) -> Result<i32> {
+            let text = this.to_str()?;
+            let range = check_range(start, end, text.len_utf16())?;
+            Ok(char::decode_utf16(text.units().take(range.end).skip(range.start)).count() as i32)
+        }
+    }
+}
+
+builtins! { pub static STRING in "java.lang.String";
+    "new" {
+        fn() -> Ref<Str> { Str::new("") }
+        fn(text: &Value) -> Result<Ref<Str>> { Ok(Str::new(text.char_sequence()?.as_str())) }
+    }
+    "valueOf" { fn(value: &Value) -> Result<Ref<Str>> { text_of(value) } }
+    "format" { fn(template: &str, args: Value) -> Result<Text> { format(template, &args.into_items().collect::<Result<Vec<_>>>()?) } }
+    "join" {
+        fn(separator: &Value, items: Value) -> Result<Text> {
+            let (separator, mut text) = (separator.char_sequence()?, Text::new());
+            for (index, item) in items.into_items().enumerate() {
+                let item = item?.non_nil().map_or_else(|| text_of(&Value::NIL), |item| item.char_sequence())?;
+                text.extend([if index == 0 { "" } else { separator.as_str() }, item.as_str()]);
+            }
+            Ok(text)
+        }
+    }
+    ".formatted" { fn(this: &str, args: Value) -> Result<Text> { format(this, &args.into_items().collect::<Result<Vec<_>>>()?) } }
+    ".contains" { fn(this: &Ref<Str>, part: &Value) -> Result<bool> { Ok(this.index_of(part.char_sequence()?.as_str(), 0).is_some()) } }
+    ".startsWith" {
+        fn(this: &Ref<Str>, prefix: &str) -> bool { this.starts_with(prefix) }
+        fn(this: &Ref<Str>, prefix: &str, at: i64) -> bool { usize::try_from(at).is_ok_and(|at| this.has_at(prefix, at)) }
+    }
+    ".endsWith" { fn(this: &Ref<Str>, suffix: &str) -> bool { this.ends_with(suffix) } }
+    ".concat" { fn(this: &Ref<Str>, more: &str) -> Result<Ref<Str>> { this.clone().append(more) } }
+    ".repeat" {
+        fn(this: &str, count: i32) -> Result<Text> {
+            let count = usize::try_from(count).map_err(|_| throw!(ILLEGAL_ARGUMENT_EXCEPTION, "count is negative: {count}"))?;
+            check_capacity(this.len() * count)?;
+            Ok(std::iter::repeat_n(this, count).collect())
+        }
+    }
+    ".replace" {
+        fn(this: &Ref<Str>, target: &Value, replacement: &Value) -> Result<Ref<Str>> {
+            this.replace(needle(target)?.as_str(), needle(replacement)?.as_str(), usize::MAX)
+        }
+    }
+    ".replaceAll" {
+        fn(this: &Ref<Str>, regex: &Ref<Str>, template: &str) -> Result<Ref<Str>> { search(this, regex)?.replace_with(true, template) }
+    }
+    ".replaceFirst" {
+        fn(this: &Ref<Str>, regex: &Ref<Str>, template: &str) -> Result<Ref<Str>> { search(this, regex)?.replace_with(false, template) }
+    }
+    ".matches" { fn(this: &Ref<Str>, regex: &Ref<Str>) -> Result<bool> { search(this, regex)?.matches() } }
+    ".trim" { fn(this: &str) -> Value { this.trim_matches(|c| c <= ' ').into() } }
+    ".strip" { fn(this: &str) -> Value { this.trim_matches(is_whitespace).into() } }
+    ".stripLeading" { fn(this: &str) -> Value { this.trim_start_matches(is_whitespace).into() } }
+    ".stripTrailing" { fn(this: &str) -> Value { this.trim_end_matches(is_whitespace).into() } }
+    ".isBlank" { fn(this: &str) -> bool { this.chars().all(is_whitespace) } }
+    ".toUpperCase" { fn(this: &str) -> String { this.to_uppercase() } }
+    ".toLowerCase" { fn(this: &str) -> String { this.to_lowercase() } }
+    ".equalsIgnoreCase" {
+        fn(this: &str, other: &Value) -> bool { other.as_str().is_some_and(|other| compare_ignoring_case(this, other) == 0) }
+    }
+    ".compareToIgnoreCase" { fn(this: &str, other: &str) -> i32 { compare_ignoring_case(this, other) } }
+    ".contentEquals" { fn(this: &str, other: &Value) -> Result<bool> { Ok(other.char_sequence()?.as_str() == this) } }
+}
