@@ -29,6 +29,7 @@ mod exceptions;
 mod in_place;
 mod names;
 mod namespaces;
+mod polymorphism;
 mod references;
 mod types;
 mod vars;
@@ -68,6 +69,8 @@ pub static TABLES: &[&[Builtin]] = &[
     names::TABLE,
     namespaces::TABLE,
     namespaces::INTERNAL,
+    polymorphism::TABLE,
+    polymorphism::INTERNAL,
     references::TABLE,
     references::INTERNAL,
     types::TABLE,

@@ -13,6 +13,7 @@ pub mod equality;
 pub mod error;
 pub mod function;
 pub mod heap;
+pub mod multifn;
 pub mod murmur;
 pub mod name;
 pub mod namespace;

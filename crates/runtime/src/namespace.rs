@@ -335,6 +335,14 @@ impl Ref<Namespace> {
     }
 }
 
+/// Calls one of the prelude's `rt/` functions, for behaviour that programs extend. Gives `nil` if
+/// there is no prelude.
+#[cold]
+pub fn ask_prelude(function: &str, argument: &Value) -> Result<Value> {
+    let var = Namespace::find("clj-jit.rt").and_then(|primitives| primitives.interned(function));
+    var.map_or(Ok(Value::NIL), |var| var.root().call([argument.clone()]))
+}
+
 fn warn(message: String) -> Result<()> {
     crate::io::write_err(&(message + "\n"))
 }

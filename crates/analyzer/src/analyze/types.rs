@@ -39,6 +39,7 @@ impl Analyzer<'_> {
             match self.class_named(&name)? {
                 class if supers.contains(&class) => {}
                 class if class.is_interface() => supers.push(class),
+                class if is_marked(interfaces, keyword!("proxy"))? => supers[0] = class,
                 class => {
                     return Err(throw!(
                         ILLEGAL_ARGUMENT_EXCEPTION,

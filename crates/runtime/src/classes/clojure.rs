@@ -34,6 +34,7 @@ crate::classes! { pub(super) static TABLE;
     class VAR = "clojure.lang.Var": A_REF, I_FN, I_REF, SETTABLE, SERIALIZABLE;
     class VAR_UNBOUND = "clojure.lang.Var$Unbound": A_FN;
     class NAMESPACE = "clojure.lang.Namespace": A_REFERENCE, SERIALIZABLE;
+    class MULTI_FN = "clojure.lang.MultiFn": A_FN;
     interface I_ATOM = "clojure.lang.IAtom";
     interface I_ATOM2 = "clojure.lang.IAtom2": I_ATOM;
     class ATOM = "clojure.lang.Atom": A_REF, I_ATOM2;

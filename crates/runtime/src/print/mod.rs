@@ -1,9 +1,11 @@
 //! The printer. A type with a literal form overrides [`Object::print`](crate::Object::print) and
 //! builds on the helpers here, which apply the `*print-...*` vars.
 
+mod methods;
 mod objects;
 mod scalars;
 
+pub use methods::consult_methods;
 pub use scalars::CHARACTER_NAMES;
 
 use crate::var::core::{
@@ -27,6 +29,7 @@ pub struct Printer<'a> {
     writer: Option<&'a Value>,
     readably: bool,
     with_meta: bool,
+    by_methods: bool,
     /// How many collections are open.
     depth: i64,
 }
@@ -41,7 +44,8 @@ impl<'a> Printer<'a> {
     pub fn new(out: &'a mut Text, style: Style) -> Printer<'a> {
         let readably =
             style == Style::Readable && PRINT_READABLY.get().is_truthy() || PRINT_DUP.get().is_truthy();
-        Printer { out, writer: None, readably, with_meta: readably && PRINT_META.get().is_truthy(), depth: 0 }
+        let with_meta = readably && PRINT_META.get().is_truthy();
+        Printer { out, writer: None, readably, with_meta, by_methods: methods::are_consulted(), depth: 0 }
     }
 
     /// Runs `body` with a printer to `writer`, which also gets what was printed before a throw.
@@ -71,6 +75,11 @@ impl<'a> Printer<'a> {
     /// Prints a value.
     pub fn value(&mut self, value: &Value) -> Result<()> {
         poll()?;
+        if self.by_methods { self.by_method(value) } else { self.natively(value) }
+    }
+
+    /// Prints a value as its type does, whatever methods a program has added for it.
+    pub fn natively(&mut self, value: &Value) -> Result<()> {
         if self.with_meta {
             self.metadata(&value.meta()?)?;
         }

@@ -1,0 +1,155 @@
+//! What protocols, multimethods and interfaces need beneath their macros.
+
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::{Acquire, Release};
+
+use clj_runtime::multifn::MultiFn;
+use clj_runtime::reference::Atom;
+use clj_runtime::{
+    Class, Guarded, Object, Ref, Result, Trace, Value, Visitor, builtins, class, classes, heap_type, print, user,
+};
+use rustc_hash::FxHashMap;
+
+/// Counts the changes to all protocols. What a method learnt before the latest is out of date.
+static EXTENSIONS: AtomicU64 = AtomicU64::new(0);
+
+builtins! { pub static INTERNAL in "clj-jit.rt";
+    /// Makes a new interface, which takes over the full name.
+    "new-interface" { fn(name: &str) -> &'static Class { user::define_interface(name, Vec::new()) } }
+
+    /// Returns the interface with the full name, which precompiled code may be the first to want.
+    "interface" {
+        fn(name: &str) -> &'static Class {
+            let known = class::by_name(name).filter(|class| class.is_interface());
+            known.unwrap_or_else(|| user::define_interface(name, Vec::new()))
+        }
+    }
+
+    /// Returns true if the class c is ancestor or descends from it.
+    "extends?" { fn(c: &'static Class, ancestor: &'static Class) -> bool { c.extends(ancestor) } }
+
+    /// Returns true if the class c is an interface.
+    "interface?" { fn(c: &'static Class) -> bool { c.is_interface() } }
+
+    /// Returns the function for the method that the user type c defines as name, if it takes count arguments.
+    "own-method" {
+        fn(c: &'static Class, name: &str, count: i64) -> Option<Value> {
+            c.user_type().and_then(|user_type| user_type.method(&class::munge(name), count as usize)).cloned()
+        }
+    }
+
+    /// Returns the dispatch cache of a protocol function, which asks (resolve class) once for each
+    /// class. Unless key is nil, values that are not of the interface may hold an implementation
+    /// under it in their metadata.
+    "protocol-method" {
+        fn(resolve: Value, interface: &'static Class, key: Value) -> Ref<ProtocolMethod> {
+            Ref::new(ProtocolMethod { resolve, interface, metadata_key: key.non_nil(), cache: Guarded::default() })
+        }
+    }
+
+    /// Returns the implementation of a protocol function for x.
+    "implementation" {
+        fn(method: &Value, x: &Value) -> Result<Value> { method.expect::<ProtocolMethod>(&classes::OBJECT)?.implementation(x) }
+    }
+
+    /// Makes every protocol function resolve its implementations again.
+    "forget-implementations" { fn() -> () { EXTENSIONS.fetch_add(1, Release); } }
+
+    /// Returns a multimethod, whose method for a dispatch value is (choose @tables @hierarchy value).
+    "multifn" {
+        fn(name: Value, dispatch: Value, tables: &Value, hierarchy: Value, choose: Value) -> Result<Ref<MultiFn>> {
+            Ok(MultiFn::new(name, dispatch, tables.expect::<Atom>(&classes::ATOM)?.clone(), hierarchy, choose))
+        }
+    }
+
+    /// Returns the atom of the methods and preferences of multifn.
+    "method-tables" { fn(multifn: &Value) -> Result<Ref<Atom>> { Ok(as_multifn(multifn)?.tables.clone()) } }
+
+    /// Makes the printer ask rt/custom-printer about each value from now on.
+    "consult-print-methods" { fn() -> () { print::consult_methods() } }
+
+    /// Prints x to the writer w as if no method had been added for x itself.
+    "print-natively" {
+        fn(x: &Value, w: &Value) -> Result<()> {
+            print::Printer::to_writer(w, print::Style::Readable, |printer| printer.natively(x))
+        }
+    }
+}
+
+builtins! { pub static TABLE in "clojure.core";
+    /// Returns the method that multifn would call for dispatch-val, or nil if there is none.
+    "get-method" { fn(multifn: &Value, dispatch_val: &Value) -> Result<Value> { as_multifn(multifn)?.method(dispatch_val) } }
+}
+
+fn as_multifn(value: &Value) -> Result<&Ref<MultiFn>> {
+    value.expect(&classes::MULTI_FN)
+}
+
+#[derive(Default)]
+struct Cache {
+    /// The value of [`EXTENSIONS`] that the entries are for.
+    generation: u64,
+    /// By the address of a class.
+    implementations: FxHashMap<usize, Value>,
+}
+
+impl Trace for Cache {
+    fn trace(&self, visitor: &mut Visitor) {
+        self.implementations.values().for_each(|implementation| visitor.value(implementation));
+    }
+}
+
+struct ProtocolMethod {
+    resolve: Value,
+    interface: &'static Class,
+    metadata_key: Option<Value>,
+    cache: Guarded<Cache>,
+}
+
+heap_type!(ProtocolMethod);
+
+fn address(class: &Class) -> usize {
+    std::ptr::from_ref(class).addr()
+}
+
+impl ProtocolMethod {
+    #[inline]
+    fn implementation(&self, target: &Value) -> Result<Value> {
+        let class = target.class();
+        if let Some(key) = &self.metadata_key
+            && !class.extends(self.interface)
+            && let Some(carried) = target.meta()?.get(key)?.filter(Value::is_truthy)
+        {
+            return Ok(carried);
+        }
+        let generation = EXTENSIONS.load(Acquire);
+        let cached = self.cache.read(|cache| {
+            cache.implementations.get(&address(class)).filter(|_| cache.generation == generation).cloned()
+        });
+        cached.map_or_else(|| self.resolve_for(class, generation), Ok)
+    }
+
+    #[cold]
+    fn resolve_for(&self, class: &'static Class, generation: u64) -> Result<Value> {
+        let implementation = self.resolve.call([(class != &classes::NIL).then_some(class).into()])?;
+        self.cache.update(|cache| {
+            if cache.generation != generation {
+                *cache = Cache { generation, ..Cache::default() };
+            }
+            cache.implementations.insert(address(class), implementation.clone());
+        });
+        Ok(implementation)
+    }
+}
+
+impl Object for ProtocolMethod {
+    fn class(_: &Ref<Self>) -> &'static Class {
+        &classes::OBJECT
+    }
+
+    fn visit(&self, visitor: &mut Visitor) {
+        visitor.value(&self.resolve);
+        visitor.all(&self.metadata_key);
+        visitor.all(&self.cache);
+    }
+}

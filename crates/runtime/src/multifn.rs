@@ -1,0 +1,104 @@
+//! Multimethods. Rust remembers which method each dispatch value led to; the prelude chooses it.
+
+use smallvec::SmallVec;
+
+use crate::function::MAX_DIRECT_ARGS;
+use crate::reference::Atom;
+use crate::{Class, Guarded, Object, Ref, Result, Trace, Value, Visitor, classes, heap_type, map, poll, throw};
+
+/// A `clojure.lang.MultiFn`.
+pub struct MultiFn {
+    /// The symbol that it was defined as.
+    pub name: Value,
+    /// The function from its arguments to a dispatch value.
+    pub dispatch: Value,
+    /// An atom of its methods and preferences, in whatever form `choose` takes.
+    pub tables: Ref<Atom>,
+    /// A reference to a hierarchy.
+    hierarchy: Value,
+    /// The function from the tables, the hierarchy and a dispatch value to a method or `nil`.
+    choose: Value,
+    choices: Guarded<Choices>,
+}
+
+heap_type!(MultiFn);
+
+/// The choices made so far, which hold while the tables and the hierarchy are the same objects.
+#[derive(Default)]
+struct Choices {
+    tables: Value,
+    hierarchy: Value,
+    methods: Value,
+}
+
+impl Trace for Choices {
+    fn trace(&self, visitor: &mut Visitor) {
+        visitor.value(&self.tables);
+        visitor.value(&self.hierarchy);
+        visitor.value(&self.methods);
+    }
+}
+
+impl MultiFn {
+    /// A multimethod that has made no choice yet.
+    pub fn new(name: Value, dispatch: Value, tables: Ref<Atom>, hierarchy: Value, choose: Value) -> Ref<MultiFn> {
+        Ref::new(MultiFn { name, dispatch, tables, hierarchy, choose, choices: Guarded::default() })
+    }
+
+    /// `get-method`.
+    #[inline]
+    pub fn method(&self, key: &Value) -> Result<Value> {
+        let (tables, hierarchy) = (Atom::dereference(&self.tables)?, self.hierarchy.dereference()?);
+        let known = self.choices.read(|choices| {
+            (choices.tables.is(&tables) && choices.hierarchy.is(&hierarchy)).then(|| choices.methods.clone())
+        });
+        let known = known.unwrap_or_else(map::empty);
+        match known.get(key)? {
+            Some(method) => Ok(method),
+            None => self.choose_method(key, Choices { tables, hierarchy, methods: known }),
+        }
+    }
+
+    #[cold]
+    fn choose_method(&self, key: &Value, mut choices: Choices) -> Result<Value> {
+        let method = self.choose.call([choices.tables.clone(), choices.hierarchy.clone(), key.clone()])?;
+        if !method.is_nil() {
+            choices.methods = choices.methods.assoc(key.clone(), method.clone())?;
+            self.choices.set(choices);
+        }
+        Ok(method)
+    }
+
+    #[inline]
+    fn required_method(&self, key: &Value) -> Result<Value> {
+        self.method(key)?.non_nil().ok_or_else(|| {
+            throw!(ILLEGAL_ARGUMENT_EXCEPTION, "No method in multimethod '{}' for dispatch value: {key}", self.name)
+        })
+    }
+}
+
+impl Object for MultiFn {
+    fn class(_: &Ref<Self>) -> &'static Class {
+        &classes::MULTI_FN
+    }
+
+    fn visit(&self, visitor: &mut Visitor) {
+        visitor.value(&self.name);
+        visitor.value(&self.dispatch);
+        visitor.all(&self.tables);
+        visitor.value(&self.hierarchy);
+        visitor.value(&self.choose);
+        visitor.all(&self.choices);
+    }
+
+    fn invoke(this: &Ref<Self>, args: &mut [Value]) -> Result<Value> {
+        poll()?;
+        let key = this.dispatch.invoke(&mut args.iter().cloned().collect::<SmallVec<[_; MAX_DIRECT_ARGS]>>())?;
+        this.required_method(&key)?.invoke(args)
+    }
+
+    fn apply(this: &Ref<Self>, args: Value) -> Result<Value> {
+        poll()?;
+        this.required_method(&this.dispatch.apply(args.clone())?)?.apply(args)
+    }
+}
