@@ -14,7 +14,7 @@ use arguments::{Arguments, Command, Options};
 use clap::Parser;
 use clj_engine::image::Image;
 use clj_engine::{Cpu, Prelude, Settings, listing, report, timings};
-use clj_runtime::{Result, Thrown, context, heap, io, throw};
+use clj_runtime::{Result, Thrown, concurrent, context, heap, io, throw};
 use program::Program;
 
 #[global_allocator]
@@ -28,7 +28,9 @@ fn main() -> ExitCode {
         heap::checking::enable();
     }
     let evaluator = match standalone::own_program() {
-        Some(program) => context::spawn(|| finish(standalone::run(program))),
+        Some(program) => context::spawn(|| {
+            finish(standalone::run(program).and_then(|success| concurrent::wait_for_work().map(|()| success)))
+        }),
         None => {
             let arguments = Arguments::parse();
             context::spawn(|| finish(run(arguments)))
@@ -79,10 +81,10 @@ fn run(arguments: Arguments) -> Result<Success> {
             }
             (None, Some(program)) => program.run()?,
             (None, None) if !expressions.is_empty() => {}
-            (None, None) if std::io::stdin().is_terminal() => terminal::run()?,
+            (None, None) if std::io::stdin().is_terminal() => return terminal::run().map(|()| true),
             (None, None) => return piped::run(),
         }
-        Ok(true)
+        concurrent::wait_for_work().map(|()| true)
     })
 }
 

@@ -25,3 +25,4 @@
 (clj-jit.rt/load-resource "clojure/core/protocols")
 (clj-jit.rt/load-resource "clojure/core/multimethods")
 (clj-jit.rt/load-resource "clojure/core/printing")
+(clj-jit.rt/load-resource "clojure/core/parallel")

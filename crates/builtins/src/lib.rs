@@ -21,6 +21,7 @@ mod patterns;
 mod printing;
 mod reading;
 mod strings;
+mod threads;
 
 // References, namespaces and classes.
 mod clock;
@@ -55,6 +56,8 @@ pub static TABLES: &[&[Builtin]] = &[
     printing::TABLE,
     printing::INTERNAL,
     strings::TABLE,
+    threads::TABLE,
+    threads::INTERNAL,
     clojure_string::TABLE,
     literals::TABLE,
     patterns::TABLE,

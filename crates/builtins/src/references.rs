@@ -1,11 +1,13 @@
 //! Atoms, volatiles and delays, and the watches, validators and metadata of references.
 
+use clj_runtime::concurrent::deref_within;
 use clj_runtime::observers::validate;
 use clj_runtime::reference::{self, Atom, Delay, Volatile};
 use clj_runtime::{Ref, Rest, Result, Value, builtins, classes, keyword, map, seq, vector};
 
 builtins! { pub static TABLE in "clojure.core";
-    /// Returns the current value of a reference, as @reference does. Forces a delay.
+    /// Returns the current value of a reference, as @reference does. Forces a delay, and waits for a future
+    /// or promise: for no longer than timeout-ms if that is given, and then returns timeout-val.
     "deref" {
         fn(reference: &Value) -> Result<Value> {
             match reference.downcast::<Volatile>() {
@@ -13,9 +15,12 @@ builtins! { pub static TABLE in "clojure.core";
                 None => reference.dereference(),
             }
         }
+        fn(reference: &Value, timeout_ms: i64, timeout_val: Value) -> Result<Value> {
+            deref_within(reference, timeout_ms, timeout_val)
+        }
     }
 
-    /// Returns true if the delay or lazy seq x has been computed.
+    /// Returns true if the delay, future, promise or lazy seq x has been computed.
     "realized?" { fn(x: &Value) -> Result<bool> { x.is_realized() } }
 
     /// Returns an atom that holds x. The options are :meta map and :validator function.
@@ -136,14 +141,18 @@ fn swap(atom: &Value, successor: impl Fn(Value) -> Result<Value>) -> Result<Valu
 
 fn atom_with_options(state: Value, options: Rest) -> Result<Value> {
     let atom = Atom::new(state).into();
-    let options = map::hash_map(options.0)?;
+    apply_options(&atom, &map::hash_map(options.0)?).map(|()| atom)
+}
+
+/// Gives a new reference the `:meta` and `:validator` among `options`.
+pub(crate) fn apply_options(reference: &Value, options: &Value) -> Result<()> {
     if let Some(meta) = options.get(keyword!("meta"))?.filter(Value::is_truthy) {
-        reference::reset_meta(&atom, meta)?;
+        reference::reset_meta(reference, meta)?;
     }
     if let Some(validator) = options.get(keyword!("validator"))?.filter(Value::is_truthy) {
-        set_validator(&atom, validator)?;
+        set_validator(reference, validator)?;
     }
-    Ok(atom)
+    Ok(())
 }
 
 fn set_validator(reference: &Value, validator: Value) -> Result<()> {

@@ -10,7 +10,8 @@ clj_runtime::classes! { static TABLE;
 }
 
 fn all() -> impl Iterator<Item = &'static Class> {
-    classes::all().chain(TABLE.iter().copied())
+    let tables = [TABLE, crate::enumeration::CLASSES, crate::concurrent::CLASSES];
+    classes::all().chain(tables.into_iter().flatten().copied())
 }
 
 /// Whether every namespace knows `class` by its simple name.

@@ -9,7 +9,9 @@ mod big_decimal;
 mod big_integer;
 mod character;
 mod classes;
+mod concurrent;
 mod constructor;
+mod enumeration;
 mod floats;
 mod integers;
 mod literals;
@@ -58,6 +60,31 @@ pub static TABLES: &[&[Builtin]] = &[
     string::STRING,
     string_builder::STRING_BUILDER,
     system::SYSTEM,
+    enumeration::MEMBERS,
+    concurrent::TIME_UNIT_MEMBERS,
+    concurrent::atomics::LONG,
+    concurrent::atomics::INTEGER,
+    concurrent::atomics::REFERENCE,
+    concurrent::atomics::BOOLEAN,
+    concurrent::executors::EXECUTORS,
+    concurrent::executors::SERVICE,
+    concurrent::executors::FUTURE,
+    concurrent::executors::AGENT,
+    concurrent::hash_map::MEMBERS,
+    concurrent::queues::LINKED,
+    concurrent::queues::ARRAY,
+    concurrent::queues::CONCURRENT,
+    concurrent::queues::MEMBERS,
+    concurrent::synchronizers::LATCH,
+    concurrent::synchronizers::PERMITS,
+    concurrent::synchronizers::BARRIER,
+    concurrent::synchronizers::LOCK,
+    concurrent::thread::THREAD,
+    concurrent::thread::STATE,
+    concurrent::thread::MONITOR,
+    concurrent::thread::RUNNABLE,
+    concurrent::thread::CALLABLE,
+    concurrent::thread::LOCAL,
     writer::WRITER,
     writer::STRING_WRITER,
 ];

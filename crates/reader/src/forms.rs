@@ -1,8 +1,6 @@
 //! The main loop, collections and the prefixes that wrap a form.
 
-use clj_runtime::{
-    Keyword, Result, Str, Symbol, Value, classes, keyword, list, map, poll, seq, throw, vector,
-};
+use clj_runtime::{Keyword, Result, Str, Symbol, Value, classes, keyword, list, map, poll, throw, vector};
 
 use crate::error::position_map;
 use crate::{Position, Reader};
@@ -18,10 +16,9 @@ pub(crate) enum Item {
 pub(crate) const UNQUOTE: &str = "clojure.core/unquote";
 pub(crate) const UNQUOTE_SPLICING: &str = "clojure.core/unquote-splicing";
 
-/// The form `(operator arguments...)`. Like the JVM's it is a seq, but no `list?`.
+/// The form `(operator arguments...)`.
 pub(crate) fn call(operator: &str, arguments: Vec<Value>) -> Result<Value> {
-    let rest = if arguments.is_empty() { Value::NIL } else { list::from_vec(arguments) };
-    seq::cons(Symbol::parse(operator).into(), rest)
+    list::from_vec(arguments).conj(Symbol::parse(operator).into())
 }
 
 impl Reader<'_> {

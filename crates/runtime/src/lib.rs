@@ -8,6 +8,7 @@
 
 pub mod class;
 pub mod classes;
+pub mod concurrent;
 pub mod context;
 pub mod equality;
 pub mod error;

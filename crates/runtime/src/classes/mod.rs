@@ -3,10 +3,12 @@
 
 mod clojure;
 mod java;
+mod threads;
 mod throwables;
 
 pub use clojure::*;
 pub use java::*;
+pub use threads::*;
 pub use throwables::*;
 
 use crate::Class;
@@ -16,5 +18,5 @@ pub static NIL: Class = Class::new("nil", &[], false);
 
 /// Every class declared here.
 pub fn all() -> impl Iterator<Item = &'static Class> {
-    [java::TABLE, throwables::TABLE, clojure::TABLE].into_iter().flatten().copied()
+    [java::TABLE, throwables::TABLE, clojure::TABLE, threads::TABLE].into_iter().flatten().copied()
 }

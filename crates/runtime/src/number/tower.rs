@@ -7,6 +7,7 @@ use num_bigint::BigInt;
 use num_traits::ToPrimitive;
 
 use super::{BigInteger, Decimal, MathContext, Ratio};
+use crate::concurrent::Counter;
 use crate::value::View;
 use crate::{Result, Value, classes};
 
@@ -51,6 +52,8 @@ impl<'a> Number<'a> {
                     Number::Big(integer.value())
                 } else if let Some(ratio) = value.downcast::<Ratio>() {
                     Number::Ratio(ratio.value())
+                } else if let Some(counter) = value.downcast::<Counter>() {
+                    Number::Long(Counter::get(counter))
                 } else {
                     Number::Decimal(value.downcast::<Decimal>()?)
                 }

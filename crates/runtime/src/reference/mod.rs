@@ -8,15 +8,21 @@ pub use atom::Atom;
 pub use delay::Delay;
 pub use volatile::Volatile;
 
+use crate::concurrent::Agent;
+use crate::concurrent::transaction::Transactional;
 use crate::observers::Observers;
 use crate::{Namespace, Result, Value, Var, classes};
 
 /// The validator and watches of an `IRef`.
 pub fn observers(reference: &Value) -> Result<&Observers> {
-    match reference.downcast::<Var>() {
-        Some(var) => Ok(var.observers()),
-        None => Ok(reference.expect::<Atom>(&classes::I_REF)?.observers()),
-    }
+    find_observers(reference).ok_or_else(|| reference.cast_error(&classes::I_REF))
+}
+
+fn find_observers(reference: &Value) -> Option<&Observers> {
+    (reference.downcast::<Atom>().map(|atom| atom.observers()))
+        .or_else(|| reference.downcast::<Var>().map(|var| var.observers()))
+        .or_else(|| reference.downcast::<Agent>().map(|agent| &agent.observers))
+        .or_else(|| reference.downcast::<Transactional>().map(|target| &target.observers))
 }
 
 /// `reset-meta!`.
@@ -27,7 +33,10 @@ pub fn reset_meta(reference: &Value, meta: Value) -> Result<()> {
     }
     match reference.downcast::<Namespace>() {
         Some(namespace) => namespace.meta.set(meta),
-        None => reference.expect::<Atom>(&classes::I_REFERENCE)?.observers().meta.set(meta),
+        None => find_observers(reference)
+            .ok_or_else(|| reference.cast_error(&classes::I_REFERENCE))?
+            .meta
+            .set(meta),
     }
     Ok(())
 }

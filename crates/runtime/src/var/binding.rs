@@ -7,6 +7,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use rustc_hash::FxHashMap;
 
 use super::Var;
+use crate::heap::Shared;
 use crate::{Ref, Result, Value, throw};
 
 /// A var and its value on this thread.
@@ -17,6 +18,17 @@ struct Bindings {
     innermost: FxHashMap<u64, Binding>,
     /// For each frame, the vars it bound and the bindings it hid.
     frames: Vec<Vec<(u64, Option<Binding>)>>,
+    /// Whether the table began with another thread's bindings, which belong to no frame.
+    is_conveyed: bool,
+}
+
+impl Bindings {
+    /// Whether the innermost binding of a var is one that another thread made.
+    fn is_borrowed(&self, key: u64) -> bool {
+        self.is_conveyed
+            && self.innermost.contains_key(&key)
+            && !self.frames.iter().flatten().any(|(bound, _)| *bound == key)
+    }
 }
 
 thread_local! {
@@ -32,6 +44,9 @@ pub(super) fn value_of(var: &Ref<Var>) -> Option<Value> {
 }
 
 pub(super) fn assign(var: &Ref<Var>, value: Value) -> Result<()> {
+    if BINDINGS.with_borrow(|bindings| bindings.is_borrowed(key(var))) {
+        return Err(throw!(ILLEGAL_STATE_EXCEPTION, "Can't set!: {} from non-binding thread", var.name()));
+    }
     BINDINGS
         .with_borrow_mut(|bindings| bindings.innermost.get_mut(&key(var)).map(|binding| binding.1 = value))
         .ok_or_else(|| {
@@ -49,7 +64,7 @@ pub fn push(frame: Vec<Binding>) -> Result<()> {
         var.observers.validate(value)?;
         var.was_thread_bound.store(true, Relaxed);
     }
-    BINDINGS.with_borrow_mut(|Bindings { innermost, frames }| {
+    BINDINGS.with_borrow_mut(|Bindings { innermost, frames, .. }| {
         let bind = |binding: Binding| (key(&binding.0), innermost.insert(key(&binding.0), binding));
         frames.push(frame.into_iter().map(bind).collect());
     });
@@ -58,7 +73,7 @@ pub fn push(frame: Vec<Binding>) -> Result<()> {
 
 /// `pop-thread-bindings`.
 pub fn pop() -> Result<()> {
-    BINDINGS.with_borrow_mut(|Bindings { innermost, frames }| {
+    BINDINGS.with_borrow_mut(|Bindings { innermost, frames, .. }| {
         let frame =
             frames.pop().ok_or_else(|| throw!(ILLEGAL_STATE_EXCEPTION, "Pop without matching push"))?;
         for (key, hidden) in frame.into_iter().rev() {
@@ -82,4 +97,28 @@ pub fn with<T>(frame: Vec<Binding>, body: impl FnOnce() -> Result<T>) -> Result<
 /// Every binding in effect on this thread.
 pub fn current() -> Vec<Binding> {
     BINDINGS.with_borrow(|bindings| bindings.innermost.values().cloned().collect())
+}
+
+/// One thread's bindings, for a task on another to read.
+pub struct Conveyed(Vec<(Shared<Ref<Var>>, Shared)>);
+
+impl Conveyed {
+    /// The bindings in effect on this thread.
+    pub fn capture() -> Conveyed {
+        Conveyed(current().into_iter().map(|(var, value)| (Shared::new(var), Shared::new(value))).collect())
+    }
+
+    /// Runs `body` with these in place of the thread's own.
+    pub fn run<T>(self, body: impl FnOnce() -> T) -> T {
+        let innermost =
+            self.0.into_iter().map(|(var, value)| (key(&var), (var.into_inner(), value.into_inner())));
+        let own = BINDINGS.replace(Bindings {
+            innermost: innermost.collect(),
+            frames: Vec::new(),
+            is_conveyed: true,
+        });
+        let result = body();
+        BINDINGS.set(own);
+        result
+    }
 }

@@ -72,6 +72,8 @@ core_vars! {
     READ_EVAL = "*read-eval*", true;
     /// The precision and rounding of BigDecimal arithmetic, or nil for exact results.
     MATH_CONTEXT = "*math-context*", ();
+    /// During an action, the agent that it was sent to.
+    AGENT = "*agent*", ();
     /// At the REPL, the last value printed.
     LAST_VALUE = "*1", ();
     /// At the REPL, the value before *1.

@@ -1,0 +1,170 @@
+//! Futures and promises.
+
+use super::{Deadline, Thread, Watched};
+use crate::error::{Throwable, throw};
+use crate::heap::Shared;
+use crate::{Class, Object, Ref, Result, Thrown, Value, Visitor, classes, function, heap_type, throw};
+
+/// States: waiting → running → done or failed; waiting or running → cancelled.
+enum State {
+    Waiting(Box<dyn FnOnce() -> Result<Value> + Send>),
+    Running(Shared<Ref<Thread>>),
+    Done(Shared),
+    Failed(Shared),
+    Cancelled,
+}
+
+impl State {
+    fn is_over(&self) -> bool {
+        !matches!(self, State::Waiting(_) | State::Running(_))
+    }
+}
+
+/// A `java.util.concurrent.Future`.
+pub struct Future {
+    class: &'static Class,
+    state: Watched<State>,
+}
+
+heap_type!(Future);
+
+impl Future {
+    /// A future of `class` that has not begun.
+    pub fn new(class: &'static Class, body: impl FnOnce() -> Result<Value> + Send + 'static) -> Ref<Future> {
+        Ref::new(Future { class, state: Watched::new(State::Waiting(Box::new(body))) })
+    }
+
+    /// The future that `value` is.
+    pub fn of(value: &Value) -> Result<&Ref<Future>> {
+        value.expect(&classes::FUTURE)
+    }
+
+    /// Runs the body on the calling thread, unless it has begun or was cancelled.
+    pub fn run(&self) {
+        let running = State::Running(Shared::new(Thread::current()));
+        let claim =
+            |state: &mut State| matches!(state, State::Waiting(_)).then(|| std::mem::replace(state, running));
+        let Some(State::Waiting(body)) = self.state.with(claim) else { return };
+        let outcome = match crate::error::guard(body) {
+            Ok(value) => State::Done(Shared::new(value)),
+            Err(thrown) => State::Failed(Shared::new(thrown.take())),
+        };
+        self.state.update(|state| (!state.is_over()).then(|| *state = outcome));
+    }
+
+    /// Cancels it unless it is over, and says whether it did.
+    pub fn cancel(&self, interrupts: bool) -> bool {
+        self.state.update(|state| {
+            let cancelled = (!state.is_over()).then(|| std::mem::replace(state, State::Cancelled));
+            if interrupts && let Some(State::Running(thread)) = &cancelled {
+                thread.interrupt();
+            }
+            cancelled.is_some()
+        })
+    }
+
+    /// Whether it was cancelled.
+    pub fn is_cancelled(&self) -> bool {
+        self.state.with(|state| matches!(state, State::Cancelled))
+    }
+
+    /// Whether it has ended in any way.
+    pub fn is_done(&self) -> bool {
+        self.state.with(|state| state.is_over())
+    }
+
+    /// Waits for it to end. Returns false at the deadline.
+    pub fn wait(&self, deadline: Deadline) -> Result<bool> {
+        Ok(self.state.wait(deadline, |state| state.is_over().then_some(()))?.is_some())
+    }
+
+    /// Its value, or `None` at the deadline.
+    pub fn get(&self, deadline: Deadline) -> Result<Option<Value>> {
+        if !self.wait(deadline)? {
+            return Ok(None);
+        }
+        let outcome = self.state.with(|state| match state {
+            State::Done(value) => Ok(Value::clone(value)),
+            State::Failed(exception) => Err(Some(Value::clone(exception))),
+            _ => Err(None),
+        });
+        outcome
+            .map(Some)
+            .map_err(|cause| cause.map_or_else(|| throw!(CANCELLATION_EXCEPTION), execution_error))
+    }
+}
+
+impl Ref<Future> {
+    /// A `Runnable` that runs it.
+    pub fn task(&self) -> Value {
+        function::from_fn(self.to_value(), |future, _| Future::of(future).map(|future| future.run().into()))
+    }
+}
+
+fn execution_error(cause: Value) -> Thrown {
+    throw(Throwable::new(&classes::EXECUTION_EXCEPTION, cause.to_string().into(), Value::NIL, cause).into())
+}
+
+impl Object for Future {
+    fn class(this: &Ref<Self>) -> &'static Class {
+        this.class
+    }
+
+    fn visit(&self, _: &mut Visitor) {}
+
+    fn dereference(this: &Ref<Self>) -> Result<Value> {
+        this.get(Deadline::NEVER).map(Value::from)
+    }
+
+    fn is_realized(this: &Ref<Self>) -> Result<bool> {
+        Ok(this.is_done())
+    }
+}
+
+/// What `promise` makes. States: empty → delivered, for good.
+#[derive(Default)]
+pub struct Promise(Watched<Option<Shared>>);
+
+heap_type!(Promise);
+
+impl Promise {
+    fn get(&self, deadline: Deadline) -> Result<Option<Value>> {
+        self.0.wait(deadline, |delivered| delivered.as_deref().cloned())
+    }
+}
+
+impl Object for Promise {
+    fn class(_: &Ref<Self>) -> &'static Class {
+        &classes::PROMISE
+    }
+
+    fn visit(&self, _: &mut Visitor) {}
+
+    /// Delivers the argument. Only the first call does, and gives the promise.
+    fn invoke(this: &Ref<Self>, args: &mut [Value]) -> Result<Value> {
+        let [value] = args else { return Err(function::arity_error(args.len(), classes::PROMISE.name())) };
+        let value = Shared::new(value.take());
+        Ok(this.0.update(|slot| slot.is_none().then(|| *slot = Some(value))).map(|()| this.clone()).into())
+    }
+
+    fn dereference(this: &Ref<Self>) -> Result<Value> {
+        this.get(Deadline::NEVER).map(Value::from)
+    }
+
+    fn is_realized(this: &Ref<Self>) -> Result<bool> {
+        Ok(this.0.with(|delivered| delivered.is_some()))
+    }
+}
+
+/// `deref` with a timeout.
+pub fn deref_within(reference: &Value, millis: i64, late: Value) -> Result<Value> {
+    if let Some(own) = reference.class().user_type().and_then(|user_type| user_type.method("deref", 3)) {
+        return own.call([reference.clone(), millis.into(), late]);
+    }
+    let deadline = Deadline::after_millis(millis);
+    let value = match reference.downcast::<Promise>() {
+        Some(promise) => promise.get(deadline)?,
+        None => Future::of(reference)?.get(deadline)?,
+    };
+    Ok(value.unwrap_or(late))
+}
