@@ -26,8 +26,14 @@ fn main() -> Result<(), Box<dyn Error>> {
     // This program holds the whole compiler and runtime, so its bytes identify them.
     let compiler = fs::read(env::current_exe()?)?;
     let prelude = Prelude::Source(env::current_dir()?);
-    let settings =
-        Settings { prelude, program: None, class_path: Vec::new(), cache: None, cpu: Cpu::Baseline };
+    let settings = Settings {
+        prelude,
+        program: None,
+        class_path: Vec::new(),
+        cache: None,
+        cpu: Cpu::Baseline,
+        hot_calls: i64::MAX,
+    };
     let bake = move || {
         image::bake(settings, &namespaces, &compiler).map_err(|thrown| report::with_trace(&thrown.take()))
     };

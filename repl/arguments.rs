@@ -45,6 +45,10 @@ pub struct Options {
     #[arg(long, global = true)]
     no_cache: bool,
 
+    /// Optimise each function at its second call, instead of once it is hot
+    #[arg(long, env = "CLJ_JIT_OPTIMISE_EAGERLY", global = true, value_parser = clap::builder::FalseyValueParser::new())]
+    optimise_eagerly: bool,
+
     /// At exit, print where the time went
     #[arg(long, global = true)]
     pub timings: bool,
@@ -115,6 +119,10 @@ impl Options {
 
     pub fn class_path(&self) -> Vec<PathBuf> {
         self.class_path.iter().flat_map(std::env::split_paths).collect()
+    }
+
+    pub fn hot_calls(&self) -> i64 {
+        if self.optimise_eagerly { 1 } else { clj_engine::HOT_CALLS }
     }
 
     pub fn cache(&self) -> Option<PathBuf> {

@@ -59,6 +59,7 @@ fn start(options: &Options, program: Option<&'static Image>, cpu: Cpu) -> Result
         program,
         class_path: options.class_path(),
         cache: options.cache(),
+        hot_calls: options.hot_calls(),
         cpu,
     })
 }

@@ -1,5 +1,6 @@
 //! Runs every case under `tests/conformance` as its own process, and compares what it prints with
-//! what JVM Clojure printed. The format is described in `tests/tools/conform`.
+//! what JVM Clojure printed, both as usual and with every function optimised at once.
+//! The format is described in `tests/tools/conform`.
 
 mod common;
 
@@ -8,9 +9,10 @@ use std::path::Path;
 use common::Sandbox;
 use libtest_mimic::{Arguments, Failed, Trial};
 
-fn check(script: &str, expected: &str, check_heap: bool) -> Result<(), Failed> {
+fn check(script: &str, expected: &str, check_heap: bool, optimise: bool) -> Result<(), Failed> {
     let sandbox = Sandbox::new().file("case.clj", script);
     let sandbox = if check_heap { sandbox.env("CLJ_JIT_CHECK_HEAP", "1") } else { sandbox };
+    let sandbox = sandbox.env("CLJ_JIT_OPTIMISE_EAGERLY", &optimise.to_string());
     let run = sandbox.run(&["--no-cache", "case.clj"]);
     if run.status != Some(0) {
         return Err(format!("exit {:?}\n{}", run.status, run.stderr).into());
@@ -33,9 +35,11 @@ fn main() {
         for case in format!("\n{}", std::fs::read_to_string(&path).unwrap()).split("\n### ").skip(1) {
             let (name, body) = case.split_once('\n').unwrap();
             let (script, expected) = body.split_once("--- stdout\n").expect("a case with no recorded output");
-            let (script, expected) = (script.to_owned(), expected.to_owned());
-            trials
-                .push(Trial::test(format!("{group}/{name}"), move || check(&script, &expected, check_heap)));
+            for (suffix, optimise) in [("", false), (" (optimised)", true)] {
+                let (script, expected) = (script.to_owned(), expected.to_owned());
+                let run = move || check(&script, &expected, check_heap, optimise);
+                trials.push(Trial::test(format!("{group}/{name}{suffix}"), run));
+            }
         }
     }
     assert!(!trials.is_empty());

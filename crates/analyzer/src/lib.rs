@@ -7,6 +7,7 @@
 
 mod analyze;
 pub mod ir;
+pub mod optimise;
 pub mod passes;
 pub mod primitives;
 

@@ -12,6 +12,7 @@ pub struct Artifact<'a> {
     #[serde(borrow, with = "serde_bytes")]
     pub(crate) code: Cow<'a, [u8]>,
     pub(crate) relocations: Vec<Relocation>,
+    pub(crate) profiled_locals: usize,
 }
 
 /// Eight bytes of the code that must hold an address.
@@ -28,4 +29,5 @@ pub(crate) enum Target {
     Slot(SlotId),
     /// The body's table of source positions.
     Sites,
+    Profile,
 }

@@ -101,6 +101,7 @@ impl Compiler {
                 _ => Err(failure(relocation)),
             });
             Ok(Artifact {
+                profiled_locals: graph.profiled_locals,
                 relocations: relocations.collect::<Result<_>>()?,
                 code: compiled.code_buffer().to_vec().into(),
             })

@@ -10,6 +10,7 @@ use std::sync::LazyLock;
 use clj_analyzer::ir::Slot;
 use clj_runtime::function::CodeAddress;
 use clj_runtime::support::Sites;
+use clj_runtime::support::profile::Profile;
 use clj_runtime::{Result, Trace, Visitor, throw};
 
 use crate::artifact::{Artifact, Target};
@@ -26,6 +27,7 @@ pub struct Code {
     executable: Executable,
     slots: Vec<Slot>,
     _sites: Box<Sites>,
+    profile: Profile,
 }
 
 fn address_of(slot: &Slot) -> Result<usize> {
@@ -34,7 +36,7 @@ fn address_of(slot: &Slot) -> Result<usize> {
         Slot::Var(var) => var.prepare_for_code().map(|()| var.as_value().bits())?,
         Slot::Original(var) => {
             var.realize()?;
-            var.original().unwrap_or_else(|| var.forwarder()).as_value().bits()
+            var.original_callee().as_value().bits()
         }
         Slot::Builtin(builtin, count) => {
             let missing = || throw!(LINKAGE_ERROR, "{} takes no {count} arguments", builtin.name);
@@ -46,7 +48,9 @@ fn address_of(slot: &Slot) -> Result<usize> {
 
 impl Code {
     /// Links `artifact`, which must be the code of the graph that `slots` and `sites` belong to.
-    pub fn link(artifact: &Artifact, slots: Vec<Slot>, sites: Sites) -> Result<Code> {
+    /// `body` is its place in its lambda.
+    pub fn link(artifact: &Artifact, slots: Vec<Slot>, sites: Sites, body: usize) -> Result<Code> {
+        let profile = Profile::new(body, artifact.profiled_locals);
         let addresses = slots.iter().map(address_of).collect::<Result<Vec<_>>>()?;
         let sites = Box::new(sites);
         let executable = Executable::new(artifact.code.len(), |bytes| {
@@ -55,6 +59,7 @@ impl Code {
                 let address = match relocation.target {
                     Target::Helper(helper) => helper.address(),
                     Target::Slot(slot) => addresses[slot.index()],
+                    Target::Profile => profile.address(),
                     Target::Sites => (&raw const *sites).expose_provenance(),
                 };
                 bytes[relocation.offset as usize..][..8].copy_from_slice(&address.to_ne_bytes());
@@ -66,13 +71,23 @@ impl Code {
             let Range { start, end } = executable.addresses();
             let _ = map.write_all(format!("{start:x} {:x} {}\n", end - start, sites.function).as_bytes());
         }
-        Ok(Code { executable, slots, _sites: sites })
+        Ok(Code { executable, slots, _sites: sites, profile })
     }
 
     /// Where it starts. The address is good for as long as this lives.
     pub fn entry(&self) -> CodeAddress {
         // SAFETY: the translator gives every body the calling convention for its arity.
         unsafe { CodeAddress::new(std::ptr::with_exposed_provenance(self.addresses().start)) }
+    }
+
+    /// What its slots stand for.
+    pub fn slots(&self) -> &[Slot] {
+        &self.slots
+    }
+
+    /// What it has noted, if it is a first tier.
+    pub fn profile(&self) -> &Profile {
+        &self.profile
     }
 
     /// The addresses of its instructions.

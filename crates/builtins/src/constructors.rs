@@ -2,7 +2,26 @@
 
 use clj_runtime::{Rest, Result, Value, builtins, list, map, set, vector};
 
+fn map_of_arguments(arguments: Value) -> Result<Value> {
+    let mut items = arguments.into_items().collect::<Result<Vec<_>>>()?;
+    match items.len() {
+        0 => return Ok(map::empty()),
+        1 => return Ok(items.remove(0)),
+        count if count % 2 == 1 => {
+            for entry in map::empty().conj(items.remove(count - 1))?.entries() {
+                items.extend(<[Value; 2]>::from(entry?));
+            }
+        }
+        _ => {}
+    }
+    map::array_map(clj_runtime::seq::from_arguments(&mut items))
+}
+
 builtins! { pub static TABLE in "clojure.core";
+    /// Returns the map that a map pattern sees in the seq s: its one item, or else its alternating keys
+    /// and values, with the entries of a trailing map added.
+    "seq-to-map-for-destructuring" { fn(s: Value) -> Result<Value> { map_of_arguments(s) } }
+
     /// Returns a vector of the arguments.
     "vector" {
         fn() -> Value { vector::empty() }
@@ -52,6 +71,9 @@ builtins! { pub static TABLE in "clojure.core";
 }
 
 builtins! { pub static INTERNAL in "clj-jit.rt";
+    /// Returns what a map pattern takes apart when it is given x.
+    "as-map" { fn(x: Value) -> Result<Value> { if x.is_seq() { map_of_arguments(x) } else { Ok(x) } } }
+
     /// Returns the map entry of key and val.
     "map-entry" { fn(key: Value, val: Value) -> Value { map::entry(key, val) } }
 }

@@ -6,7 +6,8 @@ use std::sync::atomic::Ordering::{Acquire, Release};
 use clj_runtime::multifn::MultiFn;
 use clj_runtime::reference::Atom;
 use clj_runtime::{
-    Class, Guarded, Object, Ref, Result, Trace, Value, Visitor, builtins, class, classes, heap_type, print, user,
+    Class, Guarded, Object, Ref, Result, Trace, Value, Visitor, builtins, class, classes, heap_type, print,
+    user,
 };
 use rustc_hash::FxHashMap;
 

@@ -1,69 +1,79 @@
 //! Analysed functions, whose bodies get their code when first called.
 
-use std::ops::Range;
-use std::sync::OnceLock;
+use std::any::Any;
+use std::sync::Arc;
 
-use clj_analyzer::ir::{Body, Function, Graph, verify};
+use clj_analyzer::ir::{Body, Function, Graph, Style, verify};
 use clj_analyzer::{Environment, passes};
 use clj_backend::{Artifact, Code};
-use clj_runtime::function::{CodeAddress, CodeSource, Lambda};
+use clj_runtime::function::Lambda;
 use clj_runtime::heap::{checking, make_immortal};
 use clj_runtime::support::Sites;
 use clj_runtime::{Builtin, Class, Ref, Result, Value, Visitor, throw};
 
+use crate::tiers::Compiled;
 use crate::timings::{Phase, timed};
 use crate::{Mode, engine};
 
-/// The source of an analysed function's code.
-pub(crate) struct Analysed {
-    pub function: Function,
-    code: Box<[OnceLock<Code>]>,
+/// Where a function's IR and first-tier code come from: analysis, or an image.
+pub(crate) trait FirstTier: Any {
+    fn file(&self) -> Arc<str>;
+    fn link(&self, body: usize) -> Result<Code>;
+    /// The IR that `code` was made from, as analysed.
+    fn body(&self, body: usize, code: &Code) -> Result<Body>;
+    fn visit(&self, _visitor: &mut Visitor) {}
 }
 
-/// A body's graph after the passes. They are verified in tests, and while the heap is checked.
-pub(crate) fn lowered(body: &Body) -> Result<Graph> {
+/// The analysed form of `lambda`, unless it is precompiled or built in.
+pub(crate) fn analysed(lambda: &Lambda) -> Option<&Function> {
+    (&*lambda.source_as::<Compiled>()?.origin as &dyn Any).downcast_ref()
+}
+
+/// The compiler checks itself in debug builds, and while the heap is checked.
+pub(crate) fn is_verifying() -> bool {
+    cfg!(debug_assertions) || checking::is_enabled()
+}
+
+/// A body's graph after the passes.
+pub(crate) fn lowered(body: &Body, style: Style) -> Result<Graph> {
     let mut graph = body.graph.clone();
-    passes::lower(&mut graph);
-    if cfg!(debug_assertions) || checking::is_enabled() {
+    passes::lower(&mut graph, style);
+    if is_verifying() {
         verify(&graph).map_err(|fault| throw!(INTERNAL_ERROR, "The IR is invalid at {fault}"))?;
     }
     Ok(graph)
 }
 
-pub(crate) fn compile(body: &Body) -> Result<Artifact<'static>> {
-    engine().compiler.compile(&lowered(body)?)
+pub(crate) fn compile(body: &Body, style: Style) -> Result<Artifact<'static>> {
+    engine().compiler.compile(&lowered(body, style)?)
 }
 
-impl Analysed {
-    fn make_code(&self, body: &Body) -> Result<Code> {
-        let Function { name, file, .. } = &self.function;
-        let link = |artifact: &Artifact| {
-            let sites =
-                Sites { function: name.clone(), file: file.clone(), positions: body.sites.raw[..].into() };
-            Code::link(artifact, body.slots.raw.clone(), sites)
-        };
-        match &engine().cache {
-            Some(cache) => cache.with_artifact(file, &body.graph, || compile(body), link),
-            None => link(&compile(body)?),
-        }
+impl FirstTier for Function {
+    fn file(&self) -> Arc<str> {
+        self.file.clone()
     }
-}
 
-impl CodeSource for Analysed {
-    fn link(&self, body: usize) -> Result<CodeAddress> {
-        if let Some(code) = self.code[body].get() {
-            return Ok(code.entry());
-        }
-        let code = timed(Phase::Generating, || self.make_code(&self.function.bodies[body]))?;
-        Ok(self.code[body].get_or_init(|| code).entry())
+    fn link(&self, index: usize) -> Result<Code> {
+        let body = &self.bodies[index];
+        let link = |artifact: &Artifact| {
+            let (function, positions) = (self.name.clone(), body.sites.raw[..].into());
+            let sites = Sites { function, file: self.file(), positions, inlined: Box::default() };
+            Code::link(artifact, body.slots.raw.clone(), sites, index)
+        };
+        timed(Phase::Generating, || match &engine().cache {
+            Some(cache) => {
+                cache.with_artifact(&self.file, &body.graph, || compile(body, Style::Compact), link)
+            }
+            None => link(&compile(body, Style::Compact)?),
+        })
+    }
+
+    fn body(&self, body: usize, _: &Code) -> Result<Body> {
+        Ok(self.bodies[body].clone())
     }
 
     fn visit(&self, visitor: &mut Visitor) {
-        self.function.bodies.iter().for_each(|body| visitor.all(&body.slots.raw));
-    }
-
-    fn code_ranges(&self) -> Vec<Range<usize>> {
-        self.code.iter().filter_map(OnceLock::get).map(Code::addresses).collect()
+        self.bodies.iter().for_each(|body| visitor.all(&body.slots.raw));
     }
 }
 
@@ -83,8 +93,7 @@ impl Environment for Host {
     fn lambda(&self, function: Function) -> Ref<Lambda> {
         let (name, in_letfn) = (function.name.clone(), function.in_letfn);
         let arities: Vec<_> = function.bodies.iter().map(|body| body.arity).collect();
-        let code = arities.iter().map(|_| OnceLock::new()).collect();
-        let mut lambda = Lambda::new(name, arities, in_letfn, Box::new(Analysed { function, code }));
+        let mut lambda = Compiled::lambda(name, &arities, in_letfn, Box::new(function));
         if self.mode == Mode::Library {
             lambda = make_immortal(lambda).clone();
         }

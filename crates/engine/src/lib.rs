@@ -12,6 +12,7 @@ mod library;
 pub mod listing;
 mod load;
 pub mod report;
+mod tiers;
 pub mod timings;
 
 use std::path::PathBuf;
@@ -28,6 +29,9 @@ pub use load::{Script, read_failure, require};
 
 /// The file of a form that came from none.
 pub const NO_FILE: &str = "NO_SOURCE_PATH";
+
+/// By about this many calls, optimising a function would have paid for itself.
+pub const HOT_CALLS: i64 = 20_000;
 
 /// Where the built-in library comes from.
 pub enum Prelude {
@@ -49,6 +53,8 @@ pub struct Settings {
     pub cache: Option<PathBuf>,
     /// The processors that new code is for.
     pub cpu: Cpu,
+    /// How many calls make a function hot. [`HOT_CALLS`] suits most programs.
+    pub hot_calls: i64,
 }
 
 struct Engine {

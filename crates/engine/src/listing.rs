@@ -1,9 +1,9 @@
 //! Shows a script's functions at one stage of compilation.
 
-use clj_analyzer::ir::Body;
+use clj_analyzer::ir::{Body, Style};
 use clj_runtime::Result;
 
-use crate::function::{Analysed, lowered};
+use crate::function::{analysed, lowered};
 use crate::{Script, engine, image};
 
 /// How far to take a function.
@@ -18,7 +18,7 @@ pub enum Stage {
 }
 
 fn text(body: &Body, stage: Stage) -> Result<String> {
-    let graph = lowered(body)?;
+    let graph = lowered(body, Style::Optimised)?;
     let legend = || {
         body.slots
             .iter_enumerated()
@@ -35,7 +35,7 @@ fn text(body: &Body, stage: Stage) -> Result<String> {
 /// Hands `show` each body in `script` under its function's name. It runs only what `build` would.
 pub fn list(script: &Script, stage: Stage, mut show: impl FnMut(&str) -> Result<()>) -> Result<()> {
     let list_and_rehearse = |form: &_, step: crate::eval::Step| {
-        for Analysed { function, .. } in step.lambdas.iter().rev().filter_map(|lambda| lambda.source_as()) {
+        for function in step.lambdas.iter().rev().filter_map(|lambda| analysed(lambda)) {
             for body in &function.bodies {
                 let (required, more) =
                     (body.arity.required, if body.arity.variadic { " or more" } else { "" });

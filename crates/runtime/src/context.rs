@@ -99,6 +99,16 @@ pub fn poll() -> Result<()> {
     if stack_pointer() < context.limit.load(Relaxed) { context.limit_reached() } else { Ok(()) }
 }
 
+/// Runs `work`, whose use of the stack is bounded, with [`poll`] switched off. An interrupt waits for it.
+pub fn uninterrupted<T>(work: impl FnOnce() -> T) -> T {
+    let context = Context::current();
+    let (stack_limit, limit) = (context.stack_limit.replace(0), context.limit.swap(0, Relaxed));
+    let result = work();
+    context.stack_limit.set(stack_limit);
+    context.limit.fetch_max(limit, Relaxed);
+    result
+}
+
 /// Makes every evaluating thread throw at its next check.
 pub fn interrupt() {
     for &limit in crate::heap::lock(&EVALUATING).iter() {

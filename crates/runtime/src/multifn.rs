@@ -4,7 +4,9 @@ use smallvec::SmallVec;
 
 use crate::function::MAX_DIRECT_ARGS;
 use crate::reference::Atom;
-use crate::{Class, Guarded, Object, Ref, Result, Trace, Value, Visitor, classes, heap_type, map, poll, throw};
+use crate::{
+    Class, Guarded, Object, Ref, Result, Trace, Value, Visitor, classes, heap_type, map, poll, throw,
+};
 
 /// A `clojure.lang.MultiFn`.
 pub struct MultiFn {
@@ -41,7 +43,13 @@ impl Trace for Choices {
 
 impl MultiFn {
     /// A multimethod that has made no choice yet.
-    pub fn new(name: Value, dispatch: Value, tables: Ref<Atom>, hierarchy: Value, choose: Value) -> Ref<MultiFn> {
+    pub fn new(
+        name: Value,
+        dispatch: Value,
+        tables: Ref<Atom>,
+        hierarchy: Value,
+        choose: Value,
+    ) -> Ref<MultiFn> {
         Ref::new(MultiFn { name, dispatch, tables, hierarchy, choose, choices: Guarded::default() })
     }
 
@@ -72,7 +80,11 @@ impl MultiFn {
     #[inline]
     fn required_method(&self, key: &Value) -> Result<Value> {
         self.method(key)?.non_nil().ok_or_else(|| {
-            throw!(ILLEGAL_ARGUMENT_EXCEPTION, "No method in multimethod '{}' for dispatch value: {key}", self.name)
+            throw!(
+                ILLEGAL_ARGUMENT_EXCEPTION,
+                "No method in multimethod '{}' for dispatch value: {key}",
+                self.name
+            )
         })
     }
 }
@@ -93,7 +105,8 @@ impl Object for MultiFn {
 
     fn invoke(this: &Ref<Self>, args: &mut [Value]) -> Result<Value> {
         poll()?;
-        let key = this.dispatch.invoke(&mut args.iter().cloned().collect::<SmallVec<[_; MAX_DIRECT_ARGS]>>())?;
+        let key =
+            this.dispatch.invoke(&mut args.iter().cloned().collect::<SmallVec<[_; MAX_DIRECT_ARGS]>>())?;
         this.required_method(&key)?.invoke(args)
     }
 

@@ -3,20 +3,6 @@
 
 (declare rt/bind)
 
-(defn seq-to-map-for-destructuring
-  "Returns the map that a map pattern sees in the seq s: its one item, or else its alternating keys
-  and values, with the entries of a trailing map added."
-  [s]
-  (cond
-    (nil? (seq s))  {}
-    (nil? (next s)) (first s)
-    :else           (let [items (vec s)]
-                      (if (even? (count items))
-                        (apply array-map items)
-                        (apply array-map (reduce (fn [items entry] (conj items (key entry) (val entry)))
-                                                 (pop items)
-                                                 (conj {} (peek items))))))))
-
 (defn rt/bind-after-items
   "Binds the :as that may end a vector pattern."
   [out parts whole]
@@ -76,7 +62,7 @@
   (let [whole    (gensym "map__")
         defaults (:or pattern)
         entries  (dissoc pattern :as :or)
-        out      (conj out whole value whole `(if (seq? ~whole) (seq-to-map-for-destructuring ~whole) ~whole))
+        out      (conj out whole `(rt/as-map ~value))
         out      (if (:as pattern) (conj out (:as pattern) whole) out)
         out      (reduce-kv (fn [out target k]
                               (if (keyword? target) out (rt/bind-key out target whole k defaults)))

@@ -1,6 +1,6 @@
 //! Calls: through a value, through a var, or straight to a builtin.
 
-use clj_runtime::function::{MAX_DIRECT_ARGS, Returns};
+use clj_runtime::function::MAX_DIRECT_ARGS;
 use clj_runtime::{Builtin, Keyword, Namespace, Ref, Result, Symbol, Value, Var, throw};
 
 use super::literal::MAX_LIVE_ITEMS;
@@ -80,32 +80,14 @@ impl Analyzer<'_> {
         if let Some(result) = self.inline(builtin, args)? {
             return Ok(result);
         }
-        let Some(call) = self.direct_call(builtin, args.len()) else {
+        let Some(call) = self.frame.builder.direct_call(builtin, args.len()) else {
             return Ok(self.emit(Op::Call, &[&[Operand::Constant(builtin.to_function())], args].concat()));
         };
         Ok(self.emit(Op::Builtin(call), args).hinted(hint_for(call.returns)))
     }
 
-    /// The signature of a direct call with `count` arguments, if the builtin has a body for just that many.
-    pub(super) fn direct_call(&mut self, builtin: &'static Builtin, count: usize) -> Option<BuiltinCall> {
-        let body = builtin.fixed_arity(count)?;
-        let owned =
-            body.parameters.iter().rev().fold(0, |mask, parameter| mask << 1 | u8::from(parameter.owned));
-        let returns = match body.returns {
-            Returns::Any => Type::Any,
-            Returns::Bool => Type::Bool,
-            Returns::Long => Type::Long,
-            Returns::Double => Type::Double,
-        };
-        Some(BuiltinCall {
-            slot: self.frame.builder.slot(Slot::Builtin(builtin, count as u8)),
-            owned,
-            returns,
-        })
-    }
-
     pub(super) fn primitive_call(&mut self, name: &str, count: usize) -> Result<BuiltinCall> {
-        let call = primitives::find(name).and_then(|builtin| self.direct_call(builtin, count));
+        let call = primitives::find(name).and_then(|builtin| self.frame.builder.direct_call(builtin, count));
         call.ok_or_else(|| throw!(INTERNAL_ERROR, "No primitive {name} takes {count} arguments"))
     }
 

@@ -11,7 +11,7 @@ use crate::ir::{Bitwise, Comparison, Fallback, Intrinsic, IntrinsicCall, Op, Slo
 use crate::passes::intrinsic_type;
 
 /// The intrinsic for a call of `builtin` with `count` arguments.
-fn intrinsic(builtin: &Builtin, count: usize) -> Option<Intrinsic> {
+pub(crate) fn intrinsic(builtin: &Builtin, count: usize) -> Option<Intrinsic> {
     use Intrinsic::*;
     Some(match (builtin.namespace, builtin.name, count) {
         ("java.lang.Math", "sqrt", 1) => SquareRoot,
@@ -26,9 +26,14 @@ fn intrinsic(builtin: &Builtin, count: usize) -> Option<Intrinsic> {
             "some?" => IsSome,
             "not" => Not,
             "count" => Count,
+            "first" => First,
+            "chunked-seq?" => IsChunked,
+            "reduced?" => IsReduced,
             _ => return None,
         },
         (CORE, "nth", 2 | 3) => Nth,
+        (CORE, "get", 2 | 3) => Get,
+        ("clj-jit.rt", "as-map", 1) => AsMap,
         (CORE, name, 2) => match name {
             "+" => Checked(Add),
             "-" => Checked(Subtract),
@@ -103,17 +108,18 @@ fn folds_from_the_left(name: &str) -> bool {
 /// Whether Clojure inlines such a call, so that redefining the var does not change it.
 pub(super) fn ignores_redefinition(builtin: &Builtin, count: usize) -> bool {
     let name = builtin.name;
-    builtin.namespace == CORE
-        && match name {
-            "mod" | "even?" | "odd?" | "some?" | "not" | "not=" => false,
-            "get" => matches!(count, 2 | 3),
-            "compare" | "bit-and-not" => count == 2,
-            "inc'" | "dec'" | "int" | "short" | "byte" | "char" | "float" | "boolean" | "num"
-            | "reduced?" => count == 1,
-            _ if name.starts_with("unchecked-") => true,
-            _ if folds_from_the_left(name) && count >= 2 => true,
-            _ => count == 1 && with_fixed_operand(name).is_some() || intrinsic(builtin, count).is_some(),
-        }
+    builtin.namespace == "clj-jit.rt"
+        || builtin.namespace == CORE
+            && match name {
+                "mod" | "even?" | "odd?" | "some?" | "not" | "not=" | "first" | "chunked-seq?" => false,
+                "compare" | "bit-and-not" => count == 2,
+                "inc'" | "dec'" | "int" | "short" | "byte" | "char" | "float" | "boolean" | "num" => {
+                    count == 1
+                }
+                _ if name.starts_with("unchecked-") => true,
+                _ if folds_from_the_left(name) && count >= 2 => true,
+                _ => count == 1 && with_fixed_operand(name).is_some() || intrinsic(builtin, count).is_some(),
+            }
 }
 
 impl Analyzer<'_> {
@@ -134,7 +140,7 @@ impl Analyzer<'_> {
             }
         }
         let Some((intrinsic, call)) =
-            intrinsic(builtin, args.len()).zip(self.direct_call(builtin, args.len()))
+            intrinsic(builtin, args.len()).zip(self.frame.builder.direct_call(builtin, args.len()))
         else {
             return Ok(None);
         };

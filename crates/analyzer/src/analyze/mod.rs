@@ -26,6 +26,7 @@ use clj_runtime::user::Primitive as Hint;
 use clj_runtime::{Builtin, Class, Namespace, Ref, Result, Symbol, Value, Var, keyword, poll};
 pub use error::{Phase, wrap as wrap_error};
 pub use expand::{expand, expand_once};
+pub(crate) use inlining::intrinsic as intrinsic_for;
 use scope::{Binding, Frame};
 
 use crate::ir::{BlockId, Builder, Exit, Function, Local, Op, Position};

@@ -1,6 +1,6 @@
 //! Builds one [`Body`], block by block.
 
-use clj_runtime::function::{Arity, Closure};
+use clj_runtime::function::{Arity, Closure, Returns};
 use clj_runtime::value::View;
 use clj_runtime::{Keyword, Value};
 use index_vec::IndexVec;
@@ -16,6 +16,8 @@ pub(crate) struct Builder {
     current: BlockId,
     /// The handler of the blocks made from now on.
     pub handler: Option<BlockId>,
+    /// Whether they are cold.
+    pub is_cold: bool,
 }
 
 impl Builder {
@@ -28,6 +30,7 @@ impl Builder {
             sites: IndexVec::new(),
             current: Graph::ENTRY,
             handler: None,
+            is_cold: false,
         };
         builder.block(1 + parameters);
         builder
@@ -43,7 +46,12 @@ impl Builder {
 
     pub fn block(&mut self, parameters: usize) -> BlockId {
         let parameters = (0..parameters).map(|_| self.graph.types.push(Type::Never)).collect();
-        self.graph.blocks.push(Block { parameters, handler: self.handler, ..Block::default() })
+        self.graph.blocks.push(Block {
+            parameters,
+            handler: self.handler,
+            is_cold: self.is_cold,
+            ..Block::default()
+        })
     }
 
     pub fn parameters(&self, block: BlockId) -> Locals {
@@ -73,12 +81,24 @@ impl Builder {
         self.current = self.block(0);
     }
 
+    pub fn set_type(&mut self, local: Local, ty: Type) {
+        self.graph.types[local] = ty;
+    }
+
+    pub fn new_site(&mut self, position: Position) -> Site {
+        self.sites.push(position)
+    }
+
     pub fn emit(&mut self, op: Op, args: &[Local], position: Option<Position>) -> Local {
-        let mut instruction = self.graph.instruction(op, args, Type::Never);
-        instruction.site = position.filter(|_| op.can_throw()).map(|position| match self.sites.last() {
+        let site = position.filter(|_| op.can_throw()).map(|position| match self.sites.last() {
             Some(last) if *last == position => self.sites.last_idx(),
-            _ => self.sites.push(position),
+            _ => self.new_site(position),
         });
+        self.emit_at_site(op, args, site)
+    }
+
+    pub fn emit_at_site(&mut self, op: Op, args: &[Local], site: Option<Site>) -> Local {
+        let instruction = Instruction { site, ..self.graph.instruction(op, args, Type::Never) };
         let result = instruction.result;
         self.graph.blocks[self.current].instructions.push(instruction);
         result
@@ -102,8 +122,27 @@ impl Builder {
         *self.slot_ids.entry(key).or_insert_with(|| self.slots.push(slot))
     }
 
+    /// The signature of a direct call with `count` arguments, if the builtin has a body for just that many.
+    pub fn direct_call(&mut self, builtin: &'static Builtin, count: usize) -> Option<BuiltinCall> {
+        let body = builtin.fixed_arity(count)?;
+        let owned =
+            body.parameters.iter().rev().fold(0, |mask, parameter| mask << 1 | u8::from(parameter.owned));
+        let returns = match body.returns {
+            Returns::Any => Type::Any,
+            Returns::Bool => Type::Bool,
+            Returns::Long => Type::Long,
+            Returns::Double => Type::Double,
+        };
+        Some(BuiltinCall { slot: self.slot(Slot::Builtin(builtin, count as u8)), owned, returns })
+    }
+
     pub fn constant(&mut self, value: &Value) -> Local {
-        let op = match value.view() {
+        let op = self.constant_op(value);
+        self.emit(op, &[], None)
+    }
+
+    pub fn constant_op(&mut self, value: &Value) -> Op {
+        match value.view() {
             View::Long(n) => Op::Literal(Literal::Long(n)),
             View::Double(x) => Op::Literal(Literal::Double(x)),
             View::Bool(flag) => Op::Literal(Literal::Bool(flag)),
@@ -116,7 +155,6 @@ impl Builder {
                 Op::Constant(self.slot(Slot::Constant(value.clone())), ty)
             }
             _ => Op::Literal(Literal::Word(value.bits())),
-        };
-        self.emit(op, &[], None)
+        }
     }
 }

@@ -13,6 +13,8 @@ pub enum Intrinsic {
     Wrapping(Arithmetic),
     /// `/` of two numbers.
     Divide,
+    /// The same, but it throws on a zero divisor even for doubles, as it does on the JVM when they are boxed.
+    BoxedDivide,
     /// `quot`.
     Quotient,
     /// `rem`.
@@ -59,6 +61,16 @@ pub enum Intrinsic {
     Count,
     /// `nth`, with or without a default.
     Nth,
+    /// `get`, with or without a default.
+    Get,
+    /// `first`.
+    First,
+    /// `chunked-seq?`.
+    IsChunked,
+    /// `reduced?`.
+    IsReduced,
+    /// The map that a map pattern takes apart.
+    AsMap,
     /// Throws unless a value is an instance of a user type of this shape, which is the second argument.
     CheckReceiver(Shape),
 }
@@ -102,7 +114,8 @@ impl Intrinsic {
         let all = |ty| args.iter().all(|&arg| arg == ty);
         match self {
             _ if args.contains(&Type::Never) => Type::Never,
-            Checked(_) | Wrapping(_) | Divide | Quotient | Remainder | Modulus | Negate | Absolute
+            Checked(_) | Wrapping(_) | Divide | BoxedDivide | Quotient | Remainder | Modulus | Negate
+            | Absolute
                 if args.contains(&Type::Double) =>
             {
                 Type::Double
@@ -114,28 +127,46 @@ impl Intrinsic {
                 Type::Long
             }
             Minimum | Maximum if all(Type::Double) => Type::Double,
-            Checked(_) | Wrapping(_) | Divide | Quotient | Remainder | Modulus | Negate | Absolute => {
-                Type::Any
-            }
-            Minimum | Maximum | Nth => Type::Any,
+            Checked(_) | Wrapping(_) | Divide | BoxedDivide | Quotient | Remainder | Modulus | Negate
+            | Absolute => Type::Any,
+            Minimum | Maximum | Nth | Get | First | AsMap => Type::Any,
             Bits(_) | ToLong | ToCaseKey | Count => Type::Long,
             ToDouble | SquareRoot => Type::Double,
             Compare(_) | IsEven | IsOdd | Equal | NotEqual | Identical | IsNil | IsSome | Not
             | CheckReceiver(_) => Type::Bool,
+            IsChunked | IsReduced => Type::Bool,
         }
     }
 
     /// Whether its arguments are numbers, so that a `^long` or `^double` hint on one applies.
     pub fn is_numeric(self) -> bool {
         use Intrinsic::*;
-        !matches!(
-            self,
-            Equal | NotEqual | Identical | IsNil | IsSome | Not | Count | Nth | ToCaseKey | CheckReceiver(_)
-        )
+        !self.is_on_collection()
+            && !matches!(
+                self,
+                Equal | NotEqual | Identical | IsNil | IsSome | Not | ToCaseKey | CheckReceiver(_)
+            )
     }
 
     /// Whether its builtin may run Clojure code, as by realising a lazy seq.
     pub fn may_call_back(self) -> bool {
-        matches!(self, Intrinsic::Equal | Intrinsic::NotEqual | Intrinsic::Count | Intrinsic::Nth)
+        use Intrinsic::*;
+        matches!(self, Equal | NotEqual | Count | Nth | Get | First | AsMap)
+    }
+
+    /// Whether its fast path looks into an object.
+    pub fn is_on_collection(self) -> bool {
+        use Intrinsic::*;
+        matches!(self, Count | Nth | Get | First | IsChunked | IsReduced | AsMap)
+    }
+
+    /// Whether the first tier notes the class of its first argument.
+    pub fn observes_class(self) -> bool {
+        matches!(self, Intrinsic::Get | Intrinsic::AsMap)
+    }
+
+    /// What it means where the JVM would not know its operands to be primitive.
+    pub fn on_boxed_operands(self) -> Intrinsic {
+        if self == Intrinsic::Divide { Intrinsic::BoxedDivide } else { self }
     }
 }

@@ -98,7 +98,25 @@ pub struct Graph {
     pub blocks: IndexVec<BlockId, Block>,
     /// Each local's type.
     pub types: IndexVec<Local, Type>,
+    /// Whether its code should be quick to make rather than quick to run.
+    pub is_compact: bool,
+    /// How many locals have a cell in its profile: none, unless this is a first tier.
+    pub profiled_locals: usize,
 }
+
+/// What a graph is lowered for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Style {
+    /// A first tier made while the program waits. It calls the runtime for all but arithmetic.
+    Compact,
+    /// A first tier made ahead of time, with every fast path.
+    Precompiled,
+    /// The last tier: every fast path, and no profile.
+    Optimised,
+}
+
+/// A continuation takes fewer values than this.
+pub const MAX_HANDED_OVER: usize = 64;
 
 /// A run of instructions with one way in.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -111,6 +129,8 @@ pub struct Block {
     pub exit: Exit,
     /// Where a throw from one of its instructions goes; out of the function if `None`.
     pub handler: Option<BlockId>,
+    /// Whether it seldom runs.
+    pub is_cold: bool,
 }
 
 /// One step, which defines one local.
@@ -206,6 +226,19 @@ pub enum Op {
     Intrinsic(IntrinsicCall),
     /// Makes a word of an unboxed value.
     Box,
+    /// Takes the number out of a word that is known to hold one of this type.
+    Unbox {
+        /// [`Type::Long`] or [`Type::Double`].
+        ty: Type,
+        /// Whether the word is also known not to be an object.
+        is_immediate: bool,
+    },
+    /// Asks a question that is answered inline. It ends its block, which branches on it.
+    Test(Predicate),
+    /// Counts a call of the closure, and has its body optimised once that is hot.
+    CountCall,
+    /// Gives the function that runs the rest of the closure's body from this loop header.
+    Continuation(BlockId),
     /// Takes the pending exception.
     Catch,
     /// Throws if the stack is full or the thread was interrupted.
@@ -214,6 +247,21 @@ pub enum Op {
     Retain,
     /// Gives up a reference to its argument.
     Release,
+}
+
+/// What an [`Op::Test`] asks.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub enum Predicate {
+    /// Whether a word is an immediate long.
+    Fixnum,
+    /// Whether a word is an immediate double.
+    Flonum,
+    /// Whether a word is an instance of a user type of this shape, which is the second argument.
+    Class(Shape),
+    /// Whether a word is the root of this var.
+    RootIs(SlotId),
+    /// Whether loops have gone round enough to be worth optimising. It counts one more round.
+    LoopIsHot,
 }
 
 /// The signature of a direct call.
@@ -317,6 +365,43 @@ impl Op {
         }
     }
 
+    /// Whether it may run Clojure code, and so recurse or redefine a var.
+    pub fn may_run_clojure(&self) -> bool {
+        match self {
+            Op::Poll => false,
+            Op::Intrinsic(call) => {
+                call.intrinsic.may_call_back() || matches!(call.fallback, Fallback::Var { .. })
+            }
+            other => other.can_throw(),
+        }
+    }
+
+    /// Whether it gives a value.
+    pub fn has_result(&self) -> bool {
+        !matches!(self, Op::Poll | Op::CountCall | Op::Retain | Op::Release)
+    }
+
+    /// The slot that it names.
+    pub fn slot(mut self) -> Option<SlotId> {
+        self.slot_mut().copied()
+    }
+
+    pub(crate) fn slot_mut(&mut self) -> Option<&mut SlotId> {
+        match self {
+            Op::Constant(slot, _)
+            | Op::Root(slot)
+            | Op::CallVar(slot)
+            | Op::CallOriginal(slot)
+            | Op::Test(Predicate::RootIs(slot))
+            | Op::Builtin(BuiltinCall { slot, .. })
+            | Op::Intrinsic(IntrinsicCall {
+                fallback: Fallback::Builtin(BuiltinCall { slot, .. }) | Fallback::Var { slot, .. },
+                ..
+            }) => Some(slot),
+            _ => None,
+        }
+    }
+
     /// Whether its result is borrowed.
     pub fn borrows_result(&self) -> bool {
         matches!(self, Op::Constant(..) | Op::Project(..))
@@ -325,7 +410,12 @@ impl Op {
     /// What it does with the argument at `index`.
     pub fn use_of(&self, index: usize) -> Use {
         let consumes = match self {
-            Op::Project(..) | Op::TakeCapture(_) | Op::Retain => false,
+            Op::Project(..)
+            | Op::TakeCapture(_)
+            | Op::Test(_)
+            | Op::CountCall
+            | Op::Continuation(_)
+            | Op::Retain => false,
             Op::Call => index > 0,
             Op::Builtin(BuiltinCall { owned: mask, .. })
             | Op::Intrinsic(IntrinsicCall { moved: mask, .. }) => mask >> index & 1 == 1,
@@ -398,6 +488,20 @@ impl Graph {
         }
         order.reverse();
         order
+    }
+
+    /// The jumps that close a loop, each from a block to the loop's header.
+    pub fn back_edges(&self, order: &[BlockId]) -> Vec<(BlockId, BlockId)> {
+        let mut passed: IndexVec<BlockId, bool> = index_vec![false; self.blocks.len()];
+        let closing = |&id: &BlockId| {
+            passed[id] = true;
+            if let Exit::Jump(target, _) = self.blocks[id].exit {
+                passed[target].then_some((id, target))
+            } else {
+                None
+            }
+        };
+        order.iter().filter_map(closing).collect()
     }
 
     /// For each local that needs counting, the owned local whose reference keeps it alive: itself if

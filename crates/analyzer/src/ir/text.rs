@@ -67,6 +67,11 @@ impl Body {
                 Fallback::Builtin(call) => format!("inline {}", slot(&call.slot)),
                 Fallback::Var { slot: id, .. } => format!("inline-guarded {}", slot(id)),
             },
+            Op::Unbox { .. } => "unbox".into(),
+            Op::Test(Predicate::RootIs(id)) => format!("test root-of {}", slot(id)),
+            Op::Test(predicate) => format!("test {predicate:?}").to_lowercase(),
+            Op::CountCall => "count-call".into(),
+            Op::Continuation(header) => format!("continuation {header}"),
             Op::Box => "box".into(),
             Op::Catch => "catch".into(),
             Op::Poll => "poll".into(),
@@ -78,7 +83,7 @@ impl Body {
     fn write_instruction(&self, f: &mut Formatter<'_>, instruction: &Instruction) -> fmt::Result {
         let Instruction { result, op, args, cleanup, .. } = instruction;
         f.write_str("  ")?;
-        if !matches!(op, Op::Poll | Op::Retain | Op::Release) {
+        if op.has_result() {
             write!(f, "{result}: {} = ", self.graph.types[*result])?;
         }
         f.write_str(&self.describe(op))?;
@@ -99,7 +104,7 @@ impl Display for Body {
             let block = &self.graph.blocks[id];
             let typed = block.parameters.iter().map(|&local| format!("{local}: {}", self.graph.types[local]));
             let handler = block.live_handler().map(|handler| format!(" catch {handler}")).unwrap_or_default();
-            writeln!(f, "{id}({}){handler}:", list(typed))?;
+            writeln!(f, "{id}({}){handler}{}:", list(typed), if block.is_cold { " cold" } else { "" })?;
             for instruction in &block.instructions {
                 self.write_instruction(f, instruction)?;
             }

@@ -7,8 +7,8 @@ use smallvec::SmallVec;
 
 use crate::ir::*;
 
-pub(super) fn infer(graph: &mut Graph, order: &[BlockId]) {
-    let Graph { blocks, types } = graph;
+pub(crate) fn infer(graph: &mut Graph, order: &[BlockId]) {
+    let Graph { blocks, types, .. } = graph;
     for (index, &parameter) in blocks[Graph::ENTRY].parameters.iter().enumerate() {
         types[parameter] = if index == 0 { Type::Object(Shape::Closure) } else { Type::Any };
     }
@@ -29,7 +29,7 @@ pub(super) fn infer(graph: &mut Graph, order: &[BlockId]) {
     }
 }
 
-fn result_type(op: &Op, args: &[Type]) -> Type {
+pub(crate) fn result_type(op: &Op, args: &[Type]) -> Type {
     match *op {
         Op::Literal(Literal::Long(_)) => Type::Long,
         Op::Literal(Literal::Double(_)) => Type::Double,
@@ -40,15 +40,16 @@ fn result_type(op: &Op, args: &[Type]) -> Type {
                 _ => Type::Immediate,
             }
         }
-        Op::Constant(_, ty) | Op::Project(_, _, ty) => ty,
+        Op::Constant(_, ty) | Op::Project(_, _, ty) | Op::Unbox { ty, .. } => ty,
+        Op::Test(_) => Type::Bool,
         Op::Construct(shape) => Type::Object(shape),
-        Op::Make(_) | Op::Catch => Type::Object(Shape::Other),
+        Op::Make(_) | Op::Catch | Op::Continuation(_) => Type::Object(Shape::Other),
         Op::Builtin(call) => call.returns,
         Op::Intrinsic(call) => intrinsic_type(&call, args),
         Op::Root(_) | Op::TakeCapture(_) | Op::Call | Op::CallVar(_) | Op::CallOriginal(_) | Op::Box => {
             Type::Any
         }
-        Op::Poll | Op::Retain | Op::Release => Type::Never,
+        Op::Poll | Op::CountCall | Op::Retain | Op::Release => Type::Never,
     }
 }
 

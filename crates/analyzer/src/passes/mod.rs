@@ -3,14 +3,19 @@
 mod boxing;
 mod inference;
 mod ownership;
+mod profiling;
 
-pub(crate) use inference::intrinsic_type;
+pub(crate) use inference::{infer, intrinsic_type, result_type};
 
-use crate::ir::{Fallback, Graph, Op};
+use crate::ir::{Graph, Op, Style};
 
 /// Types every local, then makes every box, retain and release explicit.
-pub fn lower(graph: &mut Graph) {
+pub fn lower(graph: &mut Graph, style: Style) {
     remove_entry_poll_of_leaf(graph);
+    graph.is_compact = style == Style::Compact;
+    if style != Style::Optimised {
+        profiling::instrument(graph);
+    }
     let order = graph.order();
     inference::infer(graph, &order);
     boxing::insert_boxes(graph, &order);
@@ -19,14 +24,11 @@ pub fn lower(graph: &mut Graph) {
 
 /// A function that runs no other cannot be part of a recursion, so it need not check the stack.
 fn remove_entry_poll_of_leaf(graph: &mut Graph) {
-    let may_call = |op: &Op| match op {
-        Op::Poll => false,
-        Op::Intrinsic(call) => {
-            call.intrinsic.may_call_back() || matches!(call.fallback, Fallback::Var { .. })
-        }
-        other => other.can_throw(),
-    };
-    if !graph.blocks.iter().flat_map(|block| &block.instructions).any(|instruction| may_call(&instruction.op))
+    if !graph
+        .blocks
+        .iter()
+        .flat_map(|block| &block.instructions)
+        .any(|instruction| instruction.op.may_run_clojure())
     {
         graph.blocks[Graph::ENTRY].instructions.retain(|instruction| !matches!(instruction.op, Op::Poll));
     }

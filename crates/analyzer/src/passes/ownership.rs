@@ -73,6 +73,10 @@ impl Pass<'_> {
     fn rewrite(&mut self, id: BlockId) {
         let mut block = std::mem::take(&mut self.graph.blocks[id]);
         let mut live = self.live_out(&block.exit);
+        // A test may leave early for the second target, so what it looks at is released on the edges.
+        if let Some(Instruction { op: Op::Test(_), args, .. }) = block.instructions.last() {
+            self.keep_alive(args, |_| Use::Borrow, &mut live);
+        }
         let mut reversed = self.rewrite_exit(&mut block.exit, &mut live);
         for mut instruction in block.instructions.into_iter().rev() {
             let (retained, released) = self.account_for(&mut instruction, block.handler, &mut live);

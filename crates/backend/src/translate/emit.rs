@@ -64,11 +64,11 @@ impl<'a> Translator<'a> {
     }
 
     pub(super) fn new_block(&mut self) -> Block {
-        self.builder.create_block()
+        if self.is_cold { self.cold_block() } else { self.builder.create_block() }
     }
 
     pub(super) fn cold_block(&mut self) -> Block {
-        let block = self.new_block();
+        let block = self.builder.create_block();
         self.builder.set_cold_block(block);
         block
     }

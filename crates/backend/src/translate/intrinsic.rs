@@ -38,10 +38,10 @@ impl<'a> Translator<'a> {
     pub(super) fn intrinsic(&mut self, call: IntrinsicCall, instruction: &'a Instruction) -> Value {
         let args: SmallVec<[Typed; 3]> = instruction.args.iter().map(|&arg| self.typed(arg)).collect();
         let ty = self.graph.types[instruction.result];
-        if !has_fast_path(call.intrinsic, &args) {
-            let word = self.call_fallback(call, &args, false);
+        if !has_fast_path(call.intrinsic, &args, self.is_compact) {
+            let word = self.call_fallback(call, &args, instruction, true);
             self.unless_thrown(word, instruction);
-            return self.fallback_result(call, word, ty, Self::unbox);
+            return self.fallback_result(call, word, ty);
         }
         let mut path = SlowPath::default();
         if let Fallback::Var { slot, .. } = call.fallback {
@@ -55,14 +55,17 @@ impl<'a> Translator<'a> {
         let result = self.builder.append_block_param(done, machine_type(ty));
         self.jump(done, &[fast]);
         self.builder.switch_to_block(slow);
-        let word = self.call_fallback(call, &args, true);
+        let outer = (self.is_cold, self.is_compact);
+        (self.is_cold, self.is_compact) = (true, !call.intrinsic.is_on_collection());
+        let word = self.call_fallback(call, &args, instruction, path.returns);
         if path.returns {
             self.unless_thrown(word, instruction);
-            let value = self.fallback_result(call, word, ty, Self::unbox_compactly);
+            let value = self.fallback_result(call, word, ty);
             self.jump(done, &[value]);
         } else {
             self.unwind(instruction);
         }
+        (self.is_cold, self.is_compact) = outer;
         self.builder.switch_to_block(done);
         result
     }
@@ -86,9 +89,11 @@ impl<'a> Translator<'a> {
             }
             Intrinsic::CheckReceiver(shape) => {
                 let other = self.failing(path);
-                self.require_class(args[0], super::container(shape), args[1].value, other);
+                let is_instance = self.has_class(args[0], super::container(shape), args[1].value, other);
+                self.require(is_instance, other);
                 (boolean(self.flag(true)), true)
             }
+            reading if reading.is_on_collection() => (self.on_collection(reading, args, path), true),
             numeric => (self.numeric(numeric, args, path), false),
         };
         let result = match (result.ty, ty.is_unboxed()) {
@@ -108,12 +113,18 @@ impl<'a> Translator<'a> {
     }
 
     /// Calls the builtin or the var, and settles the references that it does not take as they are.
-    fn call_fallback(&mut self, call: IntrinsicCall, args: &[Typed], is_cold: bool) -> Value {
+    fn call_fallback(
+        &mut self,
+        call: IntrinsicCall,
+        args: &[Typed],
+        instruction: &Instruction,
+        returns: bool,
+    ) -> Value {
         let taken = if let Fallback::Builtin(builtin) = call.fallback { builtin.owned } else { u8::MAX };
         let (mut words, mut left_over) = (Values::new(), Values::new());
         for (index, &arg) in args.iter().enumerate() {
             let is_literal = self.literal_fixnum(arg).is_some();
-            let word = if is_cold || is_literal { self.boxed_compactly(arg) } else { self.boxed(arg) };
+            let word = if is_literal { self.boxed_compactly(arg) } else { self.boxed(arg) };
             let is_ours =
                 call.moved >> index & 1 == 1 || matches!(arg.ty, Type::Long | Type::Double) && !is_literal;
             match (is_ours, taken >> index & 1 == 1) {
@@ -123,26 +134,23 @@ impl<'a> Translator<'a> {
             }
             words.push(word);
         }
+        if returns {
+            self.observe(call.intrinsic, instruction, &words);
+        }
         let result = match call.fallback {
             Fallback::Builtin(builtin) => self.call(Target::Slot(builtin.slot), &words, I64),
             Fallback::Var { slot, .. } => self.call_var(slot, &words),
         };
         for value in left_over {
-            if is_cold { self.release_compactly(value) } else { self.release(Typed { value, ty: Type::Any }) }
+            self.release(Typed { value, ty: Type::Any });
         }
         result
     }
 
-    fn fallback_result(
-        &mut self,
-        call: IntrinsicCall,
-        word: Value,
-        ty: Type,
-        unbox: fn(&mut Self, Value, Type) -> Value,
-    ) -> Value {
-        let Fallback::Var { as_test: true, .. } = call.fallback else { return unbox(self, word, ty) };
+    fn fallback_result(&mut self, call: IntrinsicCall, word: Value, ty: Type) -> Value {
+        let Fallback::Var { as_test: true, .. } = call.fallback else { return self.unbox(word, ty) };
         let truth = self.truth(Typed { value: word, ty: Type::Any });
-        self.release_compactly(word);
+        self.release(Typed { value: word, ty: Type::Any });
         truth
     }
 
@@ -184,7 +192,7 @@ fn compares_by_identity(a: Type, b: Type) -> bool {
     is_interned(a) && !is_number(b) || is_interned(b) && !is_number(a)
 }
 
-fn has_fast_path(intrinsic: Intrinsic, args: &[Typed]) -> bool {
+fn has_fast_path(intrinsic: Intrinsic, args: &[Typed], is_compact: bool) -> bool {
     use Intrinsic::*;
     let all = |types: &[Type]| args.iter().all(|arg| types.contains(&arg.ty));
     let integers = all(&[Type::Long, Type::Any]);
@@ -193,8 +201,11 @@ fn has_fast_path(intrinsic: Intrinsic, args: &[Typed]) -> bool {
         IsNil | IsSome | Not | CheckReceiver(_) => true,
         Identical => !args.iter().any(|arg| is_number(arg.ty)),
         Equal | NotEqual => integers || all(&[Type::Double]) || compares_by_identity(args[0].ty, args[1].ty),
-        Count | Nth => false,
-        Divide => numbers && !integers,
+        _ if intrinsic.is_on_collection() && (is_compact || !args[0].ty.is_counted()) => false,
+        Count | First | IsChunked | IsReduced | AsMap => true,
+        Nth => matches!(args[1].ty, Type::Long | Type::Any),
+        Get => args[1].ty == Type::Interned && !args.get(2).is_some_and(|default| default.ty.is_unboxed()),
+        Divide | BoxedDivide => numbers && !integers,
         Minimum | Maximum => integers || all(&[Type::Double]),
         Quotient | Remainder | Modulus | Bits(_) | IsEven | IsOdd | ToCaseKey => integers,
         Checked(_) | Wrapping(_) | Negate | Absolute | Compare(_) | ToLong | ToDouble | SquareRoot => numbers,

@@ -25,6 +25,14 @@ impl<'a> Translator<'a> {
         if !word.ty.is_counted() {
             return;
         }
+        if self.is_compact {
+            self.call(
+                Target::Helper(if step > 0 { Helper::Retain } else { Helper::Release }),
+                &[word.value],
+                I64,
+            );
+            return;
+        }
         let (other, done) = (self.cold_block(), self.new_block());
         self.require_object(word, done);
         let count = self.require_count_above(word.value, floor, other);
@@ -58,6 +66,10 @@ impl<'a> Translator<'a> {
 
     pub(super) fn read_root(&mut self, slot: SlotId) -> Value {
         let var = self.address(Target::Slot(slot));
+        let by_helper = |this: &mut Self| this.call(Target::Helper(Helper::ReadRoot), &[var], I64);
+        if self.is_compact {
+            return by_helper(self);
+        }
         let unlocked = |this: &mut Self, shared| {
             let state = this.load(I8, var, layout::VAR_ROOT_STATE);
             this.forbid(state, shared);
@@ -65,7 +77,7 @@ impl<'a> Translator<'a> {
             this.retain(Typed { value, ty: Type::Any });
             value
         };
-        self.usually(unlocked, |this| this.call(Target::Helper(Helper::ReadRoot), &[var], I64))
+        self.usually(unlocked, by_helper)
     }
 
     pub(super) fn take_capture(&mut self, closure: Value, index: usize) -> Value {
@@ -87,7 +99,7 @@ impl<'a> Translator<'a> {
             let words = this.long(words as i64);
             this.call(Target::Helper(Helper::Allocate), &[words], I64)
         };
-        let Some(head) = layout::free_list(words) else { return afresh(self) };
+        let Some(head) = layout::free_list(words).filter(|_| !self.is_compact) else { return afresh(self) };
         let recycle = |this: &mut Self, empty| {
             let block = this.load(I64, this.context, head);
             this.require(block, empty);
@@ -115,6 +127,10 @@ impl<'a> Translator<'a> {
         items: &[Value],
         instruction: &'a Instruction,
     ) -> Value {
+        if collection == Collection::Vector && items.len() <= layout::VECTOR_WIDTH {
+            let no_meta = self.word(NIL);
+            return self.build(layout::TUPLE, &[&[no_meta], items].concat());
+        }
         let (which, [array, count]) = (self.long(collection as i64), self.spill(items));
         let result = self.call(Target::Helper(Helper::Make), &[which, array, count], I64);
         if instruction.op.can_throw() { self.unless_thrown(result, instruction) } else { result }

@@ -4,10 +4,12 @@
 //! word. Whatever is uncommon goes to a cold block, so that the common path is straight.
 
 mod call;
+mod collection;
 mod emit;
 mod intrinsic;
 mod memory;
 mod numeric;
+mod profile;
 mod unwind;
 mod word;
 
@@ -44,6 +46,9 @@ struct Translator<'a> {
     blocks: IndexVec<BlockId, Block>,
     /// The handler of the block being translated.
     handler: Option<BlockId>,
+    /// Whether that block is cold, and whether its code should be small rather than quick.
+    is_cold: bool,
+    is_compact: bool,
     /// The blocks that release some locals on the way to a handler.
     cleanups: FxHashMap<(Option<BlockId>, &'a [Local]), Block>,
     /// What each external name stands for.
@@ -96,6 +101,8 @@ pub(crate) fn translate(
         values: index_vec![Value::new(0); graph.types.len()],
         blocks: index_vec![prologue; graph.blocks.len()],
         handler: None,
+        is_cold: false,
+        is_compact: false,
         cleanups: FxHashMap::default(),
         targets: Vec::new(),
         names: FxHashMap::default(),
@@ -118,7 +125,7 @@ impl<'a> Translator<'a> {
             self.values[local] =
                 self.builder.append_block_param(block, machine_type(self.graph.types[local]));
         }
-        if matches!(source.exit, Exit::Unreachable) {
+        if source.is_cold || matches!(source.exit, Exit::Unreachable) {
             self.builder.set_cold_block(block);
         }
         self.blocks[id] = block;
@@ -148,11 +155,21 @@ impl<'a> Translator<'a> {
         let block: &'a ir::Block = &self.graph.blocks[id];
         self.builder.switch_to_block(self.blocks[id]);
         self.handler = block.handler;
-        for instruction in &block.instructions {
-            match instruction.op {
-                Op::Poll => self.poll(instruction),
-                Op::Retain => self.retain(self.typed(instruction.args[0])),
-                Op::Release => self.release(self.typed(instruction.args[0])),
+        self.is_cold = block.is_cold || matches!(block.exit, Exit::Unreachable);
+        self.is_compact = self.is_cold || self.graph.is_compact;
+        for (index, instruction) in block.instructions.iter().enumerate() {
+            let args: SmallVec<[_; 2]> =
+                instruction.args.iter().take(2).map(|&arg| self.typed(arg)).collect();
+            match (instruction.op, block.instructions.get(index + 1).map(|next| next.op)) {
+                (Op::Poll, _) => self.poll(instruction),
+                (Op::CountCall, _) => self.count_call(args[0].value),
+                (Op::Retain, Some(Op::Unbox { is_immediate: true, .. })) => {}
+                (Op::Retain, _) => self.retain(args[0]),
+                (Op::Release, _) => self.release(args[0]),
+                (Op::Test(predicate), _) => {
+                    let holds = self.test(predicate, &args, self.blocks[block.exit.targets()[1]]);
+                    self.values[instruction.result] = holds;
+                }
                 _ => self.values[instruction.result] = self.expression(instruction),
             }
         }
@@ -193,8 +210,14 @@ impl<'a> Translator<'a> {
             }
             Op::Intrinsic(call) => self.intrinsic(call, instruction),
             Op::Box => self.boxed(first()),
+            Op::Unbox { ty: Type::Long, is_immediate: true } => self.ins().sshr_imm_u(args[0], 1),
+            Op::Unbox { is_immediate: true, .. } => self.decode_flonum(args[0]),
+            Op::Unbox { ty, .. } => self.unbox(args[0], ty),
+            Op::Continuation(header) => self.continuation(args[0], header),
             Op::Catch => self.call(Target::Helper(Helper::Catch), &[], I64),
-            Op::Poll | Op::Retain | Op::Release => unreachable!("these define nothing"),
+            Op::Poll | Op::CountCall | Op::Retain | Op::Release | Op::Test(_) => {
+                unreachable!("`block` handles these")
+            }
         }
     }
 

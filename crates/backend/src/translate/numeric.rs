@@ -173,6 +173,12 @@ impl Translator<'_> {
             Checked(Arithmetic::Subtract) | Wrapping(Arithmetic::Subtract) => self.ins().fsub(x, y),
             Checked(Arithmetic::Multiply) | Wrapping(Arithmetic::Multiply) => self.ins().fmul(x, y),
             Divide => self.ins().fdiv(x, y),
+            BoxedDivide => {
+                let zero = self.ins().f64const(0.0);
+                let (by_zero, slow) = (self.ins().fcmp(FloatCC::Equal, y, zero), self.slow(path));
+                self.forbid(by_zero, slow);
+                self.ins().fdiv(x, y)
+            }
             Negate => self.ins().fneg(x),
             Absolute => self.ins().fabs(x),
             Minimum => self.ins().fmin(x, y),

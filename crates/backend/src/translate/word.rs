@@ -40,20 +40,19 @@ impl Translator<'_> {
         self.ins().icmp_imm_s(IntCC::Equal, actual, kind as i64)
     }
 
-    /// Goes on if `word` is an instance of the user type `class`, whose objects are `container`s.
-    pub(super) fn require_class(
+    /// Whether `word` is an instance of the user type `class`. It leaves early if that is no `container`.
+    pub(super) fn has_class(
         &mut self,
         word: Typed,
         container: layout::Container,
         class: Value,
         otherwise: Block,
-    ) {
+    ) -> Value {
         self.require_object(word, otherwise);
         let is_instance = self.has_kind(word.value, container.kind);
         self.require(is_instance, otherwise);
         let actual = self.load(I64, word.value, layout::INSTANCE_CLASS);
-        let is_same = self.ins().icmp(IntCC::Equal, actual, class);
-        self.require(is_same, otherwise);
+        self.ins().icmp(IntCC::Equal, actual, class)
     }
 
     pub(super) fn require_fixnum(&mut self, word: Value, otherwise: Block) {
@@ -80,6 +79,10 @@ impl Translator<'_> {
 
     pub(super) fn double_of_flonum(&mut self, word: Value, otherwise: Block) -> Value {
         self.require_flonum(word, otherwise);
+        self.decode_flonum(word)
+    }
+
+    pub(super) fn decode_flonum(&mut self, word: Value) -> Value {
         let biased = self.ins().rotr_imm_u(word, i64::from(FLONUM_ROTATION));
         let bits = self.ins().iadd_imm_s(biased, FLONUM_BIAS.wrapping_neg() as i64);
         self.ins().bitcast(F64, MemFlagsData::new(), bits)
@@ -96,8 +99,8 @@ impl Translator<'_> {
     /// The word for `held`, which is owned if it had to be made.
     pub(super) fn boxed(&mut self, held: Typed) -> Value {
         let convert = match held.ty {
-            Type::Long => Self::fixnum_of_long,
-            Type::Double => Self::flonum_of_double,
+            Type::Long if !self.is_compact => Self::fixnum_of_long,
+            Type::Double if !self.is_compact => Self::flonum_of_double,
             _ => return self.boxed_compactly(held),
         };
         self.usually(|this, large| convert(this, held.value, large), |this| this.boxed_compactly(held))
@@ -127,8 +130,8 @@ impl Translator<'_> {
     /// Takes over a word that is known to have the type `ty`.
     pub(super) fn unbox(&mut self, word: Value, ty: Type) -> Value {
         let convert = match ty {
-            Type::Long => Self::long_of_fixnum,
-            Type::Double => Self::double_of_flonum,
+            Type::Long if !self.is_compact => Self::long_of_fixnum,
+            Type::Double if !self.is_compact => Self::double_of_flonum,
             _ => return self.unbox_compactly(word, ty),
         };
         self.usually(|this, large| convert(this, word, large), |this| this.unbox_compactly(word, ty))

@@ -84,6 +84,8 @@ pub(super) struct Body<'a> {
     #[serde(borrow)]
     pub slots: Vec<Slot<'a>>,
     pub sites: Vec<Position>,
+    /// The graph as analysed, for the optimiser.
+    pub graph: Offset,
 }
 
 #[derive(Serialize, Deserialize)]

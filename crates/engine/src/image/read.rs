@@ -1,11 +1,10 @@
 //! Decodes and links an image, each part when it is first needed.
 
-use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use clj_analyzer::{self as analyzer, TopLevel, ir};
 use clj_backend::Code;
-use clj_runtime::function::{Closure, CodeAddress, CodeSource, Lambda};
+use clj_runtime::function::{Arity, Closure, Lambda};
 use clj_runtime::heap::{make_immortal, make_permanent};
 use clj_runtime::namespace::Library;
 use clj_runtime::support::Sites;
@@ -18,7 +17,9 @@ use serde::Deserialize;
 use super::format::*;
 use crate::Mode;
 use crate::eval::{execute, value_of};
+use crate::function::FirstTier;
 use crate::library::{attach, find_builtin};
+use crate::tiers::Compiled;
 
 /// Precompiled namespaces.
 pub struct Image {
@@ -113,9 +114,9 @@ impl Image {
     fn lambda(&'static self, offset: Offset) -> Result<Ref<Lambda>> {
         let Function { name, file, in_letfn, bodies } = self.get(offset)?;
         let name: Arc<str> = name.into();
-        let offsets = bodies.iter().map(|&(_, offset)| (offset, OnceLock::new())).collect();
-        let source = Precompiled { image: self, name: name.clone(), file, bodies: offsets };
-        let lambda = Lambda::new(name, bodies.iter().map(|&(arity, _)| arity), in_letfn, Box::new(source));
+        let (arities, bodies): (Vec<_>, _) = bodies.into_iter().unzip();
+        let origin = Precompiled { image: self, name: name.clone(), file, arities: arities.clone(), bodies };
+        let lambda = Compiled::lambda(name, &arities, in_letfn, Box::new(origin));
         Ok(make_immortal(lambda).clone())
     }
 
@@ -219,20 +220,30 @@ struct Precompiled {
     image: &'static Image,
     name: Arc<str>,
     file: &'static str,
-    bodies: Box<[(Offset, OnceLock<Code>)]>,
+    arities: Vec<Arity>,
+    bodies: Vec<Offset>,
 }
 
-impl CodeSource for Precompiled {
-    fn link(&self, body: usize) -> Result<CodeAddress> {
-        let (offset, linked) = &self.bodies[body];
-        let Body { artifact, slots, sites } = self.image.get(*offset)?;
-        let slots = slots.iter().map(|slot| self.image.slot(slot)).collect::<Result<_>>()?;
-        let sites = Sites { function: self.name.clone(), file: self.file.into(), positions: sites.into() };
-        let code = Code::link(&artifact, slots, sites)?;
-        Ok(linked.get_or_init(|| code).entry())
+impl FirstTier for Precompiled {
+    fn file(&self) -> Arc<str> {
+        self.file.into()
     }
 
-    fn code_ranges(&self) -> Vec<Range<usize>> {
-        self.bodies.iter().filter_map(|(_, code)| code.get()).map(Code::addresses).collect()
+    fn link(&self, body: usize) -> Result<Code> {
+        let Body { artifact, slots, sites, .. } = self.image.get(self.bodies[body])?;
+        let slots = slots.iter().map(|slot| self.image.slot(slot)).collect::<Result<_>>()?;
+        let sites = Sites {
+            function: self.name.clone(),
+            file: self.file(),
+            positions: sites.into(),
+            inlined: Box::default(),
+        };
+        Code::link(&artifact, slots, sites, body)
+    }
+
+    fn body(&self, body: usize, code: &Code) -> Result<ir::Body> {
+        let Body { graph, sites, .. } = self.image.get(self.bodies[body])?;
+        let slots = code.slots().iter().cloned().collect();
+        Ok(ir::Body { arity: self.arities[body], graph: self.image.get(graph)?, slots, sites: sites.into() })
     }
 }

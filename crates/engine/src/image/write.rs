@@ -15,7 +15,7 @@ use serde::Serialize;
 use super::format::*;
 use super::read::read_printed;
 use super::record::Recording;
-use crate::function::{Analysed, compile};
+use crate::function::{analysed, compile};
 
 #[derive(Default)]
 struct Writer {
@@ -106,8 +106,8 @@ impl Writer {
         if let Some(&offset) = self.functions.get(&lambda.as_value().bits()) {
             return Ok(offset);
         }
-        let source = lambda.source_as::<Analysed>().ok_or_else(|| self.refuse(constant))?;
-        let ir::Function { name, file, in_letfn, bodies } = &source.function;
+        let source = analysed(lambda).ok_or_else(|| self.refuse(constant))?;
+        let ir::Function { name, file, in_letfn, bodies } = source;
         let outer = std::mem::replace(&mut self.place, format!("{name} ({file})"));
         let bodies = bodies.iter().map(|body| Ok((body.arity, self.body(body)?))).collect::<Result<_>>()?;
         self.place = outer;
@@ -126,7 +126,13 @@ impl Writer {
             })
         };
         let slots = body.slots.iter().map(slot).collect::<Result<_>>()?;
-        Ok(self.put(&Body { artifact: compile(body)?, slots, sites: body.sites.raw.clone() }))
+        let graph = self.put(&body.graph);
+        Ok(self.put(&Body {
+            graph,
+            artifact: compile(body, ir::Style::Precompiled)?,
+            slots,
+            sites: body.sites.raw.clone(),
+        }))
     }
 
     fn class(&mut self, class: &'static Class) -> Result<Constant<'static>> {

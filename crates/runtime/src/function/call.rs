@@ -170,7 +170,7 @@ impl Ref<Closure> {
         let this = self.clone();
         let code = this.lambda().code(body)?;
         // SAFETY: the body's code takes as many values as its arity has parameters.
-        unsafe { jump(code.0, &this, parameters) }
+        unsafe { jump(code, &this, parameters) }
     }
 
     /// Calls the closure with the items of `args`, leaving the rest arguments unrealised.

@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering::{Acquire, Release};
 use std::sync::{Arc, OnceLock};
 
 use super::call::{ADAPTERS, CodeAddress, MAX_DIRECT_ARGS};
-use crate::{Class, Object, Ref, Result, Visitor, classes};
+use crate::{Class, Object, Ref, Result, Value, Visitor, classes};
 
 /// The parameters of one body.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
@@ -30,6 +30,14 @@ pub trait CodeSource: Any {
     /// The code of one body, made now if need be.
     fn link(&self, body: usize) -> Result<CodeAddress>;
 
+    /// Hears that a body of `lambda` is hot, and may [replace](Lambda::replace_code) its code.
+    fn promote(&self, _lambda: &Ref<Lambda>, _body: usize) {}
+
+    /// The function that runs the rest of a body from the header of a hot loop.
+    fn continuation(&self, _lambda: &Ref<Lambda>, _body: usize, _header: usize) -> Result<Value> {
+        Err(crate::throw!(INTERNAL_ERROR, "This code has no profile"))
+    }
+
     /// Shows `visitor` the values held.
     fn visit(&self, _visitor: &mut Visitor) {}
 
@@ -41,7 +49,8 @@ pub trait CodeSource: Any {
 
 struct Body {
     arity: Arity,
-    code: OnceLock<CodeAddress>,
+    /// Null until it is linked.
+    code: AtomicPtr<u8>,
 }
 
 /// The bodies of a function, and an entry for each small number of arguments.
@@ -64,7 +73,7 @@ impl Lambda {
         in_letfn: bool,
         source: Box<dyn CodeSource>,
     ) -> Ref<Lambda> {
-        let bodies = arities.into_iter().map(|arity| Body { arity, code: OnceLock::new() }).collect();
+        let bodies = arities.into_iter().map(|arity| Body { arity, code: AtomicPtr::default() }).collect();
         let entries = ADAPTERS.map(|adapter| AtomicPtr::new(adapter.as_ptr()));
         Ref::new(Lambda { entries, name, bodies, source, class: OnceLock::new(), in_letfn })
     }
@@ -109,19 +118,25 @@ impl Lambda {
     }
 
     #[inline]
-    pub(super) fn code(&self, body: usize) -> Result<CodeAddress> {
-        self.bodies[body].code.get().map_or_else(|| self.link(body), |code| Ok(*code))
+    pub(super) fn code(&self, body: usize) -> Result<*mut u8> {
+        let code = self.bodies[body].code.load(Acquire);
+        if code.is_null() { self.link(body) } else { Ok(code) }
     }
 
     #[cold]
-    fn link(&self, index: usize) -> Result<CodeAddress> {
-        let body = &self.bodies[index];
-        let linked = crate::error::guard(|| self.source.link(index))?;
-        let code = *body.code.get_or_init(|| linked);
+    fn link(&self, body: usize) -> Result<*mut u8> {
+        let code = crate::error::guard(|| self.source.link(body))?;
+        self.replace_code(body, code);
+        Ok(code.as_ptr())
+    }
+
+    /// Sends calls of one body to `code`, which its source must keep for as long as it lives.
+    pub fn replace_code(&self, body: usize, code: CodeAddress) {
+        let body = &self.bodies[body];
+        body.code.store(code.as_ptr(), Release);
         if let Some(entry) = self.entries.get(body.arity.parameters()).filter(|_| !body.arity.variadic) {
             entry.store(code.as_ptr(), Release);
         }
-        Ok(code)
     }
 
     /// The class of its closures, named as the JVM would: `user$add`.

@@ -28,7 +28,8 @@ impl Printer<'_> {
             return self.natively(value);
         };
         let levels_left = limit(PRINT_LEVEL.get())?.map(|level| level - self.depth);
-        let state = vec![(PRINT_READABLY.clone(), self.readably.into()), (PRINT_LEVEL.clone(), levels_left.into())];
+        let state =
+            vec![(PRINT_READABLY.clone(), self.readably.into()), (PRINT_LEVEL.clone(), levels_left.into())];
         self.drain()?;
         let writer = self.writer.cloned().unwrap_or_else(io::string_writer);
         binding::with(state, || method.call([value.clone(), writer.clone()]))?;

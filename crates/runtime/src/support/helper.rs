@@ -3,13 +3,15 @@
 #![allow(unsafe_code)]
 
 use std::mem::ManuallyDrop;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Collection, Sites};
+use super::{Collection, Sites, profile};
 use crate::context::Context;
 use crate::error::guard;
-use crate::function::INVOKERS;
+use crate::function::{Closure, INVOKERS};
 use crate::{Ref, Result, Thrown, Value, Var, heap};
 
 /// A function of the runtime with the C convention. Its arguments and result are words, unless it
@@ -18,6 +20,8 @@ use crate::{Ref, Result, Thrown, Value, Var, heap};
 pub enum Helper {
     /// `(words) -> block`, for when the free list is empty.
     Allocate,
+    /// `(value)`.
+    Retain,
     /// `(value)`.
     Release,
     /// `()`. Throws, since the stack is full or the thread was interrupted.
@@ -40,6 +44,14 @@ pub enum Helper {
     AddFrame,
     /// `() -> exception`.
     Catch,
+    /// `(closure, profile)`. Optimises the body that the profile is of.
+    Promote,
+    /// `(closure, profile, loop header) -> function`.
+    Continuation,
+    /// `(cell, value, value)`.
+    NoteOperands,
+    /// `(cell, value)`.
+    NoteClass,
     /// The entry for calling what is not a closure with this many arguments.
     Invoke(u8),
 }
@@ -49,6 +61,7 @@ impl Helper {
     pub fn address(self) -> usize {
         let code = match self {
             Helper::Allocate => allocate as *const u8,
+            Helper::Retain => retain as _,
             Helper::Release => release as _,
             Helper::LimitReached => limit_reached as _,
             Helper::BoxLong => box_long as _,
@@ -60,6 +73,10 @@ impl Helper {
             Helper::Make => make as _,
             Helper::AddFrame => add_frame as _,
             Helper::Catch => catch as _,
+            Helper::Promote => promote as _,
+            Helper::Continuation => continuation as _,
+            Helper::NoteOperands => note_operands as _,
+            Helper::NoteClass => note_class as _,
             Helper::Invoke(count) => INVOKERS[usize::from(count)].as_ptr(),
         };
         code.expose_provenance()
@@ -68,6 +85,10 @@ impl Helper {
 
 extern "C" fn allocate(words: usize) -> *mut heap::Header {
     heap::allocate(words)
+}
+
+extern "C" fn retain(value: ManuallyDrop<Value>) {
+    std::mem::forget(Value::clone(&value));
 }
 
 extern "C" fn release(_: Value) {}
@@ -124,9 +145,35 @@ unsafe extern "C" fn make(collection: Collection, items: *mut Value, count: usiz
 }
 
 extern "C" fn add_frame(sites: &Sites, site: usize) {
-    if let Some(frame) = sites.frame(site) {
-        Thrown::pending().add_frame(frame);
-    }
+    sites.frames(site).for_each(|frame| Thrown::pending().add_frame(frame));
+}
+
+/// The start of a profile.
+type ProfileHead = [AtomicU64; profile::CELLS];
+
+extern "C" fn promote(closure: ManuallyDrop<Ref<Closure>>, profile: &ProfileHead) {
+    let (lambda, body) = (closure.lambda(), profile[profile::BODY].load(Relaxed) as usize);
+    lambda.source().promote(lambda, body);
+}
+
+extern "C" fn continuation(
+    closure: ManuallyDrop<Ref<Closure>>,
+    profile: &ProfileHead,
+    header: usize,
+) -> Value {
+    let (lambda, body) = (closure.lambda(), profile[profile::BODY].load(Relaxed) as usize);
+    guard(|| lambda.source().continuation(lambda, body, header)).unwrap_or_else(|thrown| {
+        let rethrow = |failure: &Value, _: &mut [Value]| Err(crate::error::throw(failure.clone()));
+        crate::function::from_fn(thrown.take(), rethrow)
+    })
+}
+
+extern "C" fn note_operands(cell: &AtomicU64, first: u64, second: u64) {
+    profile::note_operands(cell, first, second);
+}
+
+extern "C" fn note_class(cell: &AtomicU64, value: ManuallyDrop<Value>) {
+    profile::note_class(cell, &value);
 }
 
 extern "C" fn catch() -> Value {

@@ -5,8 +5,10 @@ use std::mem::offset_of;
 use crate::context::Context;
 use crate::function::{Closure, Lambda};
 use crate::heap::{FreeLists, Header, HeapType, Kind};
-use crate::seq::Slab;
+use crate::map::ArrayMap;
+use crate::seq::{ChunkedCons, Cons, Slab};
 use crate::user::{Instance, Record};
+use crate::vector::{Tuple, Vector};
 use crate::{Guarded, Ref, Value, Var};
 
 /// The size of a value, and the unit of allocation.
@@ -66,6 +68,28 @@ pub const SLAB: Container = Container::of::<Slab>();
 pub const INSTANCE: Container = Container::of::<Instance>();
 /// An instance of a `defrecord`: its class, then its items.
 pub const RECORD: Container = Container::of::<Record>();
+/// A small vector: its metadata, then its items.
+pub const TUPLE: Container = Container::of::<Tuple>();
+/// A small map: its metadata, then its keys and values in turn.
+pub const ARRAY_MAP: Container = Container::of::<ArrayMap>();
+
+/// The most items in a tuple, or in a node of a vector's trie.
+pub const VECTOR_WIDTH: usize = crate::vector::WIDTH;
+/// A large vector's number of items.
+pub const VECTOR_COUNT: usize = Ref::<Vector>::BODY + offset_of!(Vector, count);
+/// The `u32` by which an index is shifted to choose a child of its root.
+pub const VECTOR_SHIFT: usize = Ref::<Vector>::BODY + offset_of!(Vector, shift);
+/// The slab at the root of its trie.
+pub const VECTOR_ROOT: usize = Ref::<Vector>::BODY + offset_of!(Vector, root);
+/// The slab of its last items.
+pub const VECTOR_TAIL: usize = Ref::<Vector>::BODY + offset_of!(Vector, tail);
+
+/// A cons cell's item.
+pub const CONS_FIRST: usize = Ref::<Cons>::BODY + offset_of!(Cons, first);
+/// A chunked cons's slab.
+pub const CHUNKED_CHUNK: usize = Ref::<ChunkedCons>::BODY + offset_of!(ChunkedCons, chunk);
+/// The index of its first item there.
+pub const CHUNKED_INDEX: usize = Ref::<ChunkedCons>::BODY + offset_of!(ChunkedCons, index);
 
 impl Container {
     const fn of<T: HeapType<Item = Value>>() -> Container {
@@ -106,7 +130,8 @@ mod tests {
     fn the_layouts_that_code_relies_on_are_pinned() {
         assert_eq!((COUNT, KIND, LENGTH, LIMIT), (0, 4, 8, 0));
         assert_eq!((CLOSURE_LAMBDA, CLOSURE.items, SLAB.items, lambda_entry(0)), (16, 24, 16, 8));
-        assert_eq!([SLAB, CLOSURE, INSTANCE, RECORD].map(Container::struct_words), [0, 1, 1, 1]);
+        assert_eq!([SLAB, CLOSURE, INSTANCE, RECORD, TUPLE].map(Container::struct_words), [0, 1, 1, 1, 1]);
+        assert_eq!((VECTOR_COUNT, VECTOR_SHIFT, CONS_FIRST, CHUNKED_INDEX), (8, 16, 8, 16));
         assert_eq!((VAR_CALLEE, VAR_ROOT, VAR_ROOT_STATE, VAR_OVERRIDDEN), (8, 16, 24, 32));
         assert_eq!(SLAB.preamble(3), [1 | (Kind::Slab as u64) << 32 | 5 << 48, 3 << 32 | 3]);
     }

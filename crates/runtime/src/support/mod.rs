@@ -3,6 +3,7 @@
 
 mod helper;
 pub mod layout;
+pub mod profile;
 
 use std::sync::Arc;
 
@@ -47,11 +48,29 @@ pub struct Sites {
     pub file: Arc<str>,
     /// Each place.
     pub positions: Box<[Position]>,
+    /// For each place, the function that was inlined there. It is empty if none was.
+    pub inlined: Box<[Option<Inlined>]>,
+}
+
+/// A function whose code is part of another's.
+pub struct Inlined {
+    /// Its name.
+    pub function: Arc<str>,
+    /// Its source file.
+    pub file: Arc<str>,
+    /// The place of the call.
+    pub caller: usize,
 }
 
 impl Sites {
-    fn frame(&self, site: usize) -> Option<Frame> {
-        let &Position { line, column } = self.positions.get(site)?;
-        Some(Frame { function: self.function.clone(), file: self.file.clone(), line, column })
+    /// The frames that a throw from `site` leaves, innermost first.
+    fn frames(&self, site: usize) -> impl Iterator<Item = Frame> {
+        let inlined = |site: usize| self.inlined.get(site)?.as_ref();
+        std::iter::successors(Some(site), move |&site| Some(inlined(site)?.caller)).filter_map(move |site| {
+            let &Position { line, column } = self.positions.get(site)?;
+            let (function, file) =
+                inlined(site).map_or((&self.function, &self.file), |own| (&own.function, &own.file));
+            Some(Frame { function: function.clone(), file: file.clone(), line, column })
+        })
     }
 }

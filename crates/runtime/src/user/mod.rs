@@ -91,8 +91,16 @@ pub(crate) fn by_name(name: &str) -> Option<&'static Class> {
     lock(&DEFINED).get(name).copied()
 }
 
+static BY_ADDRESS: Mutex<BTreeMap<u64, &Class>> = Mutex::new(BTreeMap::new());
+
+/// The class, defined by a program, whose value is this word.
+pub(crate) fn at_address(word: u64) -> Option<&'static Class> {
+    lock(&BY_ADDRESS).get(&word).copied()
+}
+
 fn register(class: Class) -> &'static Class {
-    let class = Box::leak(Box::new(class));
+    let class: &'static Class = Box::leak(Box::new(class));
+    lock(&BY_ADDRESS).insert(Value::from(class).bits(), class);
     lock(&DEFINED).insert(class.name(), class);
     class
 }

@@ -283,6 +283,11 @@ impl Ref<Var> {
         self.forwarder.get_or_init(|| make_immortal(function::forwarder(self.to_value())))
     }
 
+    /// The closure that the library's own calls of this var use.
+    pub fn original_callee(&self) -> &'static Ref<Closure> {
+        self.original().unwrap_or_else(|| self.forwarder())
+    }
+
     fn callee_for(&self, root: &Value) -> u64 {
         if root.is_a::<Closure>() { root.bits() } else { self.forwarder().as_value().bits() }
     }

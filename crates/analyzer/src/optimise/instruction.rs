@@ -1,0 +1,156 @@
+//! What the walk does with each instruction.
+
+use clj_runtime::support::profile::{self, Seen};
+use clj_runtime::user::Sort;
+use clj_runtime::{Result, Value};
+
+use super::known::Known;
+use super::{Cause, Walk};
+use crate::ir::*;
+
+impl Walk<'_> {
+    /// The instruction's result; `None` if control does not get past it.
+    pub(super) fn instruction(&mut self, instruction: &Instruction) -> Result<Option<Known>> {
+        let source = self.frame.source.clone();
+        let args: Vec<_> = instruction.args.iter().map(|&arg| self.value(arg)).collect();
+        Ok(Some(match (instruction.op, instruction.op.slot().map(|slot| &source.body.slots[slot])) {
+            (Op::Call, _) => return self.call_value(&args[0], &args[1..], instruction),
+            (Op::CallVar(_), Some(Slot::Var(var))) => return self.call_var(var, &args, instruction),
+            (Op::CallOriginal(_), Some(Slot::Original(var))) => {
+                return self.call_value(
+                    &Known::Constant(var.original_callee().to_value()),
+                    &args,
+                    instruction,
+                );
+            }
+            (Op::Root(_), Some(Slot::Var(var))) if let Some(root) = self.guess_root(var) => {
+                Known::Constant(root)
+            }
+            (Op::Project(shape, index, ty), _) => self.project(&args[0], shape, index, ty),
+            (op @ (Op::Construct(_) | Op::Make(Collection::Vector)), _) => {
+                self.make(op, args, instruction.result)
+            }
+            // The caller has checked the stack already.
+            (Op::Poll, _) if self.frame.at.block == Graph::ENTRY && !self.callers.is_empty() => {
+                Known::Constant(Value::NIL)
+            }
+            (Op::Intrinsic(call), _) => self.profiled_intrinsic(call, instruction),
+            (op, _) => {
+                let op = self.imported(op);
+                self.residual(op, &args, instruction)
+            }
+        }))
+    }
+
+    /// `op`, with its slot moved from the current source to the new body.
+    fn imported(&mut self, mut op: Op) -> Op {
+        if let Some(slot) = op.slot_mut() {
+            *slot = self.builder.slot(self.frame.source.body.slots[*slot].clone());
+        }
+        op
+    }
+
+    /// Emits what could not be done away with.
+    pub(super) fn residual(&mut self, op: Op, args: &[Known], original: &Instruction) -> Known {
+        let (args, site) = (self.locals(args), self.site(original.site));
+        Known::Local(self.emit(op, &args, site))
+    }
+
+    fn profiled_intrinsic(&mut self, mut call: IntrinsicCall, instruction: &Instruction) -> Known {
+        let source = self.frame.source.clone();
+        let operands = |this: &Self| instruction.args.iter().map(|&arg| this.value(arg)).collect::<Vec<_>>();
+        if !instruction.args.iter().any(|&arg| source.types[arg] == Type::Double) {
+            call.intrinsic = call.intrinsic.on_boxed_operands();
+        }
+        let mut direct = None;
+        if let Fallback::Var { slot, .. } = call.fallback
+            && let Slot::Var(var) = &source.body.slots[slot]
+            && let Some(builtin) = var.builtin().filter(|_| !var.is_overridden())
+            && (call.intrinsic.is_numeric() || self.fold(call.intrinsic, &operands(self)).is_some())
+            && self.guess_root(var).is_some()
+        {
+            direct = self.builder.direct_call(builtin, instruction.args.len());
+        }
+        call.fallback = match (direct, self.imported(Op::Intrinsic(call))) {
+            (Some(direct), _) => Fallback::Builtin(direct),
+            (None, Op::Intrinsic(imported)) => imported.fallback,
+            _ => call.fallback,
+        };
+        if let Fallback::Builtin(_) = call.fallback {
+            self.guess_operands(call.intrinsic, instruction);
+        }
+        self.intrinsic(call, &operands(self), instruction)
+    }
+
+    /// The first tier notes the operands of arithmetic only when they are not all fixnums.
+    fn guess_operands(&mut self, intrinsic: Intrinsic, instruction: &Instruction) {
+        let (seen, cause) =
+            (self.frame.source.seen(instruction.result), Cause::WrongGuess(instruction.result));
+        let has = |this: &Self, ty| instruction.args.iter().any(|&arg| this.type_of(&this.value(arg)) == ty);
+        if intrinsic.observes_class() {
+            if let Some(class) = profile::only_record(seen) {
+                self.guess_record(&self.value(instruction.args[0]), class, cause);
+            }
+            return;
+        }
+        let compares_to_long =
+            matches!(intrinsic, Intrinsic::Equal | Intrinsic::NotEqual) && has(self, Type::Long);
+        // These take either sort of number inline, so an empty profile says nothing of them.
+        let takes_either =
+            has(self, Type::Double) || matches!(intrinsic, Intrinsic::ToDouble | Intrinsic::SquareRoot);
+        for (index, &arg) in
+            instruction.args.iter().enumerate().filter(|_| intrinsic.is_numeric() || compares_to_long)
+        {
+            match profile::operand(seen, index) {
+                Seen::Nothing if takes_either => {}
+                Seen::Nothing | Seen::Fixnums => self.guess_number(&self.value(arg), Type::Long, cause),
+                Seen::Flonums => self.guess_number(&self.value(arg), Type::Double, cause),
+                Seen::Others => {}
+            }
+        }
+    }
+
+    pub(super) fn intrinsic(&mut self, call: IntrinsicCall, args: &[Known], original: &Instruction) -> Known {
+        let folded = matches!(call.fallback, Fallback::Builtin(_))
+            .then(|| self.fold(call.intrinsic, args).or_else(|| self.field(call.intrinsic, args)));
+        folded.flatten().unwrap_or_else(|| self.residual(Op::Intrinsic(call), args, original))
+    }
+
+    /// The result, if what is known of the operands settles it.
+    fn fold(&self, intrinsic: Intrinsic, args: &[Known]) -> Option<Known> {
+        let flag = |flag: bool| Some(Known::Constant(flag.into()));
+        let is_nil = || args[0].constant().map(Value::is_nil).or(self.truth_of(&args[0]).map(|_| false));
+        let tuple = match &args[0] {
+            Known::Object(object) if matches!(object.op, Op::Make(_)) && object.real.is_none() => {
+                Some(&object.contents)
+            }
+            _ => None,
+        };
+        let (ty, class) = (self.type_of(&args[0]), self.user_class_of(&args[0]));
+        match intrinsic {
+            Intrinsic::IsNil => flag(is_nil()?),
+            Intrinsic::IsSome => flag(!is_nil()?),
+            Intrinsic::Not => flag(!self.truth_of(&args[0])?),
+            Intrinsic::Identical => flag(args[0].constant()?.is(args[1].constant()?)),
+            Intrinsic::IsReduced if ty.is_unboxed() || matches!(args[0], Known::Object(_)) => flag(false),
+            Intrinsic::ToLong | Intrinsic::ToCaseKey if ty == Type::Long => Some(args[0].clone()),
+            Intrinsic::ToDouble if ty == Type::Double => Some(args[0].clone()),
+            Intrinsic::Count => Some(Known::Constant(tuple?.len().into())),
+            Intrinsic::Nth => tuple?.get(usize::try_from(args[1].constant()?.as_fixnum()?).ok()?).cloned(),
+            Intrinsic::AsMap if class?.user_type()?.sort == Sort::Record => Some(args[0].clone()),
+            Intrinsic::CheckReceiver(_) if class? == args[1].constant()?.as_class()? => flag(true),
+            _ => None,
+        }
+    }
+
+    /// A keyword's look-up in a record whose class is known.
+    fn field(&mut self, intrinsic: Intrinsic, args: &[Known]) -> Option<Known> {
+        let record = self
+            .user_class_of(&args[0])?
+            .user_type()
+            .filter(|ty| intrinsic == Intrinsic::Get && ty.sort == Sort::Record)?;
+        let key = args[1].constant()?;
+        let index = record.keywords.iter().position(|keyword| keyword.as_value().is(key))?;
+        Some(self.project(&args[0], Shape::Record, index as u32, Type::Any))
+    }
+}

@@ -1,0 +1,189 @@
+//! What the walk knows of a value, and how that becomes a local again.
+
+use std::rc::Rc;
+
+use clj_runtime::function::{Closure, Lambda};
+use clj_runtime::seq::Slab;
+use clj_runtime::value::View;
+use clj_runtime::{Class, Ref, Value, user};
+
+use super::{Key, Walk};
+use crate::ir::{Local, Op, Shape, Type};
+
+#[derive(Clone)]
+pub(super) enum Known {
+    Constant(Value),
+    /// Nothing, beyond the local's type.
+    Local(Local),
+    Object(Rc<Object>),
+}
+
+/// An object that the walk has seen being made.
+#[derive(Clone)]
+pub(super) struct Object {
+    /// The operation that makes it, and its arguments.
+    pub op: Op,
+    pub contents: Vec<Known>,
+    /// Where it was made.
+    pub key: Key,
+    /// The object itself. Without one it is virtual: only a failed guard makes it.
+    pub real: Option<Local>,
+}
+
+/// What guards have established on the way to a point.
+#[derive(Clone, Default)]
+pub(super) struct Facts {
+    /// Words, and the numbers that they turned out to be.
+    pub unboxed: Vec<(Local, Local)>,
+    pub classes: Vec<(Local, &'static Class)>,
+    /// The vars found unchanged since Clojure code last ran.
+    pub roots: Vec<u64>,
+}
+
+impl Facts {
+    pub fn intersect(&mut self, other: &Facts) {
+        self.unboxed.retain(|fact| other.unboxed.contains(fact));
+        self.classes.retain(|fact| other.classes.contains(fact));
+        self.roots.retain(|fact| other.roots.contains(fact));
+    }
+
+    /// The most that is known of `value`.
+    pub fn refine(&self, value: &Known) -> Known {
+        let Known::Local(word) = value else { return value.clone() };
+        Known::Local(
+            self.unboxed.iter().find(|(boxed, _)| boxed == word).map_or(*word, |&(_, number)| number),
+        )
+    }
+}
+
+impl Known {
+    pub fn is_same(&self, other: &Known) -> bool {
+        match (self, other) {
+            (Known::Constant(a), Known::Constant(b)) => a.is(b),
+            (Known::Local(a), Known::Local(b)) => a == b,
+            (Known::Object(a), Known::Object(b)) => Rc::ptr_eq(a, b),
+            _ => false,
+        }
+    }
+
+    pub fn constant(&self) -> Option<&Value> {
+        if let Known::Constant(value) = self { Some(value) } else { None }
+    }
+
+    /// The code of a closure.
+    pub fn lambda(&self) -> Option<&Ref<Lambda>> {
+        match self {
+            Known::Constant(value) => Some(value.downcast::<Closure>()?.lambda()),
+            Known::Object(object) if matches!(object.op, Op::Construct(Shape::Closure)) => {
+                object.contents[0].constant()?.downcast()
+            }
+            _ => None,
+        }
+    }
+}
+
+fn items_of(constant: &Value) -> &[Value] {
+    let of_function = constant
+        .downcast::<Closure>()
+        .map(Ref::items)
+        .or_else(|| constant.downcast::<Slab>().map(Ref::items));
+    of_function.unwrap_or_else(|| user::items(constant))
+}
+
+impl Walk<'_> {
+    pub(super) fn type_of(&self, value: &Known) -> Type {
+        match value {
+            Known::Constant(value) => match value.view() {
+                View::Long(_) => Type::Long,
+                View::Double(_) => Type::Double,
+                View::Bool(_) => Type::Bool,
+                _ => Type::Any,
+            },
+            Known::Local(local) => self.builder.graph().types[*local],
+            Known::Object(_) => Type::Object(Shape::Other),
+        }
+    }
+
+    pub(super) fn truth_of(&self, value: &Known) -> Option<bool> {
+        match (value, self.type_of(value)) {
+            (Known::Constant(value), _) => Some(value.is_truthy()),
+            (_, Type::Long | Type::Double | Type::Immediate | Type::Object(_)) => Some(true),
+            _ => None,
+        }
+    }
+
+    /// The class of an instance of a user type.
+    pub(super) fn user_class_of(&self, value: &Known) -> Option<&'static Class> {
+        match value {
+            Known::Constant(value) => Some(value.class()).filter(|class| class.user_type().is_some()),
+            Known::Local(local) => {
+                self.facts.classes.iter().find(|(known, _)| known == local).map(|&(_, class)| class)
+            }
+            Known::Object(object) if matches!(object.op, Op::Construct(Shape::Instance | Shape::Record)) => {
+                object.contents[0].constant()?.as_class()
+            }
+            Known::Object(_) => None,
+        }
+    }
+
+    /// A local that holds `value`. If that is a virtual object, the next walk will make it.
+    pub(super) fn local(&mut self, value: &Known) -> Local {
+        match value {
+            Known::Constant(value) => self.emit_constant(value),
+            Known::Local(local) => *local,
+            Known::Object(object) => object.real.unwrap_or_else(|| {
+                self.is_stale = true;
+                self.decisions.escaping.insert(object.key);
+                self.locals(&object.contents);
+                self.emit_constant(&Value::NIL)
+            }),
+        }
+    }
+
+    pub(super) fn locals(&mut self, values: &[Known]) -> Vec<Local> {
+        values.iter().map(|value| self.local(value)).collect()
+    }
+
+    pub(super) fn emit_constant(&mut self, value: &Value) -> Local {
+        let op = self.builder.constant_op(value);
+        self.emit(op, &[], None)
+    }
+
+    pub(super) fn make(&mut self, op: Op, contents: Vec<Known>, result: Local) -> Known {
+        let key = self.key(result);
+        let real = self.decisions.escaping.contains(&key).then(|| {
+            let args = self.locals(&contents);
+            self.emit(op, &args, None)
+        });
+        if real.is_none() {
+            let what =
+                if let Op::Construct(shape) = op { Type::Object(shape).to_string() } else { "vector".into() };
+            self.remark(format!("a {what} made in {} needs no allocation", self.frame.source.name));
+        }
+        Known::Object(Rc::new(Object { op, contents, key, real }))
+    }
+
+    /// The item at `index` of an object that has this shape.
+    pub(super) fn project(&mut self, object: &Known, shape: Shape, index: u32, ty: Type) -> Known {
+        let item = match object {
+            Known::Constant(value) => items_of(value).get(index as usize).cloned().map(Known::Constant),
+            Known::Object(object) => {
+                object.contents.get(index as usize + usize::from(shape != Shape::Group)).cloned()
+            }
+            Known::Local(_) => None,
+        };
+        let is_virtual = matches!(object, Known::Object(object) if object.real.is_none());
+        match item {
+            Some(item) if is_virtual || item.constant().is_some() || !self.type_of(&item).is_counted() => {
+                item
+            }
+            // Borrowed from the object, so that the local it was made from may still move into it.
+            item => {
+                let object = self.local(object);
+                let projected = self.emit(Op::Project(shape, index, ty), &[object], None);
+                let Some(Known::Object(inner)) = item else { return Known::Local(projected) };
+                Known::Object(Rc::new(Object { real: Some(projected), ..Object::clone(&inner) }))
+            }
+        }
+    }
+}

@@ -1,0 +1,143 @@
+//! A body as the optimiser reads it: its graph as analysed, its profile, and what is live where.
+
+use std::sync::Arc;
+
+use clj_runtime::Ref;
+use clj_runtime::function::Lambda;
+use fixedbitset::FixedBitSet;
+use index_vec::{IndexVec, index_vec};
+
+use crate::ir::{Block, BlockId, Body, Exit, Graph, Local, Op, Type};
+use crate::passes::infer;
+
+/// The place just before an instruction, or before a block's exit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Point {
+    /// The block.
+    pub block: BlockId,
+    /// How many of its instructions are done.
+    pub done: usize,
+}
+
+impl Point {
+    pub(super) const ENTRY: Point = Point { block: Graph::ENTRY, done: 0 };
+}
+
+/// The locals that each block needs, other than constants.
+pub(crate) struct Liveness {
+    on_entry: IndexVec<BlockId, FixedBitSet>,
+    constants: FixedBitSet,
+}
+
+impl Liveness {
+    pub fn of(graph: &Graph, order: &[BlockId]) -> Liveness {
+        let mut constants = FixedBitSet::with_capacity(graph.types.len());
+        let on_entry = index_vec![constants.clone(); graph.blocks.len()];
+        let instructions = graph.blocks.iter().flat_map(|block| &block.instructions);
+        constants.extend(
+            instructions
+                .filter(|step| matches!(step.op, Op::Literal(_) | Op::Constant(..)))
+                .map(|step| step.result.index()),
+        );
+        let (mut liveness, mut grew) = (Liveness { on_entry, constants }, true);
+        while std::mem::take(&mut grew) {
+            for &id in order.iter().rev() {
+                let mut live = liveness.within(&graph.blocks[id], 0);
+                graph.blocks[id].parameters.iter().for_each(|parameter| live.remove(parameter.index()));
+                grew |= live != liveness.on_entry[id];
+                liveness.on_entry[id] = live;
+            }
+        }
+        liveness
+    }
+
+    fn within(&self, block: &Block, done: usize) -> FixedBitSet {
+        let mut live = FixedBitSet::with_capacity(self.constants.len());
+        let successors = block.exit.targets().iter().copied().chain(block.live_handler());
+        successors.for_each(|successor| live.union_with(&self.on_entry[successor]));
+        live.extend(block.exit.uses().0.iter().map(|local| local.index()));
+        for instruction in block.instructions[done..].iter().rev() {
+            live.remove(instruction.result.index());
+            live.extend(instruction.args.iter().map(|local| local.index()));
+        }
+        live.difference_with(&self.constants);
+        live
+    }
+
+    /// What a continuation from `point` takes, in order.
+    pub fn at(&self, graph: &Graph, point: Point) -> Vec<Local> {
+        self.within(&graph.blocks[point.block], point.done).ones().map(Local::new).collect()
+    }
+}
+
+/// One body of a function that has been run.
+pub struct Source {
+    /// The function.
+    pub lambda: Ref<Lambda>,
+    /// Which of its bodies this is.
+    pub index: usize,
+    pub(super) name: Arc<str>,
+    pub(super) file: Arc<str>,
+    pub(super) body: Body,
+    /// What the first tier saw, by local.
+    profile: Vec<u64>,
+    /// The types that the first tier gave the locals.
+    pub(super) types: IndexVec<Local, Type>,
+    pub(super) order: Vec<BlockId>,
+    /// The jumps that close a loop.
+    back_edges: Vec<(BlockId, BlockId)>,
+    liveness: Liveness,
+}
+
+impl Source {
+    /// Studies `body`, which is the one at `index` in `lambda`.
+    pub fn new(lambda: Ref<Lambda>, index: usize, file: Arc<str>, body: Body, profile: Vec<u64>) -> Source {
+        let (order, mut typed) = (body.graph.order(), body.graph.clone());
+        infer(&mut typed, &order);
+        let (back_edges, liveness) = (body.graph.back_edges(&order), Liveness::of(&body.graph, &order));
+        Source {
+            name: lambda.name().clone(),
+            lambda,
+            index,
+            file,
+            body,
+            profile,
+            types: typed.types,
+            order,
+            back_edges,
+            liveness,
+        }
+    }
+
+    /// Its source file.
+    pub fn file(&self) -> &Arc<str> {
+        &self.file
+    }
+
+    /// What a continuation from `point` takes, in order.
+    pub fn live_at(&self, point: Point) -> Vec<Local> {
+        self.liveness.at(&self.body.graph, point)
+    }
+
+    pub(super) fn seen(&self, local: Local) -> u64 {
+        self.profile.get(local.index()).copied().unwrap_or(0)
+    }
+
+    pub(super) fn is_loop_header(&self, block: BlockId) -> bool {
+        self.back_edges.iter().any(|&(_, header)| header == block)
+    }
+
+    /// Whether every `recur` to `header` passes its parameter at `index` on as it is.
+    pub(super) fn is_invariant(&self, header: BlockId, index: usize) -> bool {
+        let blocks = &self.body.graph.blocks;
+        let keeps_it = |from: BlockId| matches!(&blocks[from].exit, Exit::Jump(_, args) if args[index] == blocks[header].parameters[index]);
+        self.back_edges.iter().all(|&(from, to)| to != header || keeps_it(from))
+    }
+
+    pub(super) fn ops(&self) -> impl Iterator<Item = &Op> {
+        self.order
+            .iter()
+            .flat_map(|&id| &self.body.graph.blocks[id].instructions)
+            .map(|instruction| &instruction.op)
+    }
+}
