@@ -22,7 +22,7 @@
 (clj-jit.rt/load-resource "clojure/core/reflection")
 (clj-jit.rt/load-resource "clojure/core/hierarchies")
 (clj-jit.rt/load-resource "clojure/core/types")
-(clj-jit.rt/load-resource "clojure/core/protocols")
+(clj-jit.rt/load-resource "clojure/core/defprotocol")
 (clj-jit.rt/load-resource "clojure/core/multimethods")
 (clj-jit.rt/load-resource "clojure/core/printing")
 (clj-jit.rt/load-resource "clojure/core/parallel")

@@ -173,5 +173,9 @@ builtins! { pub static PREDICATES in "clojure.core";
     "reversible?" { fn(coll: &Value) -> bool { coll.is_instance(&classes::REVERSIBLE) } }
 
     /// Returns whether seq works on x.
-    "seqable?" { fn(x: &Value) -> bool { x.is_seqable() } }
+    "seqable?" {
+        fn(x: &Value) -> Result<bool> {
+            Ok(x.is_seqable() || clj_runtime::namespace::ask_prelude("seq-method", x)?.is_truthy())
+        }
+    }
 }

@@ -1,23 +1,9 @@
 //! Instants, UUIDs, and tagged literals and reader conditionals as data.
 
-use clj_runtime::literal::{self, Date, Uuid};
-use clj_runtime::{Ref, Result, Symbol, Thrown, Value, builtins, classes, throw};
+use clj_runtime::literal::{self, Uuid};
+use clj_runtime::{Ref, Result, Symbol, Thrown, Value, builtins, classes};
 
 builtins! { pub static TABLE in "clojure.core";
-    /// True when x is an instant, such as #inst reads.
-    "inst?" { fn(x: &Value) -> bool { x.is_a::<Date>() } }
-    /// The milliseconds from the start of 1970, in UTC, to inst.
-    "inst-ms" {
-        fn(inst: &Value) -> Result<i64> {
-            inst.downcast::<Date>().map(|date| date.0).ok_or_else(|| {
-                throw!(
-                    ILLEGAL_ARGUMENT_EXCEPTION,
-                    "No implementation of method: :inst-ms* of protocol: #'clojure.core/Inst found for class: {}",
-                    inst.class_name()
-                )
-            })
-        }
-    }
     /// True when x is a UUID.
     "uuid?" { fn(x: &Value) -> bool { x.is_a::<Uuid>() } }
     /// A new version 4 UUID, from a secure source of randomness.

@@ -6,8 +6,8 @@ use std::sync::atomic::Ordering::{Acquire, Release};
 use clj_runtime::multifn::MultiFn;
 use clj_runtime::reference::Atom;
 use clj_runtime::{
-    Class, Guarded, Object, Ref, Result, Trace, Value, Visitor, builtins, class, classes, heap_type, print,
-    user,
+    Class, Guarded, Keyword, Object, Ref, Result, Trace, Value, Visitor, builtins, class, classes, heap_type,
+    print, user, vector,
 };
 use rustc_hash::FxHashMap;
 
@@ -38,6 +38,14 @@ builtins! { pub static INTERNAL in "clj-jit.rt";
             c.user_type().and_then(|user_type| user_type.method(&class::munge(name), count as usize)).cloned()
         }
     }
+
+    /// Returns a vector of the names of the fields of the user type c.
+    "basis" {
+        fn(c: &'static Class) -> Value { vector::from_iter(field_keys(c).map(|key| key.symbol().to_value())) }
+    }
+
+    /// Returns a record of the class c with the entries of m.
+    "create-record" { fn(c: &'static Class, m: &Value) -> Result<Value> { create_record(c, m) } }
 
     /// Returns the dispatch cache of a protocol function, which asks (resolve class) once for each
     /// class. Unless key is nil, values that are not of the interface may hold an implementation
@@ -80,6 +88,22 @@ builtins! { pub static INTERNAL in "clj-jit.rt";
 builtins! { pub static TABLE in "clojure.core";
     /// Returns the method that multifn would call for dispatch-val, or nil if there is none.
     "get-method" { fn(multifn: &Value, dispatch_val: &Value) -> Result<Value> { as_multifn(multifn)?.method(dispatch_val) } }
+}
+
+fn field_keys(class: &'static Class) -> impl Iterator<Item = &'static Ref<Keyword>> {
+    class.user_type().into_iter().flat_map(|user_type| &user_type.keywords).map(|key| &**key)
+}
+
+fn create_record(class: &'static Class, entries: &Value) -> Result<Value> {
+    let fields = field_keys(class).map(|key| entries.get(key.as_value()).map(Option::unwrap_or_default));
+    let mut record = Value::from(user::construct(class, &mut fields.collect::<Result<Vec<_>>>()?)?);
+    for entry in entries.entries() {
+        let (key, value) = entry?;
+        if !field_keys(class).any(|field| key.is(field.as_value())) {
+            record = record.assoc(key, value)?;
+        }
+    }
+    Ok(record)
 }
 
 fn as_multifn(value: &Value) -> Result<&Ref<MultiFn>> {

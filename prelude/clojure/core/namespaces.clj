@@ -150,6 +150,14 @@
       (do (require (symbol (namespace sym)))
           (resolve sym))))
 
+(defn load
+  "Loads the source at each path, which has no extension. It is relative to the class path if it
+  starts with a slash, and otherwise to the folder of the current namespace."
+  [& paths]
+  (let [folder (apply str (reverse (drop-while #(not= \/ %) (reverse (replace {\. \/ \- \_} (str *ns*))))))]
+    (doseq [path paths]
+      (rt/load-resource (if (= \/ (first path)) (subs path 1) (str folder path))))))
+
 (defmacro with-loading-context
   "Evaluates body. There are no class loaders to set up for it."
   [& body]

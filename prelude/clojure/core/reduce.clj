@@ -33,6 +33,22 @@
     :else            (let [acc (f acc (first s))]
                        (if (reduced? acc) (deref acc) (recur f acc (next s))))))
 
+(def ^{:doc "An atom of the functions that consult the protocols for reducing and for seq, under :reduce,
+  :reduce-kv and :seq. Each appears when the namespace of its protocol is loaded."}
+  rt/extension-points
+  (atom {}))
+
+(defn rt/extended
+  "The function that a protocol offers for x at an extension point, or nil."
+  [point x]
+  (when-let [find-method (get (deref rt/extension-points) point)]
+    (find-method x)))
+
+(defn rt/seq-method
+  "The function that gives a seq of x, which is not seqable by its class, or nil."
+  [x]
+  (rt/extended :seq x))
+
 (defn reduce
   "Combines val and the first item of coll with f, then the result and the second item, and so on,
   stopping early at a result wrapped by reduced. Without val it starts from the first item, and
@@ -40,18 +56,24 @@
   ([f coll]
    (if (rt/self-reducing? coll)
      (rt/reduce f coll)
-     (if-let [s (seq coll)]
-       (rt/reduce-seq f (first s) (next s))
-       (f))))
+     (if-let [method (when-not (seq? coll) (rt/extended :reduce coll))]
+       (method coll f)
+       (if-let [s (seq coll)]
+         (rt/reduce-seq f (first s) (next s))
+         (f)))))
   ([f val coll]
    (if (rt/self-reducing? coll)
      (rt/reduce f val coll)
-     (rt/reduce-seq f val (seq coll)))))
+     (if-let [method (when-not (seq? coll) (rt/extended :reduce coll))]
+       (method coll f val)
+       (rt/reduce-seq f val (seq coll))))))
 
 (defn reduce-kv
   "Like reduce over a map or vector, but calls f with the result so far, a key or index, and its value."
   [f init coll]
-  (rt/reduce-kv f init coll))
+  (if-let [method (when-not (instance? clojure.lang.IKVReduce coll) (rt/extended :reduce-kv coll))]
+    (method coll f init)
+    (rt/reduce-kv f init coll)))
 
 (defn transduce
   "Reduces coll with (xform f), starting from init or else (f), and passes the result through that

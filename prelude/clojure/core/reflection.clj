@@ -53,3 +53,24 @@
   []
   (let [{:keys [major minor incremental qualifier]} *clojure-version*]
     (str major "." minor (some->> incremental (str ".")) (some->> qualifier (str "-")))))
+
+(def ^{:dynamic true :doc "True while a REPL is running."}
+  *repl*
+  false)
+
+(def ^{:dynamic true :doc "Accepted for compatibility. Nothing is compiled to class files, so it stays false."}
+  *compile-files*
+  false)
+
+(def ^{:dynamic true :doc "Accepted for compatibility. Nothing is compiled to class files."}
+  *compile-path*
+  "classes")
+
+(def ^{:dynamic true :doc "Accepted for compatibility. The compiler takes no options from it."}
+  *compiler-options*
+  nil)
+
+(defn StackTraceElement->vec
+  "Returns [class method file line] for the stack trace element o."
+  [o]
+  [(symbol (.getClassName o)) (symbol (.getMethodName o)) (.getFileName o) (.getLineNumber o)])

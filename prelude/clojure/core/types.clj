@@ -130,21 +130,14 @@
   "Like deftype, but the instances are also immutable maps, with a key for each field and room for
   others. Also defines map->name, which makes one from a map."
   [name fields & opts+specs]
-  (rt/check-fields name fields)
-  (let [full-name (symbol (rt/qualified-class-name name))
-        ks        (mapv keyword fields)]
+  (let [full-name (symbol (rt/qualified-class-name name))]
     (rt/type-definition :record name fields opts+specs
                         '[clojure.lang.IRecord clojure.lang.IHashEq clojure.lang.IObj clojure.lang.ILookup
                           clojure.lang.IPersistentMap java.util.Map java.io.Serializable]
                         [`(defn ~(symbol (str "map->" name))
                             ~(str "Returns a new " full-name " with the entries of m.")
                             [~'m]
-                            (into (new ~full-name ~@(for [k ks] `(get ~'m ~k))) (rt/other-entries ~'m ~ks)))])))
-
-(defn rt/other-entries
-  "The entries of m whose keys are not among ks."
-  [m ks]
-  (reduce dissoc (if (and (map? m) (not (record? m))) m (into {} m)) ks))
+                            (rt/create-record ~full-name ~'m))])))
 
 (defn rt/interface-form
   "Makes the interface called name now, for the forms around this one to use, and returns the form

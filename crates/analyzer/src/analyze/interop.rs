@@ -1,9 +1,19 @@
 //! Host calls: `new`, `.`, and `Class/member`. Static members are builtins, so they are called directly.
 
 use clj_runtime::namespace::Mapping;
-use clj_runtime::{Class, Namespace, Ref, Result, Symbol, Value, throw};
+use clj_runtime::user::Sort;
+use clj_runtime::{Class, Namespace, Ref, Result, Symbol, Value, list, throw};
 
 use super::{Analyzer, Operand, items};
+
+/// The primitive behind a static method that user types have.
+fn user_static(class: &Class, name: &str) -> Option<&'static str> {
+    match (class.user_type()?.sort, name) {
+        (Sort::Record, "create") => Some("create-record"),
+        (Sort::Record | Sort::Type, "getBasis") => Some("basis"),
+        _ => None,
+    }
+}
 
 impl Analyzer<'_> {
     /// The class that `form` is or names, unless a local hides it.
@@ -83,6 +93,10 @@ impl Analyzer<'_> {
         if name == "new" || name.starts_with('.') {
             let function = self.member_value(class, name)?;
             return self.call_value(function, args);
+        }
+        if let Some(primitive) = user_static(class, name) {
+            let operands = [Symbol::new(Some("clj-jit.rt"), primitive).into(), class.into()];
+            return self.value(&list::from_iter(operands.into_iter().chain(args.iter().cloned())));
         }
         let (count, method) = (args.len(), self.environment.static_member(class, name));
         if let Some(method) = method.filter(|method| method.accepts(count)) {

@@ -27,12 +27,19 @@ pub(crate) fn seq(this: Value) -> Result<Value> {
     match this.try_cast::<Str>() {
         Ok(string) => Ok(StringCursor::start(string)),
         Err(this) if this.is_nil() => Ok(this),
-        Err(this) => Err(throw!(
-            ILLEGAL_ARGUMENT_EXCEPTION,
-            "Don't know how to create ISeq from: {}",
-            this.class_name()
-        )),
+        Err(this) => seq_by_protocol(this),
     }
+}
+
+/// The seq of a value whose type a program has made seqable, through `clj-jit.protocols/ISeqable`.
+#[cold]
+fn seq_by_protocol(this: Value) -> Result<Value> {
+    let Some(method) = crate::namespace::ask_prelude("seq-method", &this)?.non_nil() else {
+        let class = this.class_name();
+        return Err(throw!(ILLEGAL_ARGUMENT_EXCEPTION, "Don't know how to create ISeq from: {class}"));
+    };
+    crate::poll()?;
+    method.call([this])?.seq()
 }
 
 pub(crate) fn first(this: &Value) -> Result<Value> {

@@ -1,0 +1,15 @@
+(ns clojure.template
+  "Repeating a form with different values put in for its symbols."
+  (:require [clojure.walk :as walk]))
+
+(defn apply-template
+  "Returns expr with each symbol of the vector argv replaced by the item of values at its position."
+  [argv expr values]
+  (assert (vector? argv))
+  (assert (every? symbol? argv))
+  (walk/postwalk-replace (zipmap argv values) expr))
+
+(defmacro do-template
+  "Evaluates expr once for each group of as many values as argv has symbols, with those put in for them."
+  [argv expr & values]
+  `(do ~@(for [group (partition (count argv) values)] (apply-template argv expr group))))
