@@ -26,3 +26,4 @@
 (clj-jit.rt/load-resource "clojure/core/multimethods")
 (clj-jit.rt/load-resource "clojure/core/printing")
 (clj-jit.rt/load-resource "clojure/core/parallel")
+(clj-jit.rt/load-resource "clojure/core/structs")

@@ -60,6 +60,10 @@ builtins! { pub static TABLE in "clojure.core";
 builtins! { pub static INTERNAL in "clj-jit.rt";
     /// A writer that collects its text, which str then gives.
     "string-writer" { fn() -> Value { io::string_writer() } }
+    /// Empties such a writer, and returns its text.
+    "take-written" { fn(w: &Value) -> Text { io::take_written(w) } }
+    /// Writes the string s to the writer w.
+    "write" { fn(w: &Value, s: &str) -> Result<()> { io::write(w, s) } }
     /// A reader of the string s, fit to be *in*.
     "string-reader" { fn(s: &Ref<Str>) -> Value { io::string_reader(s.clone()) } }
 }

@@ -38,6 +38,10 @@ builtins! { pub static PRIMITIVES in "clj-jit.rt";
     "load-resource" {
         fn(path: &str) -> Result<()> { load::load_resource(path) }
     }
+    /// Returns the text of the source file that a var's :file names, or nil if it cannot be read.
+    "source-text" {
+        fn(file: &str) -> Option<String> { load::sources_named(file).next() }
+    }
     /// Returns the number of objects alive if the heap is being checked, else nil.
     "live-objects" {
         fn() -> Option<i64> { clj_runtime::heap::checking::live_objects().map(|count| count as i64) }

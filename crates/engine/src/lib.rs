@@ -82,7 +82,8 @@ pub fn start(settings: Settings) -> Result<()> {
     clj_runtime::class::install(&clj_host::CLASS_PATH);
     clj_runtime::process::before_exit(save_cache);
     library::install();
-    require(CORE, false)
+    require(CORE, false)?;
+    load::data_readers()
 }
 
 fn save_cache() {

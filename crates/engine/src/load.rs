@@ -138,6 +138,20 @@ pub(crate) fn load_resource(resource: &str) -> Result<()> {
     load(resource, find(resource).ok_or_else(|| not_found(resource))?)
 }
 
+/// The text of each file with this name, which is absolute or relative to the class path.
+pub(crate) fn sources_named(file: &str) -> impl Iterator<Item = String> {
+    let on_class_path = engine().settings.class_path.iter().map(move |folder| folder.join(file));
+    let absolute = Path::new(file).is_absolute().then(|| file.into());
+    absolute.into_iter().chain(on_class_path).filter_map(|path| std::fs::read_to_string(path).ok())
+}
+
+/// Adds the tags of the class path's `data_readers` files to the root of `*data-readers*`.
+pub(crate) fn data_readers() -> Result<()> {
+    let mut sources = ["data_readers.clj", "data_readers.cljc"].into_iter().flat_map(sources_named);
+    sources
+        .try_for_each(|text| clj_runtime::namespace::ask_prelude("add-data-readers", &text.into()).map(drop))
+}
+
 fn not_found(resource: &str) -> Thrown {
     let advice = if resource.contains('_') {
         " Please check that namespaces with dashes use underscores in the Clojure file name."

@@ -9,12 +9,6 @@
   char-name-string
   {\newline "newline" \tab "tab" \space "space" \backspace "backspace" \formfeed "formfeed" \return "return"})
 
-(defn rt/write
-  "Writes strings to the writer w."
-  [w & strings]
-  (binding [*out* w *print-dup* false]
-    (run! print strings)))
-
 (defn print-simple
   "Writes (str o) to the writer w."
   [o w]
@@ -24,7 +18,7 @@
   "Writes to w a form that the reader evaluates as a call to the constructor of the class of o.
   (print-args o w) writes the arguments."
   [o print-args w]
-  (rt/write w "#=(" (rt/class-name (class o)) ". ")
+  (rt/write w (str "#=(" (rt/class-name (class o)) ". "))
   (print-args o w)
   (rt/write w ")"))
 
@@ -66,14 +60,14 @@
   "Prints a collection as a call of the create method of its class on the literal (plain x)."
   [plain]
   (fn [x w]
-    (rt/write w "#=(" (rt/class-name (class x)) "/create ")
+    (rt/write w (str "#=(" (rt/class-name (class x)) "/create "))
     (rt/print-natively (plain x) w)
     (rt/write w ")")))
 
 (defn rt/print-record-positionally
   "Prints a record as #name[value, ...]."
   [record w]
-  (rt/write w "#" (rt/class-name (class record)) "[" (apply str (interpose ", " (map pr-str (vals record)))) "]"))
+  (rt/write w (str "#" (rt/class-name (class record)) "[" (apply str (interpose ", " (map pr-str (vals record)))) "]")))
 
 (def ^{:arglists '([x writer])
        :doc "The multimethod that writes x, by its class, so that it reads back as the same type. pr uses
@@ -90,10 +84,10 @@
      (into {clojure.lang.IRecord               rt/print-record-positionally
             clojure.lang.IPersistentMap        (rt/print-by-factory identity)
             clojure.lang.IPersistentCollection (rt/print-by-factory #(into [] %))
-            clojure.lang.Var                   (fn [v w] (rt/write w "#=(var " (str (symbol v)) ")"))
-            clojure.lang.Namespace             (fn [n w] (rt/write w "#=(find-ns " (str n) ")"))
+            clojure.lang.Var                   (fn [v w] (rt/write w (str "#=(var " (symbol v) ")")))
+            clojure.lang.Namespace             (fn [n w] (rt/write w (str "#=(find-ns " n ")")))
             clojure.lang.Fn                    (fn [f w] (print-ctor f (fn [_ _]) w))
-            Class                              (fn [c w] (rt/write w "#=" (rt/class-name c)))
+            Class                              (fn [c w] (rt/write w (str "#=" (rt/class-name c))))
             Number                             (fn [n w] (print-ctor n #(rt/print-natively (str %1) %2) w))}
            (zipmap native (repeat rt/print-natively)))
      ranked)))

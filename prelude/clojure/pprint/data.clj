@@ -169,7 +169,6 @@
 (defn- write-other
   [x]
   (cond
-    (nil? x)                                 (pr x)
     (:type (meta x))                         (pr x)
     (= \[ (first (rt/class-name (class x)))) (pprint-logical-block :prefix "[" :suffix "]" (write-items x write-out comma))
     :else                                    (write-plainly x)))

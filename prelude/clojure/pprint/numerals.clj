@@ -99,7 +99,7 @@
   (let [m                (*' (magnitude x) (power-of-ten (or scale 0)))
         sign             (sign-of x plus?)
         room             (when width (- width (count sign) (max 0 (inc (exponent-of m))) 1))
-        [whole fraction] (rounded m (or places (max 1 (min (decimal-places m) (or room Long/MAX_VALUE)))))]
+        [whole fraction] (rounded m (or places (min (max 1 (decimal-places m)) (max 0 (or room Long/MAX_VALUE)))))]
     (in-field sign whole (str "." fraction) width overflow fill)))
 
 (defn- exponential
@@ -128,7 +128,7 @@
   (let [m       (magnitude x)
         before  (if (zero? m) 0 (inc (exponent-of m)))
         padding (+ 2 (or exponent-width 2))
-        places  (or places (max (+ before (decimal-places m)) (min before 7) 1))]
+        places  (or places (max (inc (decimal-places (/ m (power-of-ten (exponent-of m))))) (min before 7)))]
     (if (<= 0 before places)
       (str (fixed-point x [(some-> width (- padding)) (- places before) 0 overflow fill] plus?) (spaces padding))
       (exponential x params plus?))))

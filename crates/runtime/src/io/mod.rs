@@ -5,6 +5,6 @@ mod output;
 
 pub use input::{Input, Position, stdin, string_reader};
 pub use output::{
-    flush, flush_standard_streams, stderr, stdout, stdout_is_closed, string_writer, write, write_err,
-    write_out,
+    flush, flush_standard_streams, stderr, stdout, stdout_is_closed, string_writer, take_written, write,
+    write_err, write_out,
 };

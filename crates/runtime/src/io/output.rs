@@ -61,6 +61,14 @@ pub fn write(writer: &Value, text: &str) -> Result<()> {
     }
 }
 
+/// Empties a [`string_writer`], and returns what it held. Other writers hold nothing.
+pub fn take_written(writer: &Value) -> Text {
+    match writer.downcast::<Writer>().map(|writer| &**writer) {
+        Some(Writer::String(written)) => written.replace(Text::new()),
+        _ => Text::new(),
+    }
+}
+
 /// Writes `text` to `*out*`.
 pub fn write_out(text: &str) -> Result<()> {
     write(&OUT.get(), text)
