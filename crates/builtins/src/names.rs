@@ -59,7 +59,7 @@ builtins! { pub static TABLE in "clojure.core";
     /// Returns the string or symbol s spelt with the characters that a Java name may have.
     "munge" {
         fn(s: &Value) -> Result<Value> {
-            let munged = class::munge(s.to_str()?.as_str());
+            let munged = if s.is_nil() { String::new() } else { class::munge(s.to_str()?.as_str()) };
             Ok(if s.is_a::<Symbol>() { Symbol::parse(&munged).into() } else { munged.into() })
         }
     }

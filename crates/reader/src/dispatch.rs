@@ -2,7 +2,7 @@
 
 use clj_runtime::literal::{self, Date, Uuid};
 use clj_runtime::regex::Pattern;
-use clj_runtime::var::core::READ_EVAL;
+use clj_runtime::var::core::{READ_EVAL, SUPPRESS_READ};
 use clj_runtime::{Keyword, Ref, Result, Str, Symbol, Value, class, map, set, throw, vector};
 
 use crate::Reader;
@@ -197,7 +197,7 @@ impl Reader<'_> {
         let tag = self.form()?.try_cast::<Symbol>();
         let tag = tag.map_err(|_| throw!(RUNTIME_EXCEPTION, "Reader tag must be a symbol"))?;
         let form = self.form()?;
-        if self.nesting.keeps_tags {
+        if self.nesting.keeps_tags || !self.options.edn && SUPPRESS_READ.get().is_truthy() {
             return Ok(literal::tagged(tag, form));
         }
         if tag.name().contains('.') && !self.options.edn {

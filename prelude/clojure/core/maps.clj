@@ -20,7 +20,7 @@
 (defn rt/path
   "The keys ks as a vector, which is walked with no allocation."
   [ks]
-  (if (vector? ks) ks (vec ks)))
+  (if (vector? ks) ks (into [] ks)))
 
 (defn rt/update-path
   "update-in, from the key at depth in the vector path."

@@ -90,13 +90,24 @@
           (throw failure))))
     (swap! rt/loaded-libs conj lib)))
 
+(def ^{:dynamic true :doc "During a :reload-all, an atom of the libs that it has reached."}
+  rt/*reloaded*
+  nil)
+
+(defn rt/load-as-asked
+  "Loads lib as its flags, and any :reload-all under way, require."
+  [lib {:keys [reload reload-all]}]
+  (binding [rt/*reloaded* (if reload-all (atom #{}) rt/*reloaded*)]
+    (let [stale? (and rt/*reloaded* (not (contains? (first (swap-vals! rt/*reloaded* conj lib)) lib)))]
+      (rt/ensure-lib lib (boolean (or reload stale?))))))
+
 (defn rt/require-lib
   "Carries out one libspec, whose options include the flags of the whole call."
   [lib {:keys [as as-alias use reload reload-all] :as options}]
   (let [refer? (or use (:refer options))]
     (if (and as-alias (not (or as refer? reload reload-all)))
       (create-ns lib)
-      (rt/ensure-lib lib (boolean (or reload reload-all))))
+      (rt/load-as-asked lib options))
     (when (and (or as refer?) (not (find-ns lib)))
       (throw (Exception. (str "namespace '" lib "' not found"))))
     (doseq [short-name [as as-alias] :when short-name]
@@ -125,7 +136,8 @@
 (defn require
   "Loads each lib that is not loaded yet. An argument is a lib's name, a vector of the name and
   options, or a list of a prefix and several of those. The options are :as alias, :as-alias alias,
-  which does not load, and :refer with names or :all. The flag :reload loads the libs again."
+  which does not load, and :refer with names or :all. The flag :reload loads the libs again, and
+  :reload-all what they require as well."
   [& args]
   (let [flags (filter keyword? args)
         specs (remove keyword? args)]

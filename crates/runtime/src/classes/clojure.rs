@@ -46,6 +46,7 @@ crate::classes! { pub(super) static TABLE;
     class TAGGED_LITERAL = "clojure.lang.TaggedLiteral": OBJECT, I_LOOKUP;
     class READER_CONDITIONAL = "clojure.lang.ReaderConditional": OBJECT, I_LOOKUP;
     class LINE_NUMBERING_PUSHBACK_READER = "clojure.lang.LineNumberingPushbackReader": PUSHBACK_READER;
+    interface READER_RESOLVER = "clojure.lang.LispReader$Resolver";
     interface I_RECORD[28] = "clojure.lang.IRecord";
     interface I_TYPE = "clojure.lang.IType";
     interface I_BLOCKING_DEREF = "clojure.lang.IBlockingDeref";

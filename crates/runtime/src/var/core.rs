@@ -68,6 +68,10 @@ core_vars! {
     DATA_READERS = "*data-readers*", map::empty();
     /// The function of a tag and a form that reads a tag with no reader, or nil.
     DEFAULT_DATA_READER_FN = "*default-data-reader-fn*", ();
+    /// When true, the reader leaves each tagged literal as data instead of calling its reader.
+    SUPPRESS_READ = "*suppress-read*", ();
+    /// A clojure.lang.LispReader$Resolver that the reader asks about names instead of *ns*, or nil.
+    READER_RESOLVER = "*reader-resolver*", ();
     /// When false, the reader refuses #= forms.
     READ_EVAL = "*read-eval*", true;
     /// The precision and rounding of BigDecimal arithmetic, or nil for exact results.
