@@ -57,6 +57,10 @@ macro_rules! follows_recipe {
 impl Object for Eduction {
     follows_recipe!(classes::EDUCTION);
 
+    fn equiv(this: &Ref<Self>, other: &Value) -> Result<bool> {
+        if other.is_collection() { other.equiv(this.as_value()) } else { Ok(other.is(this.as_value())) }
+    }
+
     fn print(this: &Ref<Self>, printer: &mut Printer) -> Result<()> {
         printer.sequence("(", ")", this.as_value().iter())
     }

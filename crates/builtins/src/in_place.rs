@@ -3,9 +3,14 @@
 use std::collections::VecDeque;
 
 use clj_runtime::{
-    Class, Guarded, Object, Ref, Result, Trace, Value, Visitor, builtins, classes, heap_type, list, seq,
-    vector,
+    Class, Guarded, Object, Ref, Result, Trace, Value, Visitor, builtins, classes, heap_type, list, number,
+    seq, vector,
 };
+
+builtins! { pub static TABLE in "clojure.core";
+    /// Returns the seq of the items of coll after the first n, or nil.
+    "nthnext" { fn(coll: Value, n: &Value) -> Result<Value> { coll.nth_next(steps(n)?) } }
+}
 
 builtins! { pub static INTERNAL in "clj-jit.rt";
     /// Returns an empty mutable queue, whose length count gives.
@@ -29,8 +34,8 @@ builtins! { pub static INTERNAL in "clj-jit.rt";
 
     /// Returns the items of (take n coll), realised, as a counted seq in one piece.
     "take-now" {
-        fn(n: f64, coll: Value) -> Result<Value> {
-            let mut items = coll.into_items().take(n.ceil() as usize).collect::<Result<Vec<_>>>()?;
+        fn(n: &Value, coll: Value) -> Result<Value> {
+            let mut items = coll.into_items().take(steps(n)?).collect::<Result<Vec<_>>>()?;
             Ok(list::or_empty(seq::from_arguments(&mut items)))
         }
     }
@@ -43,6 +48,14 @@ builtins! { pub static INTERNAL in "clj-jit.rt";
             if worthwhile { coll.assoc(key.clone(), Value::NIL) } else { Ok(coll) }
         }
     }
+}
+
+/// How many times `n` can be counted down before it is no longer positive.
+fn steps(n: &Value) -> Result<usize> {
+    Ok(match n.as_long() {
+        Some(n) => n.max(0) as usize,
+        None => number::to_double(n)?.ceil() as usize,
+    })
 }
 
 /// Whether `assoc` on `collection` is the runtime's own, and calls no comparator.

@@ -68,6 +68,7 @@ pub static TABLES: &[&[Builtin]] = &[
     eductions::INTERNAL,
     exceptions::TABLE,
     exceptions::INTERNAL,
+    in_place::TABLE,
     in_place::INTERNAL,
     names::TABLE,
     namespaces::TABLE,

@@ -138,6 +138,8 @@ operations! {
     fn next(owned) -> Result<Value>;
     /// `rest`.
     fn rest(owned) -> Result<Value>;
+    /// `nthnext`.
+    fn nth_next(owned, count: usize) -> Result<Value>;
     /// `rseq`.
     fn rseq(owned) -> Result<Value>;
     /// `chunk-first`.

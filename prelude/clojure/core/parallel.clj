@@ -47,13 +47,6 @@
   [& exprs]
   `(pcalls ~@(map (fn [expr] `(fn [] ~expr)) exprs)))
 
-(defmacro locking
-  "Evaluates body while holding the lock of x. A thread may take a lock that it holds already."
-  [x & body]
-  `(let [lock# ~x]
-     (rt/enter-monitor lock#)
-     (try ~@body (finally (rt/exit-monitor lock#)))))
-
 (defmacro sync
   "Like dosync. flags is ignored."
   [flags & body]

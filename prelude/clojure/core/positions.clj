@@ -42,17 +42,6 @@
   (when-let [s (seq coll)]
     (seq (pop (into [] s)))))
 
-(defn nthnext
-  "Returns the seq of the items of coll after the first n, or nil."
-  [coll n]
-  (loop [s (seq coll) n n]
-    (if (and s (pos? n))
-      (let [size (if (and (>= n 32) (chunked-seq? s)) (count (chunk-first s)) 0)]
-        (if (<= 1 size n)
-          (recur (chunk-next s) (- n size))
-          (recur (next s) (dec n))))
-      s)))
-
 (defn nthrest
   "Returns the items of coll after the first n, or coll itself if n is not positive."
   [coll n]

@@ -70,6 +70,10 @@
   *compiler-options*
   nil)
 
+(def ^{:dynamic true :doc "Accepted for compatibility. *file* names the source being loaded."}
+  *source-path*
+  "NO_SOURCE_FILE")
+
 (defn StackTraceElement->vec
   "Returns [class method file line] for the stack trace element o."
   [o]

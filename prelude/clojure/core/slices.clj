@@ -37,7 +37,10 @@
          (if (pos? (deref unwanted))
            (do (vswap! unwanted dec) result)
            (rf result x))))))
-  ([n coll] (lazy-seq (nthnext coll n))))
+  ([n coll]
+   (if (instance? clojure.lang.IDrop coll)
+     (or (nthnext coll n) ())
+     (lazy-seq (nthnext coll n)))))
 
 (defn drop-while
   "Returns a lazy seq of the items of coll from the first for which pred is nil or false. With no

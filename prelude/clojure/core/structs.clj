@@ -1,5 +1,4 @@
-;; Struct maps and vectors of primitives. Each is an ordinary collection inside a type that adds
-;; its own rules.
+;; Struct maps: an ordinary map inside a type that keeps some keys present, and first.
 
 (defmacro rt/type
   "Yields a new class, as deftype would define it but with its full name given."
@@ -76,51 +75,3 @@
     (when-not (identical? s (.-basis (rt/expect rt/StructMap m)))
       (throw (RuntimeException. "Accessor/struct mismatch")))
     (get m key)))
-
-(def ^{:doc "The class of what vector-of returns. Each of items has been through coerce."}
-  rt/Vec
-  (rt/type clojure.core.Vec [coerce items]
-    clojure.lang.IPersistentVector
-    (count [_] (count items))
-    (length [_] (count items))
-    (seq [_] (seq items))
-    (rseq [_] (rseq items))
-    (nth [_ i] (nth items i))
-    (nth [_ i not-found] (nth items i not-found))
-    (containsKey [_ k] (contains? items k))
-    (entryAt [_ k] (find items k))
-    (valAt [_ k] (get items k))
-    (valAt [_ k not-found] (get items k not-found))
-    (peek [_] (peek items))
-    (pop [_] (new clojure.core.Vec coerce (pop items)))
-    (cons [_ x] (new clojure.core.Vec coerce (conj items (coerce x))))
-    (assoc [_ k x] (new clojure.core.Vec coerce (assoc items k (coerce x))))
-    (assocN [this i x] (assoc this i x))
-    (empty [_] (new clojure.core.Vec coerce []))
-    (equiv [_ other] (= items other))
-    java.util.List
-    (size [_] (count items))
-    (get [_ i] (nth items i))
-    (iterator [_] (.iterator items))
-    Comparable
-    (compareTo [_ other] (compare items other))
-    clojure.lang.IObj
-    (meta [_] (meta items))
-    (withMeta [_ m] (new clojure.core.Vec coerce (with-meta items m)))
-    clojure.lang.IFn
-    (invoke [_ i] (items i))
-    (applyTo [_ args] (apply items args))
-    clojure.lang.IHashEq
-    (hasheq [_] (hash items))
-    Object
-    (hashCode [_] (.hashCode items))
-    (equals [_ other] (.equals items other))))
-
-(defn vector-of
-  "Returns a vector of elements that converts all that is put in it to the primitive type t: :int,
-  :long, :float, :double, :byte, :short, :char or :boolean."
-  [t & elements]
-  (let [coerce (case t
-                 :int int :long long :float float :double double :byte byte :short short :char char :boolean boolean
-                 (throw (IllegalArgumentException. (str "Unrecognized type " t))))]
-    (new clojure.core.Vec coerce (mapv coerce elements))))

@@ -73,9 +73,10 @@
   (every? #(or (rt/has-root? %) (rt/thread-bound? %)) vars))
 
 (defn alter-var-root
-  "Sets the root of the var v to (apply f root args), and returns the new root."
+  "Sets the root of the var v to (apply f root args), atomically, and returns the new root."
   [v f & args]
-  (rt/bind-root v (apply f (rt/root v) args)))
+  (locking v
+    (rt/bind-root v (apply f (rt/root v) args))))
 
 (defn with-redefs-fn
   "Calls func while each var in binding-map has its value there as its root, for all threads, and

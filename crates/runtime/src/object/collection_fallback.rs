@@ -57,6 +57,26 @@ pub(crate) fn rest(this: Value) -> Result<Value> {
     this.seq()?.non_nil().map_or(Ok(list::empty()), Value::rest)
 }
 
+pub(crate) fn nth_next(this: Value, mut count: usize) -> Result<Value> {
+    let start = this.bits();
+    let mut seq = this.seq()?;
+    while count > 0 && !seq.is_nil() {
+        crate::poll()?;
+        // A seq further on may be able to jump, though this one is not.
+        if seq.is_instance(&classes::I_DROP) && seq.bits() != start {
+            return seq.nth_next(count);
+        }
+        let is_far = count >= seq::CHUNK_SIZE && seq.is_chunked_seq();
+        let chunk_size = if is_far { seq.chunk_first()?.count()? } else { 0 };
+        (seq, count) = if (1..=count).contains(&chunk_size) {
+            (seq.chunk_rest()?.seq()?, count - chunk_size)
+        } else {
+            (seq.next()?, count - 1)
+        };
+    }
+    Ok(seq)
+}
+
 pub(crate) fn rseq(this: Value) -> Result<Value> {
     Err(this.cast_error(&classes::REVERSIBLE))
 }

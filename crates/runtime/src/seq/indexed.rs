@@ -87,7 +87,11 @@ impl Cursor for StringCursor {
     }
 
     fn advance(&mut self) -> Result<bool> {
-        self.index += 1;
+        self.skip(1)
+    }
+
+    fn skip(&mut self, count: usize) -> Result<bool> {
+        self.index = self.index.saturating_add(count);
         Ok(self.index < self.string.len_utf16())
     }
 

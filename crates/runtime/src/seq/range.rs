@@ -40,7 +40,7 @@ impl LongCursor {
     }
 
     #[inline]
-    fn skip(&mut self, items: usize) -> bool {
+    fn jump(&mut self, items: usize) -> bool {
         (self.start, self.count) = (self.at(items), self.count.saturating_sub(items));
         self.count > 0
     }
@@ -60,7 +60,11 @@ impl Cursor for LongCursor {
     }
 
     fn advance(&mut self) -> Result<bool> {
-        Ok(self.skip(1))
+        Ok(self.jump(1))
+    }
+
+    fn skip(&mut self, count: usize) -> Result<bool> {
+        Ok(count < self.count && self.jump(count))
     }
 
     fn remaining(&self) -> Option<usize> {
@@ -76,7 +80,7 @@ impl Cursor for LongCursor {
     }
 
     fn skip_chunk(&mut self) -> Result<bool> {
-        Ok(self.skip(CHUNK_SIZE))
+        Ok(self.jump(CHUNK_SIZE))
     }
 
     fn reduce(self, f: &Value, init: Value) -> Result<Value> {

@@ -38,8 +38,12 @@ impl Cursor for RepeatCursor {
     }
 
     fn advance(&mut self) -> Result<bool> {
-        self.count = self.count.map(|count| count - 1);
-        Ok(self.count != Some(0))
+        self.skip(1)
+    }
+
+    fn skip(&mut self, count: usize) -> Result<bool> {
+        self.count = self.count.map(|left| left.saturating_sub_unsigned(count as u64));
+        Ok(self.count.is_none_or(|left| left > 0))
     }
 }
 

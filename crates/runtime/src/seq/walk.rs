@@ -16,6 +16,17 @@ pub trait Cursor: Clone + Trace + 'static {
     /// Moves to the next item. After `false`, for none, the cursor is not used again.
     fn advance(&mut self) -> Result<bool>;
 
+    /// Moves `count` items on, as [`advance`](Self::advance) moves one. An `IDrop` class jumps there.
+    fn skip(&mut self, count: usize) -> Result<bool> {
+        for _ in 0..count {
+            crate::poll()?;
+            if !self.advance()? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
     /// How many items are left, this one included. A `Counted` class must know.
     fn remaining(&self) -> Option<usize> {
         None
@@ -96,6 +107,10 @@ where
 
     fn rest(this: Ref<Self>) -> Result<Value> {
         Self::next(this).map(list::or_empty)
+    }
+
+    fn nth_next(mut this: Ref<Self>, count: usize) -> Result<Value> {
+        Ok(this.make_unique(0).cursor.skip(count)?.then_some(this).into())
     }
 
     fn chunk_first(this: &Ref<Self>) -> Result<Value> {

@@ -63,6 +63,11 @@ impl Cursor for ChunkedCursor {
         Ok(self.index < self.count)
     }
 
+    fn skip(&mut self, count: usize) -> Result<bool> {
+        self.index = self.index.saturating_add(count);
+        Ok(self.index < self.count)
+    }
+
     fn remaining(&self) -> Option<usize> {
         Some(self.count - self.index)
     }
