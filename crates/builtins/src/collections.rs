@@ -16,7 +16,7 @@ builtins! { pub static TABLE in "clojure.core";
     "nth" {
         fn(coll: Value, index: &Value) -> Result<Value> { seq::nth_or_throw(coll, index_of(index)?) }
         fn(coll: Value, index: &Value, not_found: &Value) -> Result<Value> {
-            Ok(seq::nth(coll, index_of(index)?)?.unwrap_or_else(|| not_found.clone()))
+            seq::nth_or(coll, index_of(index)?, not_found)
         }
     }
 
@@ -25,7 +25,7 @@ builtins! { pub static TABLE in "clojure.core";
     "get" {
         fn(map: &Value, key: &Value) -> Result<Option<Value>> { map.get(key) }
         fn(map: &Value, key: &Value, not_found: &Value) -> Result<Value> {
-            Ok(map.get(key)?.unwrap_or_else(|| not_found.clone()))
+            map.get_or(key, not_found)
         }
     }
 

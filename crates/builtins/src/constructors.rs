@@ -74,6 +74,9 @@ builtins! { pub static INTERNAL in "clj-jit.rt";
     /// Returns what a map pattern takes apart when it is given x.
     "as-map" { fn(x: Value) -> Result<Value> { if x.is_seq() { map_of_arguments(x) } else { Ok(x) } } }
 
+    /// Returns an empty vector that passes each item it is given through convert.
+    "typed-vector" { fn(convert: Value) -> Value { vector::typed(convert) } }
+
     /// Returns the map entry of key and val.
     "map-entry" { fn(key: Value, val: Value) -> Value { map::entry(key, val) } }
 }

@@ -4,6 +4,7 @@
 use clj_runtime::Builtin;
 
 // Collections and seqs.
+mod arrays;
 mod collections;
 mod comparing;
 mod constructors;
@@ -38,6 +39,7 @@ mod vars;
 /// Every table of builtins.
 pub static TABLES: &[&[Builtin]] = &[
     // Collections and seqs.
+    arrays::TABLE,
     collections::TABLE,
     collections::PREDICATES,
     comparing::TABLE,

@@ -72,6 +72,9 @@ builtins! { pub static TABLE in "clojure.core";
     /// Returns an endless lazy seq that goes round the items of coll, or () if it has none.
     "cycle" { fn(coll: Value) -> Result<Value> { seq::cycle(coll) } }
 
+    /// Returns a seq of what the Java iterator iter has left, or nil. It takes 32 items at a time.
+    "iterator-seq" { fn(iter: Value) -> Result<Value> { seq::from_iterator(iter) } }
+
     /// Returns an empty buffer that can gather up to capacity items for a chunk.
     "chunk-buffer" {
         fn(capacity: &Value) -> Result<Ref<ChunkBuffer>> { ChunkBuffer::new(number::to_int(capacity)?.into()) }
@@ -123,7 +126,10 @@ builtins! { pub static INTERNAL in "clj-jit.rt";
     /// Returns whether coll can be reduced more quickly than by walking its seq.
     "self-reducing?" {
         fn(coll: &Value) -> bool {
-            coll.is_instance(&classes::I_REDUCE_INIT) || coll.is_map() || coll.is_set() || coll.is_a::<Str>()
+            let class = coll.class();
+            class.extends(&classes::I_REDUCE_INIT)
+                || class.extends(&classes::ITERABLE) && !class.extends(&classes::I_SEQ)
+                || coll.is_a::<Str>()
         }
     }
 

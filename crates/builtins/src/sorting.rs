@@ -40,8 +40,10 @@ builtins! { pub static INTERNAL in "clj-jit.rt";
         fn(coll: &Value, key: &Value, ascending: bool) -> Result<Value> { sorted::seq_from(coll, key, ascending) }
     }
 
-    /// Compares the keys a and b in the order of the sorted collection coll.
+    /// Compares an item of the seq of the sorted collection coll with key, in the order of coll.
     "sorted-compare" {
-        fn(coll: &Value, a: &Value, b: &Value) -> Result<i64> { sorted::comparator(coll)?.compare(a, b).map(i64::from) }
+        fn(coll: &Value, item: &Value, key: &Value) -> Result<i64> {
+            sorted::comparator(coll)?.compare(&sorted::key_of(coll, item)?, key).map(i64::from)
+        }
     }
 }

@@ -14,17 +14,16 @@ builtins! { pub static TABLE in "clojure.core";
     "conj!" {
         fn() -> Result<Value> { transient::transient(vector::empty()) }
         fn(coll: Value) -> Value { coll }
-        fn(coll: Value, x: Value) -> Result<Value> { transient::conj(&coll, x).map(|()| coll) }
+        fn(coll: Value, x: Value) -> Result<Value> { transient::conj(coll, x) }
     }
 
     /// Puts each val under its key in a transient map or vector, and returns the transient to go on with.
     "assoc!" {
-        fn(coll: Value, key: Value, val: Value) -> Result<Value> { transient::assoc(&coll, key, val).map(|()| coll) }
+        fn(coll: Value, key: Value, val: Value) -> Result<Value> { transient::assoc(coll, key, val) }
         fn(coll: Value, key: Value, val: Value, kvs: Rest) -> Result<Value> {
-            transient::assoc(&coll, key, val)?;
-            let mut kvs = kvs.into_iter();
+            let (mut coll, mut kvs) = (transient::assoc(coll, key, val)?, kvs.into_iter());
             while let Some(key) = kvs.next().transpose()? {
-                transient::assoc(&coll, key, kvs.next().transpose()?.into())?;
+                coll = transient::assoc(coll, key, kvs.next().transpose()?.into())?;
             }
             Ok(coll)
         }
@@ -32,23 +31,21 @@ builtins! { pub static TABLE in "clojure.core";
 
     /// Takes the keys out of a transient map, and returns the transient to go on with.
     "dissoc!" {
-        fn(map: Value, key: &Value) -> Result<Value> { transient::dissoc(&map, key).map(|()| map) }
+        fn(map: Value, key: &Value) -> Result<Value> { transient::dissoc(map, key) }
         fn(map: Value, key: &Value, ks: Rest) -> Result<Value> {
-            transient::dissoc(&map, key)?;
-            ks.into_iter().try_for_each(|key| transient::dissoc(&map, &key?)).map(|()| map)
+            ks.into_iter().try_fold(transient::dissoc(map, key)?, |map, key| transient::dissoc(map, &key?))
         }
     }
 
     /// Takes the members out of a transient set, and returns the transient to go on with.
     "disj!" {
         fn(set: Value) -> Value { set }
-        fn(set: Value, key: &Value) -> Result<Value> { transient::disj(&set, key).map(|()| set) }
+        fn(set: Value, key: &Value) -> Result<Value> { transient::disj(set, key) }
         fn(set: Value, key: &Value, ks: Rest) -> Result<Value> {
-            transient::disj(&set, key)?;
-            ks.into_iter().try_for_each(|key| transient::disj(&set, &key?)).map(|()| set)
+            ks.into_iter().try_fold(transient::disj(set, key)?, |set, key| transient::disj(set, &key?))
         }
     }
 
     /// Takes the last item off a transient vector, and returns the transient to go on with.
-    "pop!" { fn(coll: Value) -> Result<Value> { transient::pop(&coll).map(|()| coll) } }
+    "pop!" { fn(coll: Value) -> Result<Value> { transient::pop(coll) } }
 }

@@ -6,7 +6,7 @@ use std::sync::{Mutex, OnceLock};
 
 use crate::heap::{Header, Kind, lock};
 use crate::user::{self, UserType};
-use crate::{Object, Ref, Result, Text, Thrown, Value, Visitor, classes, murmur, throw};
+use crate::{Object, Ref, Result, Text, Thrown, Value, Visitor, array, classes, murmur, throw};
 
 /// A `java.lang.Class`. Classes are immortal, and most are `static`s that cost nothing at start-up.
 #[repr(C)]
@@ -108,7 +108,7 @@ pub fn install(class_path: &'static ClassPath) {
 
 /// The class with this full name.
 pub fn by_name(name: &str) -> Option<&'static Class> {
-    user::by_name(name).or_else(|| (CLASS_PATH.get()?.by_name)(name))
+    user::by_name(name).or_else(|| array::class::by_name(name)).or_else(|| (CLASS_PATH.get()?.by_name)(name))
 }
 
 pub(crate) fn default_imports() -> &'static [&'static Class] {
@@ -229,7 +229,12 @@ impl Object for ClassObject {
 
     fn write_string(this: &Ref<Self>, out: &mut Text) -> Result<()> {
         if let Some(class) = this.as_value().as_class() {
-            let _ = write!(out, "{} {}", if class.is_interface { "interface" } else { "class" }, class.name);
+            let sort = match class.is_interface {
+                true => "interface ",
+                false if array::class::primitive(class.name).is_some() => "",
+                false => "class ",
+            };
+            let _ = write!(out, "{sort}{}", class.name);
         }
         Ok(())
     }

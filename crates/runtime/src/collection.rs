@@ -40,23 +40,31 @@ impl Value {
     /// `seqable?`.
     pub fn is_seqable(&self) -> bool {
         let seqable = [&classes::SEQABLE, &classes::ITERABLE, &classes::CHAR_SEQUENCE, &classes::MAP];
-        self.is_nil() || seqable.iter().any(|class| self.is_instance(class))
+        self.is_nil() || self.as_array().is_some() || seqable.iter().any(|class| self.is_instance(class))
     }
 }
 
+/// Passes on `coll` if `vec` and `to-array` can take its items.
+pub(crate) fn expect_convertible(coll: Value) -> Result<Value> {
+    if coll.is_seqable() {
+        return Ok(coll);
+    }
+    Err(crate::throw!(RUNTIME_EXCEPTION, "Unable to convert: class {} to Object[]", coll.class_name()))
+}
+
 /// How to compare the parts of two collections: [`equality::equiv`] or [`equality::equals`].
-pub(crate) trait Sameness: Fn(&Value, &Value) -> Result<bool> {}
+pub trait Sameness: Fn(&Value, &Value) -> Result<bool> {}
 
 impl<F: Fn(&Value, &Value) -> Result<bool>> Sameness for F {}
 
 /// Whether all of `items` pass a test that may throw.
 #[inline(always)]
-pub(crate) fn all<T>(items: impl Iterator<Item = T>, test: impl FnMut(T) -> Result<bool>) -> Result<bool> {
+pub fn all<T>(items: impl Iterator<Item = T>, test: impl FnMut(T) -> Result<bool>) -> Result<bool> {
     items.map(test).find(|passed| !matches!(passed, Ok(true))).unwrap_or(Ok(true))
 }
 
 /// Whether `other` is sequential and has the items of `this`, in order.
-pub(crate) fn same_sequence(this: &Value, other: &Value, same: impl Sameness) -> Result<bool> {
+pub fn same_sequence(this: &Value, other: &Value, same: impl Sameness) -> Result<bool> {
     if !other.is_sequential() && !other.is_instance(&classes::LIST)
         || this.is_counted() && other.is_counted() && this.count()? != other.count()?
     {
@@ -77,7 +85,8 @@ pub fn hash_sequence(this: &Value) -> Result<i32> {
     equality::hash_ordered(this.iter().map(|item| equality::hash(&item?)))
 }
 
-pub(crate) fn hash_code_of_sequence(this: &Value) -> Result<i32> {
+/// The `hashCode` of a `java.util.List`.
+pub fn hash_code_of_sequence(this: &Value) -> Result<i32> {
     equality::hash_code_ordered(this.iter().map(|item| item?.hash_code()))
 }
 

@@ -50,7 +50,7 @@ pub(crate) fn hash_code_ordered(hashes: impl Iterator<Item = Result<i32>>) -> Re
 }
 
 /// The `hashCode` of a `java.util.Set` or `Map`, from that of each item.
-pub(crate) fn hash_code_unordered(hashes: impl Iterator<Item = Result<i32>>) -> Result<i32> {
+pub fn hash_code_unordered(hashes: impl Iterator<Item = Result<i32>>) -> Result<i32> {
     Ok(sum_of_powers(hashes, 0, 1)?.0)
 }
 

@@ -28,6 +28,7 @@ pub mod user;
 pub mod value;
 pub mod var;
 
+pub mod array;
 pub mod collection;
 pub mod list;
 pub mod map;

@@ -180,7 +180,7 @@ macro_rules! keyword {
 fn look_up(name: &Value, args: &mut [Value]) -> Result<Value> {
     match args {
         [collection] => Ok(collection.get(name)?.unwrap_or_default()),
-        [collection, default] => Ok(collection.get(name)?.unwrap_or_else(|| default.take())),
+        [collection, default] => collection.get_or(name, default),
         _ if name.is_a::<Keyword>() => {
             Err(throw!(ARITY_EXCEPTION, "Wrong number of args ({}) passed to: {name}", args.len()))
         }

@@ -311,6 +311,15 @@ impl Ref<Namespace> {
     /// What `symbol` means here, as `ns-resolve` answers. Privacy is not checked.
     pub fn resolve(&self, symbol: &Symbol) -> Option<Mapping> {
         match symbol.namespace() {
+            Some(element) if let &[digit @ b'1'..=b'9'] = symbol.name().as_bytes() => {
+                let element = crate::array::class::primitive(element).or_else(|| {
+                    match self.resolve_name(element)? {
+                        Mapping::Class(class) => Some(class),
+                        Mapping::Var(_) => None,
+                    }
+                })?;
+                Some(Mapping::Class(crate::array::class::nested(element, (digit - b'0').into())))
+            }
             Some(qualifier) => self.qualifier(qualifier)?.interned(symbol.name()).map(Mapping::Var),
             None => self.resolve_name(symbol.name()),
         }

@@ -7,7 +7,7 @@
 #![allow(unsafe_code)]
 
 mod collection_fallback;
-mod fallback;
+pub(crate) mod fallback;
 
 use crate::heap::{HeapType, Ref, Visitor, type_of};
 use crate::{Class, Result, Text, Value};
@@ -153,7 +153,7 @@ operations! {
 
     /// `count`. [`crate::seq::count`] does not hold the head of a seq.
     fn count(borrowed) -> Result<usize>;
-    /// `nth`, with `None` for an index out of range. [`crate::seq::nth`] does not hold the head of a seq.
+    /// `nth`, with `None` for an index out of range. [`crate::seq::nth_or`] does not hold the head of a seq.
     fn nth(borrowed, index: i64) -> Result<Option<Value>>;
     /// `get`, with `None` for a missing key.
     fn get(borrowed, key: &Value) -> Result<Option<Value>>;
@@ -175,4 +175,9 @@ operations! {
     fn disj(owned, key: &Value) -> Result<Value>;
     /// `pop`.
     fn pop(owned) -> Result<Value>;
+
+    /// A Java iterator's `hasNext`.
+    fn has_next(borrowed) -> Result<bool>;
+    /// A Java iterator's `next`.
+    fn take_next(borrowed) -> Result<Value>;
 }

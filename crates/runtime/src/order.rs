@@ -1,7 +1,8 @@
 //! `compare`, functions as comparators, and sorting.
 
+use crate::user::{Instance, Method};
 use crate::value::View;
-use crate::{Result, Trace, Value, Visitor, classes, list, number, poll, seq};
+use crate::{Result, Trace, Value, Visitor, classes, function, list, number, poll, seq};
 
 /// `compare`.
 #[inline(always)]
@@ -40,6 +41,16 @@ impl Comparator {
         Ok(Comparator(function.non_nil()))
     }
 
+    /// The order as a `java.util.Comparator`.
+    pub fn to_value(&self) -> Value {
+        self.0.clone().unwrap_or_else(|| {
+            function::from_fn(Value::NIL, |_, args| match args {
+                [a, b] => compare(a, b).map(Value::int),
+                _ => Err(function::arity_error(args.len(), "clojure.core/compare")),
+            })
+        })
+    }
+
     pub(crate) fn is_natural(&self) -> bool {
         self.0.is_none()
     }
@@ -48,7 +59,7 @@ impl Comparator {
     #[inline]
     pub fn compare(&self, a: &Value, b: &Value) -> Result<i32> {
         let Some(function) = &self.0 else { return compare(a, b) };
-        let answer = function.call([a.clone(), b.clone()])?;
+        let answer = ask(function, a, b)?;
         match answer.view() {
             View::Bool(true) => Ok(-1),
             View::Bool(false) => Ok(function.call([b.clone(), a.clone()])?.is_truthy().into()),
@@ -58,14 +69,22 @@ impl Comparator {
 
     /// Whether `a` comes before `b`, which takes only one call of a predicate.
     #[inline]
-    fn is_before(&self, a: &Value, b: &Value) -> Result<bool> {
+    pub fn is_before(&self, a: &Value, b: &Value) -> Result<bool> {
         let Some(function) = &self.0 else { return Ok(compare(a, b)? < 0) };
-        let answer = function.call([a.clone(), b.clone()])?;
+        let answer = ask(function, a, b)?;
         match answer.view() {
             View::Bool(is_before) => Ok(is_before),
             _ => Ok(int_value(&answer)? < 0),
         }
     }
+}
+
+#[inline(always)]
+fn ask(comparator: &Value, a: &Value, b: &Value) -> Result<Value> {
+    if comparator.is_a::<Instance>() {
+        return Method::Compare.call([comparator.clone(), a.clone(), b.clone()]);
+    }
+    comparator.call([a.clone(), b.clone()])
 }
 
 #[inline]

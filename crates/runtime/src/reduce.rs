@@ -51,8 +51,25 @@ pub fn items(items: impl Iterator<Item = Value>, f: &Value, init: Value) -> Resu
     fold(items, init, |acc, item| f.call([acc, item]))
 }
 
+/// Reduces what a Java iterator has left.
+pub fn iterator(iterator: &Value, f: &Value, init: Value) -> Result<Value> {
+    let next = || iterator.has_next()?.then(|| iterator.take_next()).transpose();
+    fold(std::iter::from_fn(|| next().transpose()), init, |acc, item| f.call([acc, item?]))
+}
+
+/// `conj` as a reducing function, for what gives its items only by reducing itself.
+pub(crate) fn conj_function() -> Value {
+    crate::function::from_fn(Value::NIL, |_, args| match args {
+        [coll, item] => coll.take().conj(item.take()),
+        _ => Err(crate::function::arity_error(args.len(), "clojure.core/conj")),
+    })
+}
+
 /// `reduce` without an initial value.
 pub fn from_first(coll: Value, f: &Value) -> Result<Value> {
+    if let Some(method) = crate::user::Method::Reduce.of(&coll)? {
+        return method.call([coll, f.clone()]);
+    }
     let Some(seq) = coll.seq()?.non_nil() else { return f.call([]) };
     let init = seq.first()?;
     seq.rest()?.reduce(f, init)

@@ -32,6 +32,9 @@ pub fn from_literal(items: &mut [Value]) -> Result<Value> {
 
 /// The hash set of the items of a seqable value.
 pub fn from_collection(coll: Value) -> Result<Value> {
+    if coll.is_instance(&classes::I_REDUCE_INIT) && !coll.is_collection() {
+        return coll.reduce(&crate::reduce::conj_function(), empty());
+    }
     let mut set = HashSet::empty_set();
     coll.into_items().try_for_each(|item| HashSet::insert(&mut set, item?))?;
     Ok(set.into())
@@ -74,7 +77,7 @@ impl Ref<HashSet> {
 }
 
 /// Whether `other` is a set with the members of `this`.
-pub(crate) fn same_members(this: &Value, other: &Value) -> Result<bool> {
+pub fn same_members(this: &Value, other: &Value) -> Result<bool> {
     poll()?;
     Ok(other.is_instance(&classes::SET)
         && other.count()? == this.count()?

@@ -3,6 +3,7 @@
 
 use crate::map::{self, ArrayMap, HashMap};
 use crate::set::HashSet;
+use crate::user::{Instance, Method};
 use crate::{Class, Guarded, Object, Ref, Result, Thrown, Value, Visitor, classes, throw, vector};
 
 /// A transient vector, map or set.
@@ -29,8 +30,8 @@ fn used_up() -> Thrown {
 
 /// `transient`.
 pub fn transient(coll: Value) -> Result<Value> {
-    if !coll.is_instance(&classes::I_EDITABLE_COLLECTION) {
-        return Err(coll.cast_error(&classes::I_EDITABLE_COLLECTION));
+    if coll.is_a::<Instance>() || !coll.is_instance(&classes::I_EDITABLE_COLLECTION) {
+        return Method::AsTransient.call([coll]);
     }
     let shape = if coll.is_vector() {
         Shape::Vector
@@ -43,63 +44,73 @@ pub fn transient(coll: Value) -> Result<Value> {
 }
 
 /// `persistent!`.
-pub fn persistent(transient: &Value) -> Result<Value> {
-    transient.expect::<Transient>(&classes::I_TRANSIENT_COLLECTION)?.take()
+pub fn persistent(this: &Value) -> Result<Value> {
+    this.downcast::<Transient>().map_or_else(|| Method::Persistent.call([this.clone()]), |own| own.take())
 }
 
 /// `conj!`.
 #[inline]
-pub fn conj(transient: &Value, item: Value) -> Result<()> {
-    let transient = transient.expect::<Transient>(&classes::I_TRANSIENT_COLLECTION)?;
-    transient.edit(|coll| match (transient.shape, coll.downcast_mut::<HashSet>()) {
+pub fn conj(this: Value, item: Value) -> Result<Value> {
+    let Some(own) = this.downcast::<Transient>() else { return Method::TransientConj.call([this, item]) };
+    own.edit(|coll| match (own.shape, coll.downcast_mut::<HashSet>()) {
         (_, Some(set)) => HashSet::insert(set, item),
         (Shape::Map(limit), _) => {
             map::for_each_added(&item, |key, value| map::insert(coll, key, value, limit as usize))
         }
         _ => coll.take().conj(item).map(|vector| *coll = vector),
-    })
+    })?;
+    Ok(this)
 }
 
 /// `assoc!`.
 #[inline]
-pub fn assoc(transient: &Value, key: Value, value: Value) -> Result<()> {
-    let class = &classes::I_TRANSIENT_ASSOCIATIVE;
-    let this = transient.expect::<Transient>(class)?;
-    this.edit(|coll| match this.shape {
+pub fn assoc(this: Value, key: Value, value: Value) -> Result<Value> {
+    let Some(own) = this.downcast::<Transient>() else {
+        return Method::TransientAssoc.call([this, key, value]);
+    };
+    own.edit(|coll| match own.shape {
         Shape::Map(limit) => map::insert(coll, key, value, limit as usize),
         Shape::Vector => {
             vector::assoc_index(&key, coll.count()?)?;
             coll.take().assoc(key, value).map(|vector| *coll = vector)
         }
-        Shape::Set => Err(transient.cast_error(class)),
-    })
+        Shape::Set => Err(this.cast_error(&classes::I_TRANSIENT_ASSOCIATIVE)),
+    })?;
+    Ok(this)
 }
 
 /// `dissoc!`.
-pub fn dissoc(transient: &Value, key: &Value) -> Result<()> {
-    let class = &classes::I_TRANSIENT_MAP;
-    transient.expect::<Transient>(class)?.edit(|coll| match coll.downcast_mut::<HashMap>() {
+pub fn dissoc(this: Value, key: &Value) -> Result<Value> {
+    let Some(own) = this.downcast::<Transient>() else {
+        return Method::TransientWithout.call([this, key.clone()]);
+    };
+    let not_a_map = || this.cast_error(&classes::I_TRANSIENT_MAP);
+    own.edit(|coll| match coll.downcast_mut::<HashMap>() {
         Some(map) => HashMap::remove(map, key),
-        None => ArrayMap::swap_remove(coll.downcast_mut().ok_or_else(|| transient.cast_error(class))?, key),
-    })
+        None => ArrayMap::swap_remove(coll.downcast_mut().ok_or_else(not_a_map)?, key),
+    })?;
+    Ok(this)
 }
 
 /// `disj!`.
-pub fn disj(transient: &Value, item: &Value) -> Result<()> {
-    let class = &classes::I_TRANSIENT_SET;
-    let this = transient.expect::<Transient>(class)?;
-    this.edit(|coll| HashSet::remove(coll.downcast_mut().ok_or_else(|| transient.cast_error(class))?, item))
+pub fn disj(this: Value, item: &Value) -> Result<Value> {
+    let Some(own) = this.downcast::<Transient>() else {
+        return Method::TransientDisjoin.call([this, item.clone()]);
+    };
+    let not_a_set = || this.cast_error(&classes::I_TRANSIENT_SET);
+    own.edit(|coll| HashSet::remove(coll.downcast_mut().ok_or_else(not_a_set)?, item))?;
+    Ok(this)
 }
 
 /// `pop!`.
-pub fn pop(transient: &Value) -> Result<()> {
-    let class = &classes::I_TRANSIENT_VECTOR;
-    let this = transient.expect::<Transient>(class)?;
-    this.edit(|coll| match this.shape {
+pub fn pop(this: Value) -> Result<Value> {
+    let Some(own) = this.downcast::<Transient>() else { return Method::TransientPop.call([this]) };
+    own.edit(|coll| match own.shape {
         Shape::Vector if coll.count()? == 0 => Err(vector::cannot_pop()),
         Shape::Vector => coll.take().pop().map(|vector| *coll = vector),
-        Shape::Map(_) | Shape::Set => Err(transient.cast_error(class)),
-    })
+        Shape::Map(_) | Shape::Set => Err(this.cast_error(&classes::I_TRANSIENT_VECTOR)),
+    })?;
+    Ok(this)
 }
 
 impl Transient {

@@ -215,14 +215,14 @@ fn sets_agree_with_a_btree() {
 #[test]
 fn transient_maps_agree_with_a_btree() {
     let step = |rng: &mut Rng, grows, map, model: &mut Pairs| {
-        let map = transient::transient(map)?;
+        let mut map = transient::transient(map)?;
         for key in (0..rng.u8(..4)).map(|_| key(rng.u16(..40))) {
             if grows {
                 model.insert(key.to_string(), 1);
-                transient::assoc(&map, key, 1_i64.into())?;
+                map = transient::assoc(map, key, 1_i64.into())?;
             } else {
                 model.remove(&key.to_string());
-                transient::dissoc(&map, &key)?;
+                map = transient::dissoc(map, &key)?;
             }
         }
         transient::persistent(&map)

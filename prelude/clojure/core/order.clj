@@ -9,7 +9,7 @@
 (defn rt/bound
   "A predicate of the entries of the sorted collection sc: whether their key stands to key as test asks."
   [sc test key]
-  (fn [entry] (test (rt/sorted-compare sc (if (map? sc) (first entry) entry) key) 0)))
+  (fn [entry] (test (rt/sorted-compare sc entry key) 0)))
 
 (defn rt/seq-from-bound
   "The entries of sc, in either direction, from the first that is within the bound."

@@ -146,6 +146,8 @@ crate::classes! { pub(super) static TABLE;
     class PERSISTENT_TREE_MAP_SEQ = "clojure.lang.PersistentTreeMap$Seq": A_SEQ;
     class KEY_SEQ = "clojure.lang.APersistentMap$KeySeq": A_SEQ;
     class VAL_SEQ = "clojure.lang.APersistentMap$ValSeq": A_SEQ;
+    class SEQ_ITERATOR = "clojure.lang.SeqIterator": OBJECT, ITERATOR;
+    class VEC = "clojure.core.Vec": OBJECT, I_PERSISTENT_VECTOR, I_FN, I_OBJ, I_HASH_EQ, LIST, COMPARABLE, I_TYPE;
     class PERSISTENT_QUEUE_SEQ = "clojure.lang.PersistentQueue$Seq": A_SEQ;
     class EDUCTION = "clojure.core.Eduction": OBJECT, ITERABLE, I_REDUCE_INIT, SEQUENTIAL, I_TYPE;
 }

@@ -6,7 +6,7 @@
 
 use std::sync::Mutex;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
-use std::sync::atomic::{AtomicPtr, AtomicU16};
+use std::sync::atomic::{AtomicPtr, AtomicU8, AtomicU16, AtomicU32, AtomicU64};
 
 use super::{Header, Ref, Trace, Visitor, checking, lock};
 use crate::object::Operations;
@@ -113,6 +113,15 @@ fixed_kinds! {
     HashSet = crate::set::HashSet,
     Transient = crate::transient::Transient,
     Reduced = crate::reduce::Reduced,
+    Longs = crate::array::Primitives<i64>[AtomicU64],
+    Ints = crate::array::Primitives<i32>[AtomicU32],
+    Shorts = crate::array::Primitives<i16>[AtomicU16],
+    Bytes = crate::array::Primitives<i8>[AtomicU8],
+    Doubles = crate::array::Primitives<f64>[AtomicU64],
+    Floats = crate::array::Primitives<f32>[AtomicU32],
+    Chars = crate::array::Primitives<u16>[AtomicU16],
+    Booleans = crate::array::Primitives<bool>[AtomicU8],
+    Objects = crate::array::Objects[crate::Guarded<Value>],
 }
 
 /// The table for the kind in a live object's header.

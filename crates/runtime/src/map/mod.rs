@@ -125,7 +125,7 @@ pub(crate) fn insert(map: &mut Value, key: Value, value: Value, limit: usize) ->
 /// Calls `add` with the keys and values that `conj` adds to a map for `item`: a pair, or a
 /// collection of entries.
 pub(crate) fn for_each_added(item: &Value, mut add: impl FnMut(Value, Value) -> Result<()>) -> Result<()> {
-    if item.is_vector() {
+    if item.is_vector() || item.is_instance(&classes::JAVA_MAP_ENTRY) {
         if item.count()? != 2 {
             return Err(throw!(ILLEGAL_ARGUMENT_EXCEPTION, "Vector arg to map conj must be a pair"));
         }
@@ -135,6 +135,12 @@ pub(crate) fn for_each_added(item: &Value, mut add: impl FnMut(Value, Value) -> 
         return map.pairs().try_for_each(|(key, value)| add(key.clone(), value.clone()));
     }
     item.entries().try_for_each(|entry| entry.and_then(|(key, value)| add(key, value)))
+}
+
+/// `conj` on any map.
+pub(crate) fn conj(mut map: Value, item: &Value) -> Result<Value> {
+    for_each_added(item, |key, value| map.take().assoc(key, value).map(|grown| map = grown))?;
+    Ok(map)
 }
 
 impl Value {
@@ -154,7 +160,14 @@ pub(crate) fn same_entries<'a>(
     poll()?;
     Ok(other.is_instance(&classes::MAP)
         && other.count()? == count
-        && all(pairs, |(key, value)| other.get(key)?.map_or(Ok(false), |theirs| same(value, &theirs)))?)
+        && all(pairs, |(key, value)| has_entry(other, key, value, &same))?)
+}
+
+/// Whether `map` has a value under `key` that is the same as `value`.
+pub fn has_entry(map: &Value, key: &Value, value: &Value, same: impl Sameness) -> Result<bool> {
+    // A user type gives `nil` for a missing key too.
+    Ok(map.get(key)?.map_or(Ok(false), |found| same(value, &found))?
+        && (!value.is_nil() || map.contains(key)?))
 }
 
 /// Whether a plain map may be `=` to `other`, which is not so of a record.
@@ -163,9 +176,11 @@ pub(crate) fn is_comparable(other: &Value) -> bool {
 }
 
 pub(crate) fn hash_entries<'a>(pairs: impl Iterator<Item = (&'a Value, &'a Value)>) -> Result<i32> {
-    equality::hash_unordered(
-        pairs.map(|(key, value)| equality::hash_ordered([key, value].into_iter().map(equality::hash))),
-    )
+    equality::hash_unordered(pairs.map(|(key, value)| hash_entry(key, value)))
+}
+
+pub(crate) fn hash_entry(key: &Value, value: &Value) -> Result<i32> {
+    equality::hash_ordered([key, value].into_iter().map(equality::hash))
 }
 
 /// Calling a map looks a key up.
@@ -229,11 +244,7 @@ macro_rules! map_methods {
         }
 
         fn conj(this: Ref<Self>, item: Value) -> Result<Value> {
-            let mut map = Value::from(this);
-            $crate::map::for_each_added(&item, |key, value| {
-                map.take().assoc(key, value).map(|grown| map = grown)
-            })?;
-            Ok(map)
+            $crate::map::conj(this.into(), &item)
         }
     };
 }

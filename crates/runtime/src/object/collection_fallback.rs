@@ -113,7 +113,9 @@ pub(crate) fn nth(this: &Value, index: i64) -> Result<Option<Value>> {
     match this.downcast::<Str>() {
         Some(string) => Ok(char_at(string, index)),
         None if this.is_nil() => Ok(None),
-        None if this.is_sequential() => seq::nth_by_walking(this.clone(), index),
+        None if this.is_sequential() || this.is_instance(&classes::LIST) => {
+            seq::nth_by_walking(this.clone(), index)
+        }
         None => Err(unsupported("nth", this)),
     }
 }
@@ -128,12 +130,12 @@ pub(crate) fn get(this: &Value, key: &Value) -> Result<Option<Value>> {
 pub(crate) fn contains(this: &Value, key: &Value) -> Result<bool> {
     let has_keys = this.is_nil()
         || [&classes::ASSOCIATIVE, &classes::I_PERSISTENT_SET].iter().any(|class| this.is_instance(class))
-        || this.is_a::<Str>() && number::is_number(key);
+        || (this.is_a::<Str>() || this.as_array().is_some()) && number::is_number(key);
     if has_keys { Ok(this.get(key)?.is_some()) } else { Err(has_no_keys("contains?", this)) }
 }
 
 pub(crate) fn find(this: &Value, key: &Value) -> Result<Value> {
-    if !this.is_nil() && !this.is_instance(&classes::ASSOCIATIVE) {
+    if !this.is_nil() && !this.is_instance(&classes::ASSOCIATIVE) && !this.is_instance(&classes::MAP) {
         return Err(has_no_keys("find", this));
     }
     Ok(this.get(key)?.map(|value| map::entry(key.clone(), value)).into())
@@ -169,4 +171,12 @@ pub(crate) fn disj(this: Value, _: &Value) -> Result<Value> {
 
 pub(crate) fn pop(this: Value) -> Result<Value> {
     nil_or_cast_error(&this, &classes::I_PERSISTENT_STACK)
+}
+
+pub(crate) fn has_next(this: &Value) -> Result<bool> {
+    Err(this.cast_error(&classes::ITERATOR))
+}
+
+pub(crate) fn take_next(this: &Value) -> Result<Value> {
+    Err(this.cast_error(&classes::ITERATOR))
 }

@@ -2,11 +2,11 @@
 
 use std::fmt::Write;
 
-pub(super) use super::collection_fallback::*;
+pub(crate) use super::collection_fallback::*;
 use crate::value::View;
 use crate::{Class, Result, Text, Value, classes, function, number};
 
-pub(super) fn class(this: &Value) -> &'static Class {
+pub(crate) fn class(this: &Value) -> &'static Class {
     match this.view() {
         View::Nil => &classes::NIL,
         View::Bool(_) => &classes::BOOLEAN,
@@ -21,23 +21,27 @@ pub(super) fn class(this: &Value) -> &'static Class {
     }
 }
 
-pub(super) fn equiv(this: &Value, other: &Value) -> Result<bool> {
-    if this.is_heap() { this.equals(other) } else { number::scalar_equiv(this, other) }
+pub(crate) fn equiv(this: &Value, other: &Value) -> Result<bool> {
+    if !this.is_heap() {
+        return number::scalar_equiv(this, other);
+    }
+    // A Clojure collection has the last word on whether a host collection is equal to it.
+    Ok(this.equals(other)? || other.is_collection() && !this.is_collection() && other.equiv(this)?)
 }
 
-pub(super) fn equals(this: &Value, other: &Value) -> Result<bool> {
+pub(crate) fn equals(this: &Value, other: &Value) -> Result<bool> {
     if this.is_heap() { Ok(this.is(other)) } else { number::scalar_equals(this, other) }
 }
 
-pub(super) fn hasheq(this: &Value) -> Result<i32> {
+pub(crate) fn hasheq(this: &Value) -> Result<i32> {
     if this.is_heap() { this.hash_code() } else { Ok(number::scalar_hasheq(this)) }
 }
 
-pub(super) fn hash_code(this: &Value) -> Result<i32> {
+pub(crate) fn hash_code(this: &Value) -> Result<i32> {
     Ok(if this.is_heap() { this.identity_hash() } else { number::scalar_hash_code(this) })
 }
 
-pub(super) fn compare_to(this: &Value, other: &Value) -> Result<i32> {
+pub(crate) fn compare_to(this: &Value, other: &Value) -> Result<i32> {
     if this.is_heap() {
         Err(this.cast_error(&classes::COMPARABLE))
     } else {
@@ -45,7 +49,7 @@ pub(super) fn compare_to(this: &Value, other: &Value) -> Result<i32> {
     }
 }
 
-pub(super) fn write_string(this: &Value, out: &mut Text) -> Result<()> {
+pub(crate) fn write_string(this: &Value, out: &mut Text) -> Result<()> {
     if this.is_heap() {
         let _ = write!(out, "{}@{:x}", this.class_name(), this.hash_code()?);
     } else {
@@ -54,30 +58,30 @@ pub(super) fn write_string(this: &Value, out: &mut Text) -> Result<()> {
     Ok(())
 }
 
-pub(super) fn print(this: &Value, printer: &mut crate::print::Printer) -> Result<()> {
+pub(crate) fn print(this: &Value, printer: &mut crate::print::Printer) -> Result<()> {
     printer.by_class(this)
 }
 
-pub(super) fn meta(_: &Value) -> Result<Value> {
+pub(crate) fn meta(_: &Value) -> Result<Value> {
     Ok(Value::NIL)
 }
 
-pub(super) fn with_meta(this: Value, _: Value) -> Result<Value> {
+pub(crate) fn with_meta(this: Value, _: Value) -> Result<Value> {
     Err(this.cast_error(&classes::I_OBJ))
 }
 
-pub(super) fn invoke(this: &Value, _: &mut [Value]) -> Result<Value> {
+pub(crate) fn invoke(this: &Value, _: &mut [Value]) -> Result<Value> {
     Err(this.cast_error(&classes::I_FN))
 }
 
-pub(super) fn apply(this: &Value, args: Value) -> Result<Value> {
+pub(crate) fn apply(this: &Value, args: Value) -> Result<Value> {
     function::apply_by_spreading(this, args)
 }
 
-pub(super) fn dereference(this: &Value) -> Result<Value> {
+pub(crate) fn dereference(this: &Value) -> Result<Value> {
     Err(this.cast_error(&classes::FUTURE))
 }
 
-pub(super) fn is_realized(this: &Value) -> Result<bool> {
+pub(crate) fn is_realized(this: &Value) -> Result<bool> {
     Err(this.cast_error(&classes::I_PENDING))
 }

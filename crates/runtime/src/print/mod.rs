@@ -1,6 +1,7 @@
 //! The printer. A type with a literal form overrides [`Object::print`](crate::Object::print) and
 //! builds on the helpers here, which apply the `*print-...*` vars.
 
+mod collections;
 mod methods;
 mod objects;
 mod scalars;

@@ -20,7 +20,12 @@ impl Printer<'_> {
             self.out.extend((value.class() == &classes::BIG_INT).then_some('N'));
             self.out.extend(value.is_a::<Decimal>().then_some('M'));
         } else if let Some(class) = value.as_class() {
-            self.out.push_str(class.name());
+            let _ = match crate::array::class::element(class) {
+                (element, 0) => write!(self.out, "{}", element.name()),
+                (element, dimensions) => write!(self.out, "{}/{dimensions}", element.name()),
+            };
+        } else if let Some(printed) = self.collection(value) {
+            printed?;
         } else if let Some(throwable) = value.downcast() {
             self.error(throwable)?;
         } else {
@@ -30,7 +35,9 @@ impl Printer<'_> {
     }
 
     fn object(&mut self, value: &Value) -> Result<()> {
-        let _ = write!(self.out, "#object[{} {:#x} ", value.class_name(), value.identity_hash());
+        let (class, quote) =
+            (value.class_name(), if value.as_array().is_some() && self.readably { "\"" } else { "" });
+        let _ = write!(self.out, "#object[{quote}{class}{quote} {:#x} ", value.identity_hash());
         if value.is_instance(&classes::I_DEREF) {
             let (status, contents) = state_of(value)?;
             let entries = [(keyword!("status").clone(), status.clone()), (keyword!("val").clone(), contents)];

@@ -8,6 +8,7 @@ mod chunk;
 mod cons;
 mod indexed;
 mod iter;
+mod iterator;
 mod lazy;
 mod range;
 mod repeating;
@@ -19,12 +20,14 @@ pub use cons::{Cons, cons};
 pub(crate) use indexed::StringCursor;
 pub use indexed::{ArraySeq, from_arguments};
 pub use iter::Iter;
+pub use iterator::{from_iterator, iterator, no_such_element};
 pub use lazy::{LazySeq, lazy};
 pub use range::range;
 pub use repeating::{cycle, iterate, repeat};
 pub use walk::{Cursor, Walk};
 
-use crate::{Result, Str, Thrown, Value, poll, string, throw};
+use crate::user::{Instance, Method};
+use crate::{Result, Str, Thrown, Value, classes, poll, string, throw};
 
 /// `count`, letting go of each cell of a seq as it passes.
 #[inline]
@@ -50,24 +53,42 @@ pub(crate) fn count_by_walking(mut coll: Value) -> Result<usize> {
     }
 }
 
-/// `nth` with `None` for an index out of range, letting go of each cell of a seq as it passes.
+/// `nth` with a default, letting go of each cell of a seq as it passes.
 #[inline]
-pub fn nth(coll: Value, index: i64) -> Result<Option<Value>> {
-    let class = coll.class();
-    if class.extends(&crate::classes::I_SEQ) && !class.extends(&crate::classes::COUNTED) {
-        nth_by_walking(coll, index)
+pub fn nth_or(coll: Value, index: i64, default: &Value) -> Result<Value> {
+    if coll.is_a::<Instance>() && coll.is_instance(&classes::INDEXED) {
+        return Method::NthOr.call([coll, index.into(), default.clone()]);
+    }
+    let found = if is_walked(&coll) { nth_by_walking(coll, index) } else { coll.nth(index) };
+    Ok(found?.unwrap_or_else(|| default.clone()))
+}
+
+/// The same without a default.
+#[inline]
+pub fn nth_or_throw(coll: Value, index: i64) -> Result<Value> {
+    if coll.is_a::<Instance>() && coll.is_instance(&classes::INDEXED) {
+        Method::Nth.call([coll, index.into()])
+    } else if is_walked(&coll) {
+        nth_by_walking(coll, index)?.ok_or_else(out_of_bounds)
     } else {
-        coll.nth(index)
+        coll.nth(index)?.map_or_else(|| missing_item(&coll, index), Ok)
     }
 }
 
-/// `nth` without a default.
 #[inline]
-pub fn nth_or_throw(coll: Value, index: i64) -> Result<Value> {
-    if let Some(text) = coll.downcast::<Str>() {
-        return coll.nth(index)?.ok_or_else(|| string::index_error(index, text.len_utf16()));
+fn is_walked(coll: &Value) -> bool {
+    let class = coll.class();
+    class.extends(&classes::I_SEQ) && !class.extends(&classes::COUNTED)
+}
+
+#[cold]
+fn missing_item(coll: &Value, index: i64) -> Result<Value> {
+    match coll.downcast::<Str>() {
+        Some(text) => Err(string::index_error(index, text.len_utf16())),
+        None if coll.is_nil() => Ok(Value::NIL),
+        None if coll.as_array().is_some() => Err(throw!(ARRAY_INDEX_OUT_OF_BOUNDS_EXCEPTION)),
+        None => Err(out_of_bounds()),
     }
-    if coll.is_nil() { Ok(coll) } else { nth(coll, index)?.ok_or_else(out_of_bounds) }
 }
 
 pub(crate) fn nth_by_walking(coll: Value, index: i64) -> Result<Option<Value>> {

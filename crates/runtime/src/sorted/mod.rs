@@ -7,6 +7,7 @@ use tree::Tree;
 use crate::map::{self, Part, map_methods};
 use crate::order::Comparator;
 use crate::set::{self, set_methods};
+use crate::user::Method;
 use crate::{Class, Object, Ref, Result, Value, Visitor, classes, equality, heap_type};
 
 #[derive(Clone)]
@@ -39,27 +40,43 @@ pub fn set(comparator: Comparator, items: Value) -> Result<Value> {
     Ok(Ref::new(SortedSet { tree, meta: Value::NIL }).into())
 }
 
-/// The tree of a sorted collection, and what its seqs give.
-fn open(coll: &Value) -> Result<(&Tree, Part)> {
-    match coll.downcast::<SortedMap>() {
-        Some(map) => Ok((&map.tree, Part::Entry)),
-        None => Ok((&coll.expect::<SortedSet>(&classes::SORTED)?.tree, Part::Key)),
-    }
+/// The tree of a built-in sorted collection, and what its seqs give.
+fn open(coll: &Value) -> Option<(&Tree, Part)> {
+    let of_map = coll.downcast::<SortedMap>().map(|map| (&map.tree, Part::Entry));
+    of_map.or_else(|| coll.downcast::<SortedSet>().map(|set| (&set.tree, Part::Key)))
 }
 
 /// The seq of a sorted collection in either direction.
 pub fn seq(coll: &Value, ascending: bool) -> Result<Value> {
-    open(coll).map(|(tree, part)| tree.seq_of(part, ascending))
+    match open(coll) {
+        Some((tree, part)) => Ok(tree.seq_of(part, ascending)),
+        None => Method::SortedSeq.call([coll.clone(), ascending.into()]),
+    }
 }
 
 /// The same, without the items that come before `key` in that direction.
 pub fn seq_from(coll: &Value, key: &Value, ascending: bool) -> Result<Value> {
-    open(coll).and_then(|(tree, part)| tree.seq_from(key, part, ascending))
+    match open(coll) {
+        Some((tree, part)) => tree.seq_from(key, part, ascending),
+        None => Method::SeqFrom.call([coll.clone(), key.clone(), ascending.into()]),
+    }
 }
 
 /// The order of a sorted collection's keys.
-pub fn comparator(coll: &Value) -> Result<&Comparator> {
-    open(coll).map(|(tree, _)| &tree.comparator)
+pub fn comparator(coll: &Value) -> Result<Comparator> {
+    match open(coll) {
+        Some((tree, _)) => Ok(tree.comparator.clone()),
+        None => Comparator::new(Method::Comparator.call([coll.clone()])?),
+    }
+}
+
+/// The key by which an item of a sorted collection's seq is sorted.
+pub fn key_of(coll: &Value, item: &Value) -> Result<Value> {
+    match open(coll) {
+        Some((_, Part::Entry)) => Ok(map::split_entry(item)?.0),
+        Some(_) => Ok(item.clone()),
+        None => Method::EntryKey.call([coll.clone(), item.clone()]),
+    }
 }
 
 /// Collections whose keys cannot be compared with each other are unequal.

@@ -5,15 +5,18 @@
 //! [`Volatile`](crate::reference::Volatile).
 
 mod instance;
+mod method;
 mod record;
 
 use std::collections::BTreeMap;
 use std::sync::{Mutex, OnceLock};
 
 pub use instance::Instance;
+pub use method::Method;
 pub use record::Record;
 use serde::{Deserialize, Serialize};
 
+use crate::equality::CachedHash;
 use crate::function::Closure;
 use crate::heap::{Shared, lock, make_permanent};
 use crate::reference::Volatile;
@@ -82,6 +85,10 @@ pub struct UserType {
     /// Their names as keywords.
     pub keywords: Vec<Shared<Ref<Keyword>>>,
     methods: OnceLock<Vec<(String, Shared)>>,
+    /// What it has for each [`Method`].
+    slots: OnceLock<Box<[method::Slot]>>,
+    /// The hash of its name as a symbol, which is part of a record's hash.
+    name_hash: CachedHash,
 }
 
 static DEFINED: Mutex<BTreeMap<&str, &Class>> = Mutex::new(BTreeMap::new());
@@ -118,7 +125,14 @@ pub fn define_type(
     fields: Vec<Field>,
 ) -> &'static Class {
     let keywords = fields.iter().map(|field| Shared::new(Keyword::new(None, &field.name))).collect();
-    let definition = Box::leak(Box::new(UserType { sort, fields, keywords, methods: OnceLock::new() }));
+    let definition = Box::leak(Box::new(UserType {
+        sort,
+        fields,
+        keywords,
+        methods: OnceLock::new(),
+        slots: OnceLock::new(),
+        name_hash: CachedHash::unknown(),
+    }));
     register(Class::new(name.to_owned().leak(), supers.leak(), false).defined_by(definition))
 }
 

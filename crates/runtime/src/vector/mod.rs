@@ -5,13 +5,15 @@ mod seqs;
 mod subvec;
 mod trie;
 mod tuple;
+mod typed;
 
 pub use subvec::subvec;
 pub use trie::Vector;
 pub use tuple::Tuple;
+pub use typed::typed;
 
 use crate::seq::out_of_bounds;
-use crate::{Result, Thrown, Value, classes, function, number, order, poll, throw};
+use crate::{Result, Thrown, Value, classes, collection, function, number, order, poll, reduce, throw};
 
 /// The most items in a tuple, and in a node of a trie.
 pub const WIDTH: usize = 32;
@@ -47,10 +49,10 @@ pub fn from_collection(coll: Value) -> Result<Value> {
     if coll.is_vector() && coll.is_instance(&classes::I_OBJ) {
         return coll.with_meta(Value::NIL);
     }
-    if !coll.is_seqable() {
-        let class = coll.class_name();
-        return Err(throw!(RUNTIME_EXCEPTION, "Unable to convert: class {class} to Object[]"));
+    if coll.is_instance(&classes::I_REDUCE_INIT) && !coll.is_collection() {
+        return coll.reduce(&reduce::conj_function(), empty());
     }
+    let coll = collection::expect_convertible(coll)?;
     let mut failure = Ok(());
     let vector =
         from_iter(coll.into_items().map_while(|item| item.map_err(|thrown| failure = Err(thrown)).ok()));

@@ -1,0 +1,195 @@
+//! Arrays of the eight primitive types.
+
+use std::marker::PhantomData;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, AtomicU64};
+
+use super::{Array, array_methods, class, index_error};
+use crate::heap::HeapType;
+use crate::value::View;
+use crate::{Class, Object, Ref, Result, Thrown, Trace, Unique, Value, Visitor, classes, number, throw};
+
+/// An array of `E`. The elements are all there is to it, so each sort has the same layout.
+pub struct Primitives<E>(PhantomData<E>);
+
+/// A primitive type.
+pub trait Element: Copy + Default + 'static {
+    /// The atomic that holds one.
+    type Cell: Trace + Default;
+    /// Its class, and that of its arrays.
+    const CLASSES: [&'static Class; 2];
+    /// Reads a cell.
+    fn read(cell: &Self::Cell) -> Self;
+    /// Writes a cell.
+    fn write(self, cell: &Self::Cell);
+    /// The boxed value.
+    fn boxed(self) -> Value;
+    /// What `aset` makes of a value, which must fit.
+    fn exact(value: &Value) -> Result<Self>;
+    /// What a Java cast makes of a value.
+    fn narrowed(value: &Value) -> Result<Self>;
+}
+
+macro_rules! elements {
+    ($($type:ty: $class:ident $array:ident in $cell:ty, $from_bits:expr, $to_bits:expr, $boxed:expr, $exact:expr, $narrowed:expr;)*) => {
+        $(impl Element for $type {
+            type Cell = $cell;
+            const CLASSES: [&'static Class; 2] = [&class::$class, &class::$array];
+
+            #[inline(always)]
+            fn read(cell: &$cell) -> $type {
+                $from_bits(cell.load(Relaxed))
+            }
+
+            #[inline(always)]
+            fn write(self, cell: &$cell) {
+                cell.store($to_bits(self), Relaxed);
+            }
+
+            #[inline(always)]
+            fn boxed(self) -> Value {
+                $boxed(self)
+            }
+
+            #[inline(always)]
+            fn exact(value: &Value) -> Result<$type> {
+                $exact(value)
+            }
+
+            fn narrowed(value: &Value) -> Result<$type> {
+                $narrowed(value)
+            }
+        })*
+
+        /// An array of zeros, if `component` is primitive.
+        pub(super) fn zeroed(component: &Class, length: usize) -> Option<Value> {
+            $(if component == &class::$class {
+                return Some(Primitives::of(std::iter::repeat_n(<$type>::default(), length)).into());
+            })*
+            None
+        }
+    };
+}
+
+elements! {
+    i64: LONG LONGS in AtomicU64, u64::cast_signed, i64::cast_unsigned, Value::from,
+        |v| number::to_long(integer(v)?), |v| number::unchecked_long(any_number(v)?);
+    i32: INT INTS in AtomicU32, u32::cast_signed, i32::cast_unsigned, Value::int,
+        |v| number::to_int(integer(v)?), |v| number::unchecked_int(any_number(v)?);
+    i16: SHORT SHORTS in AtomicU16, u16::cast_signed, i16::cast_unsigned, Value::short,
+        |v| number::to_short(integer(v)?), |v| i32::narrowed(v).map(|n| n as i16);
+    i8: BYTE BYTES in AtomicU8, u8::cast_signed, i8::cast_unsigned, Value::byte,
+        |v| number::to_byte(integer(v)?), |v| i32::narrowed(v).map(|n| n as i8);
+    f64: DOUBLE DOUBLES in AtomicU64, f64::from_bits, f64::to_bits, Value::from,
+        |v: &Value| v.as_flonum().map_or_else(|| real(v), Ok), number::to_double;
+    f32: FLOAT FLOATS in AtomicU32, f32::from_bits, f32::to_bits, Value::float,
+        |v| real(v).map(|x| x as f32), |v| number::to_double(v).map(|x| x as f32);
+    u16: CHAR CHARS in AtomicU16, u16::from, u16::from, Value::char,
+        |v: &Value| v.as_char().ok_or_else(mismatch), |v: &Value| v.as_char().ok_or_else(|| v.cast_error(&classes::CHARACTER));
+    bool: BOOLEAN BOOLEANS in AtomicU8, |bits| bits != 0, u8::from, Value::from,
+        |v| as_bool(v).ok_or_else(mismatch), |v: &Value| as_bool(v).ok_or_else(|| v.cast_error(&classes::BOOLEAN));
+}
+
+#[cold]
+fn mismatch() -> Thrown {
+    throw!(ILLEGAL_ARGUMENT_EXCEPTION, "argument type mismatch")
+}
+
+#[inline(always)]
+fn integer(value: &Value) -> Result<&Value> {
+    if value.as_fixnum().is_some() || number::is_integer(value) { Ok(value) } else { Err(mismatch()) }
+}
+
+fn real(value: &Value) -> Result<f64> {
+    if number::is_number(value) { number::to_double(value) } else { Err(mismatch()) }
+}
+
+fn any_number(value: &Value) -> Result<&Value> {
+    if number::is_number(value) { Ok(value) } else { Err(value.cast_error(&classes::NUMBER)) }
+}
+
+#[inline(always)]
+fn as_bool(value: &Value) -> Option<bool> {
+    if let View::Bool(flag) = value.view() { Some(flag) } else { None }
+}
+
+macro_rules! cells {
+    ($($cell:ty),*) => {$(
+        impl Trace for $cell {
+            #[inline]
+            fn trace(&self, _: &mut Visitor) {}
+        }
+    )*};
+}
+
+cells!(AtomicU8, AtomicU16, AtomicU32, AtomicU64);
+
+impl<E: Element> Primitives<E>
+where
+    Self: HeapType<Item = E::Cell>,
+{
+    /// The array of `values`.
+    pub fn of(values: impl ExactSizeIterator<Item = E>) -> Ref<Self> {
+        let cells = values.map(|value| {
+            let cell = E::Cell::default();
+            value.write(&cell);
+            cell
+        });
+        Unique::with_items(Primitives(PhantomData), cells).into_ref()
+    }
+}
+
+impl<E: Element> Ref<Primitives<E>>
+where
+    Primitives<E>: HeapType<Item = E::Cell>,
+{
+    /// The elements, unboxed.
+    pub fn values(&self) -> impl Iterator<Item = E> {
+        self.items().iter().map(E::read)
+    }
+
+    #[inline(always)]
+    fn put(&self, index: usize, element: E) -> Result<Value> {
+        element.write(self.items().get(index).ok_or_else(|| index_error(index, self.length()))?);
+        Ok(element.boxed())
+    }
+}
+
+impl<E: Element> Array for Ref<Primitives<E>>
+where
+    Primitives<E>: HeapType<Item = E::Cell>,
+{
+    fn component(&self) -> &'static Class {
+        E::CLASSES[0]
+    }
+
+    #[inline(always)]
+    fn length(&self) -> usize {
+        self.items().len()
+    }
+
+    #[inline(always)]
+    fn load(&self, index: usize) -> Option<Value> {
+        self.items().get(index).map(|cell| E::read(cell).boxed())
+    }
+
+    #[inline(always)]
+    fn store(&self, index: usize, value: Value) -> Result<Value> {
+        self.put(index, E::exact(&value)?)
+    }
+
+    fn store_narrowed(&self, index: usize, value: Value) -> Result<Value> {
+        self.put(index, E::narrowed(&value)?)
+    }
+}
+
+impl<E: Element> Object for Primitives<E>
+where
+    Self: HeapType<Item = E::Cell>,
+{
+    array_methods!();
+
+    fn class(_: &Ref<Self>) -> &'static Class {
+        E::CLASSES[1]
+    }
+}
