@@ -17,6 +17,7 @@
 (clj-jit.rt/load-resource "clojure/core/dispatch")
 (clj-jit.rt/load-resource "clojure/core/comprehensions")
 (clj-jit.rt/load-resource "clojure/core/arrays")
+(clj-jit.rt/load-resource "clojure/core/streams")
 (clj-jit.rt/load-resource "clojure/core/vars")
 (clj-jit.rt/load-resource "clojure/core/io")
 (clj-jit.rt/load-resource "clojure/core/namespaces")

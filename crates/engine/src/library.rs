@@ -37,7 +37,7 @@ fn in_namespace(
 
 /// Any builtin, whether a var, a class or the compiler holds it.
 pub(crate) fn find_builtin(namespace: &str, name: &str) -> Option<&'static Builtin> {
-    let all = tables().chain([clj_analyzer::primitives::TABLE]).chain(clj_host::TABLES.iter().copied());
+    let all = tables().chain([clj_analyzer::primitives::TABLE]).chain(clj_host::tables());
     in_namespace(all, namespace).find(|builtin| builtin.name == name)
 }
 

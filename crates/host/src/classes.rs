@@ -10,7 +10,13 @@ clj_runtime::classes! { static TABLE;
 }
 
 fn all() -> impl Iterator<Item = &'static Class> {
-    let tables = [TABLE, crate::enumeration::CLASSES, crate::concurrent::CLASSES];
+    let tables = [
+        TABLE,
+        crate::enumeration::CLASSES,
+        crate::concurrent::CLASSES,
+        crate::lang::CLASSES,
+        crate::util::CLASSES,
+    ];
     classes::all().chain(tables.into_iter().flatten().copied())
 }
 

@@ -14,6 +14,7 @@ mod constructor;
 mod enumeration;
 mod floats;
 mod integers;
+mod lang;
 mod literals;
 mod math;
 mod method;
@@ -23,6 +24,7 @@ mod string;
 mod string_builder;
 mod system;
 mod throwable;
+mod util;
 mod writer;
 
 pub use classes::CLASS_PATH;
@@ -30,8 +32,7 @@ use clj_runtime::{Builtin, Class, Ref, Value};
 pub use constructor::Constructor;
 pub use method::MethodSite;
 
-/// Every table of members.
-pub static TABLES: &[&[Builtin]] = &[
+static TABLES: &[&[Builtin]] = &[
     object::OBJECT,
     object::COMPARABLE,
     object::CLASS,
@@ -89,11 +90,15 @@ pub static TABLES: &[&[Builtin]] = &[
     writer::STRING_WRITER,
 ];
 
+/// Every table of members.
+pub fn tables() -> impl Iterator<Item = &'static [Builtin]> {
+    [TABLES, util::TABLES].into_iter().chain(lang::TABLES.iter().copied()).flatten().copied()
+}
+
 /// The member that `class` itself declares as `name`.
 pub fn member(class: &Class, name: &str) -> Option<&'static Builtin> {
-    let own =
-        TABLES.iter().filter(|table| table.first().is_some_and(|first| first.namespace == class.name()));
-    own.copied().flatten().find(|member| member.name == name)
+    let own = tables().filter(|table| table.first().is_some_and(|first| first.namespace == class.name()));
+    own.flatten().find(|member| member.name == name)
 }
 
 /// The function that makes instances of `class`.

@@ -1,6 +1,6 @@
 //! `Object`, `Comparable` and `Class`.
 
-use clj_runtime::{Class, Result, Text, Value, builtins, class, classes, throw};
+use clj_runtime::{Class, Result, Text, Value, array, builtins, class, classes, throw};
 
 builtins! { pub static OBJECT in "java.lang.Object";
     "new" { fn() -> Value { clj_runtime::Ref::new(Plain).into() } }
@@ -25,7 +25,15 @@ builtins! { pub static CLASS in "java.lang.Class";
     }
     ".getName" { fn(this: &'static Class) -> Value { this.name().into() } }
     ".getCanonicalName" { fn(this: &'static Class) -> String { this.name().replace('$', ".") } }
-    ".getSimpleName" { fn(this: &'static Class) -> Value { this.simple_name().into() } }
+    ".getSimpleName" {
+        fn(this: &'static Class) -> String {
+            let (element, dimensions) = array::class::element(this);
+            element.simple_name().to_owned() + &"[]".repeat(dimensions)
+        }
+    }
+    ".isArray" { fn(this: &'static Class) -> bool { array::class::component(this).is_some() } }
+    ".isPrimitive" { fn(this: &'static Class) -> bool { array::class::primitive(this.name()).is_some() } }
+    ".getComponentType" { fn(this: &'static Class) -> Option<&'static Class> { array::class::component(this) } }
     ".isInterface" { fn(this: &'static Class) -> bool { this.is_interface() } }
     ".isInstance" { fn(this: &'static Class, value: &Value) -> bool { value.is_instance(this) } }
     ".isAssignableFrom" {

@@ -45,7 +45,7 @@ pub fn hash_unordered(hashes: impl Iterator<Item = Result<i32>>) -> Result<i32> 
 }
 
 /// The `hashCode` of a `java.util.List`, from that of each item.
-pub(crate) fn hash_code_ordered(hashes: impl Iterator<Item = Result<i32>>) -> Result<i32> {
+pub fn hash_code_ordered(hashes: impl Iterator<Item = Result<i32>>) -> Result<i32> {
     Ok(sum_of_powers(hashes, 1, 31)?.0)
 }
 

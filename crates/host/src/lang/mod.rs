@@ -1,0 +1,29 @@
+//! The members of `clojure.lang` that have to do with collections and functions, and the primitive types.
+
+mod interfaces;
+mod primitives;
+mod statics;
+
+use clj_runtime::Builtin;
+use clj_runtime::classes::OBJECT;
+
+pub(crate) static TABLES: &[&[&[Builtin]]] = &[interfaces::TABLES, primitives::TABLES, statics::TABLES];
+
+clj_runtime::classes! { pub(crate) static CLASSES;
+    class RT = "clojure.lang.RT": OBJECT;
+    class UTIL = "clojure.lang.Util": OBJECT;
+    class MURMUR3 = "clojure.lang.Murmur3": OBJECT;
+    class BOX = "clojure.lang.Box": OBJECT;
+    class LAZILY_PERSISTENT_VECTOR = "clojure.lang.LazilyPersistentVector": OBJECT;
+    interface I_KEYWORD_LOOKUP = "clojure.lang.IKeywordLookup";
+}
+
+/// Declares the members of several classes, and `TABLES` to list them.
+macro_rules! tables {
+    ($($table:ident in $class:literal { $($member:tt)* })*) => {
+        $(clj_runtime::builtins! { static $table in $class; $($member)* })*
+        pub(super) static TABLES: &[&[clj_runtime::Builtin]] = &[$($table),*];
+    };
+}
+
+use tables;
