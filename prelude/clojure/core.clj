@@ -29,3 +29,4 @@
 (clj-jit.rt/load-resource "clojure/core/printing")
 (clj-jit.rt/load-resource "clojure/core/parallel")
 (clj-jit.rt/load-resource "clojure/core/structs")
+(clj-jit.rt/load-resource "clojure/core/files")

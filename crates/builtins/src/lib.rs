@@ -62,6 +62,7 @@ pub static TABLES: &[&[Builtin]] = &[
     threads::INTERNAL,
     clojure_string::TABLE,
     literals::TABLE,
+    literals::INTERNAL,
     patterns::TABLE,
     reading::TABLE,
     reading::EDN,

@@ -1,7 +1,7 @@
 //! Instants, UUIDs, and tagged literals and reader conditionals as data.
 
-use clj_runtime::literal::{self, Uuid};
-use clj_runtime::{Ref, Result, Symbol, Thrown, Value, builtins, classes};
+use clj_runtime::literal::{self, Date, Timestamp, Uuid};
+use clj_runtime::{Ref, Result, Symbol, Thrown, Value, builtins, classes, number, vector};
 
 builtins! { pub static TABLE in "clojure.core";
     /// True when x is a UUID.
@@ -18,4 +18,21 @@ builtins! { pub static TABLE in "clojure.core";
     "reader-conditional" { fn(form: Value, splicing: bool) -> Value { literal::conditional(form, splicing) } }
     /// True when value is a reader conditional kept as data.
     "reader-conditional?" { fn(value: &Value) -> bool { value.is_instance(&classes::READER_CONDITIONAL) } }
+}
+
+builtins! { pub static INTERNAL in "clj-jit.rt";
+    /// The value of #inst form.
+    "read-instant" { fn(form: &Value) -> Result<Value> { Date::read(form) } }
+    /// The value of #uuid form.
+    "read-uuid" { fn(form: &Value) -> Result<Value> { Uuid::read(form) } }
+    /// The ten fields of the timestamp text.
+    "timestamp-fields" { fn(text: &Value) -> Result<Value> { Ok(vector::from_iter(Timestamp::read(text)?.fields().map(Value::from))) } }
+    /// Throws unless each of the ten fields is in range.
+    "check-timestamp" {
+        fn(fields: Value) -> Result<()> {
+            let fields = fields.into_items().map(|field| number::to_long(&field?)).collect::<Result<Vec<_>>>()?;
+            let count = fields.len();
+            Timestamp::of(fields.try_into().map_err(|_| clj_runtime::function::arity_error(count, "clojure.instant/validated"))?).check()
+        }
+    }
 }

@@ -23,7 +23,9 @@ fn print_all(
 }
 
 fn to_out(style: Style, values: Rest, ending: &str) -> Result<()> {
-    Printer::to_writer(&OUT.get(), style, |printer| print_all(printer, values, ending))
+    let out = OUT.get();
+    Printer::to_writer(&out, style, |printer| print_all(printer, values, ending))?;
+    if ending.is_empty() { Ok(()) } else { io::end_line(&out) }
 }
 
 fn to_text(style: Style, values: Rest, ending: &str) -> Result<Text> {

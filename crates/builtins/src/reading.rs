@@ -80,23 +80,30 @@ impl Request {
 
     /// The next form of `stream`, and what `keep` makes of its source.
     fn read_with_source<T>(self, stream: &Value, keep: impl Fn(&str) -> T) -> Result<(Value, T)> {
-        let (input, mut may_grow) = (Input::of(stream)?, true);
+        let (input, mut may_grow) = (stream.expect::<Input>(&classes::PUSHBACK_READER)?, true);
+        let line_numbers = stream.is_instance(&classes::LINE_NUMBERING_PUSHBACK_READER);
+        let throw = if line_numbers { ReadError::throw_with_position } else { ReadError::into };
         loop {
             let outcome = input.take(|text, origin| {
-                let mut reader =
-                    Reader::new(text, self.resolver(), ReadOptions { origin, ..self.options.clone() });
-                match reader.read() {
-                    read if may_grow
-                        && read.as_ref().map_or_else(ReadError::is_incomplete, Option::is_none) =>
-                    {
-                        (0, None)
-                    }
-                    read => (reader.offset(), Some((read, keep(&text[..reader.offset()])))),
+                let mut reader = Reader::new(
+                    text,
+                    self.resolver(),
+                    ReadOptions { origin, line_numbers, ..self.options.clone() },
+                );
+                let read = reader.read();
+                let (source, rest) = text.split_at(reader.offset());
+                // A token that reaches the end of what has arrived may go on.
+                let may_be_cut = rest.is_empty() && !source.ends_with([')', ']', '}', '"']);
+                match may_grow
+                    && (may_be_cut || read.as_ref().map_or_else(ReadError::is_incomplete, Option::is_none))
+                {
+                    true => (0, None),
+                    false => (source.len(), Some((read, keep(source)))),
                 }
             });
             match outcome {
                 Some((read, source)) => {
-                    return Ok((self.or_end(read.map_err(ReadError::throw_with_position)?)?, source));
+                    return Ok((self.or_end(read.map_err(throw)?)?, source));
                 }
                 None => may_grow = input.fill()?,
             }

@@ -42,6 +42,12 @@ builtins! { pub static PRIMITIVES in "clj-jit.rt";
     "source-text" {
         fn(file: &str) -> Option<String> { load::sources_named(file).next() }
     }
+    /// Returns the folders of the class path.
+    "class-path" {
+        fn() -> Value {
+            clj_runtime::vector::from_iter(crate::engine().settings.class_path.iter().map(|folder| Value::from(&*folder.to_string_lossy())))
+        }
+    }
     /// Returns the number of objects alive if the heap is being checked, else nil.
     "live-objects" {
         fn() -> Option<i64> { clj_runtime::heap::checking::live_objects().map(|count| count as i64) }

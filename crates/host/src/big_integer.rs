@@ -1,7 +1,7 @@
 //! `BigInteger`, and Clojure's `BigInt` and `Ratio`.
 
 use clj_runtime::number::{self, BigInt, BigInteger, Ratio};
-use clj_runtime::{Result, Thrown, Value, builtins, classes, throw};
+use clj_runtime::{Result, Thrown, Value, array, builtins, classes, poll, throw};
 use num_integer::Integer;
 use num_traits::{Pow, Signed, ToPrimitive, Zero};
 
@@ -55,14 +55,43 @@ fn unsigned_bits(n: &BigInt) -> BigInt {
     if n.is_negative() { !n } else { n.clone() }
 }
 
+/// The Miller-Rabin test. Its small bases settle every number below 2^81, and random ones follow.
+fn is_prime(n: &BigInt) -> Result<bool> {
+    const SMALL: [u64; 13] = [2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37, 41];
+    poll()?;
+    if let Some(factor) = SMALL.into_iter().find(|&prime| (n % prime).is_zero()) {
+        return Ok(*n == factor.into());
+    }
+    let last: BigInt = n - 1;
+    let Some(twos) = last.trailing_zeros().filter(|_| last.is_positive()) else { return Ok(false) };
+    let passes = |base: u64| {
+        let first = BigInt::from(base).modpow(&(&last >> twos), n);
+        first == 1.into()
+            || std::iter::successors(Some(first), |x| Some(x * x % n)).take(twos as usize).any(|x| x == last)
+    };
+    let random = std::iter::repeat_with(|| fastrand::u64(43..)).take(if n.bits() > 81 { 20 } else { 0 });
+    Ok(SMALL.into_iter().chain(random).all(passes))
+}
+
 builtins! { pub static BIG_INTEGER in "java.math.BigInteger";
     "-ZERO" { fn() -> Value { java(0) } }
     "-ONE" { fn() -> Value { java(1) } }
     "-TWO" { fn() -> Value { java(2) } }
     "-TEN" { fn() -> Value { java(10) } }
     "new" {
-        fn(text: &str) -> Result<Value> { number::parse_big(text, 10).map(java) }
-        fn(text: &str, radix: i32) -> Result<Value> { number::parse_big(text, radix as u32).map(java) }
+        fn(text_or_bytes: &Value) -> Result<Value> {
+            match text_or_bytes.as_str() {
+                Some(text) => number::parse_big(text, 10).map(java),
+                None => Ok(java(BigInt::from_signed_bytes_be(&array::to_bytes(text_or_bytes)?))),
+            }
+        }
+        fn(text_or_sign: &Value, radix_or_bytes: &Value) -> Result<Value> {
+            if let Some(text) = text_or_sign.as_str() {
+                return number::parse_big(text, number::to_int(radix_or_bytes)? as u32).map(java);
+            }
+            let magnitude = BigInt::from_signed_bytes_be(&[vec![0], array::to_bytes(radix_or_bytes)?].concat());
+            Ok(java(magnitude * number::to_int(text_or_sign)?.signum()))
+        }
     }
     "valueOf" { fn(n: i64) -> Value { java(n) } }
     ".toString" { fn(this: &Value, radix: i32) -> Result<String> { Ok(crate::integers::in_radix(big(this)?, radix)) } }
@@ -99,6 +128,23 @@ builtins! { pub static BIG_INTEGER in "java.math.BigInteger";
     }
     ".shiftLeft" { fn(this: &Value, distance: i32) -> Result<Value> { shift_left(big(this)?, distance.into()) } }
     ".shiftRight" { fn(this: &Value, distance: i32) -> Result<Value> { shift_left(big(this)?, -i64::from(distance)) } }
+    ".toByteArray" { fn(this: &Value) -> Result<Value> { Ok(array::from_bytes(&big(this)?.to_signed_bytes_be())) } }
+    ".divideAndRemainder" {
+        fn(this: &Value, other: &Value) -> Result<Value> {
+            let parts: [BigInt; 2] = big(this)?.div_rem(divisor(other)?).into();
+            array::from_items(&classes::BIG_INTEGER, parts.into_iter().map(java))
+        }
+    }
+    ".isProbablePrime" { fn(this: &Value, certainty: i32) -> Result<bool> { Ok(certainty <= 0 || is_prime(&big(this)?.abs())?) } }
+    ".nextProbablePrime" {
+        fn(this: &Value) -> Result<Value> {
+            let mut candidate = big(this)? + 1;
+            while !is_prime(&candidate)? {
+                candidate += 1;
+            }
+            Ok(java(candidate))
+        }
+    }
     ".bitLength" { fn(this: &Value) -> Result<i32> { Ok(unsigned_bits(big(this)?).bits() as i32) } }
     ".bitCount" { fn(this: &Value) -> Result<i32> { Ok(unsigned_bits(big(this)?).magnitude().count_ones() as i32) } }
     ".testBit" {

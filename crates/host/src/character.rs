@@ -1,7 +1,7 @@
 //! `Character` and `Boolean`. Where Java takes a character or a code point, so do these.
 
 use clj_runtime::string::character::is_whitespace;
-use clj_runtime::{Ref, Result, Str, Text, Value, builtins, classes, number, throw};
+use clj_runtime::{Ref, Result, Str, Text, Value, array, builtins, classes, number, throw};
 use unicode_properties::{GeneralCategory, GeneralCategoryGroup, UnicodeGeneralCategory};
 
 /// The string of one code point.
@@ -83,6 +83,7 @@ builtins! { pub static CHARACTER in "java.lang.Character";
     "new" { fn(c: &Value) -> Result<u16> { number::to_char(c) } }
     "valueOf" { fn(c: &Value) -> Result<u16> { number::to_char(c) } }
     "toString" { fn(c: i64) -> Result<Ref<Str>> { string_of(c) } }
+    "toChars" { fn(code: i64) -> Result<Value> { Ok(array::from_units(&string_of(code)?.units().collect::<Vec<_>>())) } }
     "isDigit" { fn(c: &Value) -> Result<bool> { test(c, is_digit) } }
     "isLetter" { fn(c: &Value) -> Result<bool> { test(c, is_letter) } }
     "isLetterOrDigit" { fn(c: &Value) -> Result<bool> { test(c, |c| is_letter(c) || is_digit(c)) } }

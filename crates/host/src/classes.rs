@@ -16,6 +16,12 @@ fn all() -> impl Iterator<Item = &'static Class> {
         crate::concurrent::CLASSES,
         crate::lang::CLASSES,
         crate::util::CLASSES,
+        crate::encodings::CLASSES,
+        crate::io::CLASSES,
+        crate::locale::CLASSES,
+        crate::net::CLASSES,
+        crate::random::CLASSES,
+        crate::time::CLASSES,
     ];
     classes::all().chain(tables.into_iter().flatten().copied())
 }

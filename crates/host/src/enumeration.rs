@@ -79,6 +79,9 @@ macro_rules! enumeration {
         clj_runtime::builtins! { pub static $table in $class_name;
             $($field { fn() -> Result<Value> { $name.named(&$field[1..]) } })+
             "valueOf" { fn(name: &str) -> Result<Value> { $name.named(name) } }
+            "values" {
+                fn() -> Result<Value> { clj_runtime::array::from_items(&$class, $name.all().iter().map(|each| Value::clone(each))) }
+            }
             $($more)*
         }
     };

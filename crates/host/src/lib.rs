@@ -11,21 +11,26 @@ mod character;
 mod classes;
 mod concurrent;
 mod constructor;
+mod encodings;
 mod enumeration;
 mod floats;
 mod integers;
+mod io;
 mod lang;
 mod literals;
+mod locale;
 mod math;
 mod method;
+mod net;
 mod object;
+mod random;
 mod regex;
 mod string;
 mod string_builder;
 mod system;
 mod throwable;
+mod time;
 mod util;
-mod writer;
 
 pub use classes::CLASS_PATH;
 use clj_runtime::{Builtin, Class, Ref, Value};
@@ -86,8 +91,71 @@ static TABLES: &[&[Builtin]] = &[
     concurrent::thread::RUNNABLE,
     concurrent::thread::CALLABLE,
     concurrent::thread::LOCAL,
-    writer::WRITER,
-    writer::STRING_WRITER,
+    encodings::BASE64_CODECS,
+    encodings::ENCODING,
+    encodings::DECODING,
+    encodings::HEX,
+    encodings::DIGESTS,
+    encodings::NAMED_UUIDS,
+    locale::MEMBERS,
+    random::MEMBERS,
+    random::SECURE,
+    random::LOCAL,
+    io::charset::MEMBERS,
+    io::charset::STANDARD,
+    io::file::MEMBERS,
+    io::process::REDIRECTS,
+    io::process::BUILDER,
+    io::process::CHILD,
+    io::process::OWN,
+    io::readers::MEMBERS,
+    io::readers::OF_STRING,
+    io::readers::OF_CHARS,
+    io::readers::OF_STREAM,
+    io::readers::OF_FILE,
+    io::readers::BUFFERED,
+    io::readers::NUMBERED,
+    io::readers::PUSHBACK,
+    io::readers::NUMBERED_PUSHBACK,
+    io::streams::INPUT,
+    io::streams::FILE_INPUT,
+    io::streams::MEMORY_INPUT,
+    io::streams::BUFFERED_INPUT,
+    io::streams::PUSHBACK_INPUT,
+    io::streams::OUTPUT,
+    io::streams::FILE_OUTPUT,
+    io::streams::BUFFERED_OUTPUT,
+    io::streams::MEMORY_OUTPUT,
+    io::streams::PRINT,
+    io::streams::STANDARD,
+    io::writers::MEMBERS,
+    io::writers::TO_STRING,
+    io::writers::TO_STREAM,
+    io::writers::TO_FILE,
+    io::writers::BUFFERED,
+    io::writers::PRINT,
+    net::encoding::ENCODER,
+    net::encoding::DECODER,
+    net::uri::IDENTIFIER,
+    net::uri::LOCATOR,
+    time::UNIT_MEMBERS,
+    time::MONTH_MEMBERS,
+    time::WEEKDAY_MEMBERS,
+    time::amounts::DURATIONS,
+    time::amounts::PERIODS,
+    time::formatter::MEMBERS,
+    time::formatter::SIMPLE,
+    time::members::INSTANTS,
+    time::members::DATES,
+    time::members::TIMES,
+    time::members::DATE_TIMES,
+    time::members::OFFSET_TIMES,
+    time::members::ZONED_TIMES,
+    time::members::SHARED,
+    time::members::LEGACY,
+    time::zone::ID,
+    time::zone::OFFSET,
+    time::zone::LEGACY,
 ];
 
 /// Every table of members.

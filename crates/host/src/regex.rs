@@ -5,7 +5,7 @@ use std::ops::Range;
 use clj_runtime::regex::{self, Matcher, Pattern, Search, flag};
 use clj_runtime::{Ref, Result, Str, Text, Value, builtins, number, throw};
 
-use crate::string::index_or_minus_one;
+use crate::string::{index_or_minus_one, split};
 use crate::string_builder::append;
 
 /// The number of a group that is given by number or by name.
@@ -49,6 +49,10 @@ builtins! { pub static PATTERN in "java.util.regex.Pattern";
     "quote" { fn(text: &str) -> String { regex::quote(text) } }
     ".pattern" { fn(this: &Value) -> Result<Ref<Str>> { Ok(Pattern::of(this)?.source().clone()) } }
     ".flags" { fn(this: &Value) -> Result<i32> { Ok(Pattern::of(this)?.flags() as i32) } }
+    ".split" {
+        fn(this: &Value, text: &Value) -> Result<Value> { split(Search::of(this, text)?, 0) }
+        fn(this: &Value, text: &Value, limit: i32) -> Result<Value> { split(Search::of(this, text)?, limit) }
+    }
     ".matcher" { fn(this: &Value, text: &Value) -> Result<Ref<Matcher>> { Search::of(this, text).map(Matcher::new) } }
 }
 

@@ -2,12 +2,15 @@
 
 use clj_runtime::format::format;
 use clj_runtime::heap::check_capacity;
+use clj_runtime::io::Charset;
 use clj_runtime::regex::{Pattern, Search};
 use clj_runtime::string::character::is_whitespace;
 use clj_runtime::string::{check_range, index_error};
-use clj_runtime::{Ref, Result, Str, Text, Value, builtins, number, throw};
+use clj_runtime::{Ref, Result, Str, Text, Value, array, builtins, classes, number, throw};
 
 use crate::character::fold_case;
+use crate::io::charset::charset;
+use crate::io::{slice, window};
 
 /// Java's way to give an index that may be missing.
 pub(crate) fn index_or_minus_one(index: Option<usize>) -> i32 {
@@ -17,6 +20,27 @@ pub(crate) fn index_or_minus_one(index: Option<usize>) -> i32 {
 /// `String.valueOf`.
 pub(crate) fn text_of(value: &Value) -> Result<Ref<Str>> {
     if value.is_nil() { Ok(Str::new("null")) } else { value.to_str() }
+}
+
+/// The same, but an array of characters gives those.
+pub(crate) fn text_or_chars(value: &Value) -> Result<Ref<Str>> {
+    if value.class().name() == "[C" { of_array(value, Charset::Utf8) } else { text_of(value) }
+}
+
+/// The text of an array of characters, or of bytes in `charset`.
+fn of_array(items: &Value, mut charset: Charset) -> Result<Ref<Str>> {
+    Ok(match items.class().name() {
+        "[C" => Str::new(array::to_units(items)?.into_iter().collect::<Text>().as_str()),
+        _ => Str::new(&charset.decode(&array::to_bytes(items)?)),
+    })
+}
+
+pub(crate) fn split(search: Search, limit: i32) -> Result<Value> {
+    array::from_items(&classes::STRING, search.split(limit.into())?.into_iter())
+}
+
+fn formatted(template: &str, args: Value) -> Result<Text> {
+    format(template, &args.into_items().collect::<Result<Vec<_>>>()?)
 }
 
 pub(crate) fn char_at(string: &Ref<Str>, index: i32) -> Result<u16> {
@@ -85,10 +109,20 @@ builtins! { pub static CHAR_SEQUENCE in "java.lang.CharSequence";
 builtins! { pub static STRING in "java.lang.String";
     "new" {
         fn() -> Ref<Str> { Str::new("") }
-        fn(text: &Value) -> Result<Ref<Str>> { Ok(Str::new(text.char_sequence()?.as_str())) }
+        fn(text: &Value) -> Result<Ref<Str>> {
+            if text.as_array().is_some() { of_array(text, Charset::Utf8) } else { Ok(Str::new(text.char_sequence()?.as_str())) }
+        }
+        fn(bytes: &Value, encoding: &Value) -> Result<Ref<Str>> { of_array(bytes, charset(encoding)?) }
+        fn(items: &Value, start: i32, count: i32) -> Result<Ref<Str>> { of_array(&slice(items, start, count)?, Charset::Utf8) }
+        fn(bytes: &Value, start: i32, count: i32, encoding: &Value) -> Result<Ref<Str>> {
+            of_array(&slice(bytes, start, count)?, charset(encoding)?)
+        }
     }
-    "valueOf" { fn(value: &Value) -> Result<Ref<Str>> { text_of(value) } }
-    "format" { fn(template: &str, args: Value) -> Result<Text> { format(template, &args.into_items().collect::<Result<Vec<_>>>()?) } }
+    "valueOf" { fn(value: &Value) -> Result<Ref<Str>> { text_or_chars(value) } }
+    "format" {
+        fn(template: &str, args: Value) -> Result<Text> { formatted(template, args) }
+        fn(locale: &Value, template: &str, args: Value) -> Result<Text> { formatted(template, args) }
+    }
     "join" {
         fn(separator: &Value, items: Value) -> Result<Text> {
             let (separator, mut text) = (separator.char_sequence()?, Text::new());
@@ -99,7 +133,22 @@ builtins! { pub static STRING in "java.lang.String";
             Ok(text)
         }
     }
-    ".formatted" { fn(this: &str, args: Value) -> Result<Text> { format(this, &args.into_items().collect::<Result<Vec<_>>>()?) } }
+    ".formatted" { fn(this: &str, args: Value) -> Result<Text> { formatted(this, args) } }
+    ".getBytes" {
+        fn(this: &str) -> Value { array::from_bytes(&Charset::Utf8.encode(this)) }
+        fn(this: &str, encoding: &Value) -> Result<Value> { Ok(array::from_bytes(&charset(encoding)?.encode(this))) }
+    }
+    ".toCharArray" { fn(this: &Ref<Str>) -> Value { array::from_units(&this.units().collect::<Vec<_>>()) } }
+    ".getChars" {
+        fn(this: &Ref<Str>, start: i64, end: i64, target: &Value, at: i32) -> Result<()> {
+            let units: Vec<_> = this.substring(start, end)?.units().collect();
+            array::copy(&array::from_units(&units), 0, target, window(target, at, units.len() as i32)?.start, units.len())
+        }
+    }
+    ".split" {
+        fn(this: &Ref<Str>, regex: &Ref<Str>) -> Result<Value> { split(search(this, regex)?, 0) }
+        fn(this: &Ref<Str>, regex: &Ref<Str>, limit: i32) -> Result<Value> { split(search(this, regex)?, limit) }
+    }
     ".contains" { fn(this: &Ref<Str>, part: &Value) -> Result<bool> { Ok(this.index_of(part.char_sequence()?.as_str(), 0).is_some()) } }
     ".startsWith" {
         fn(this: &Ref<Str>, prefix: &str) -> bool { this.starts_with(prefix) }
@@ -131,8 +180,14 @@ builtins! { pub static STRING in "java.lang.String";
     ".stripLeading" { fn(this: &str) -> Value { this.trim_start_matches(is_whitespace).into() } }
     ".stripTrailing" { fn(this: &str) -> Value { this.trim_end_matches(is_whitespace).into() } }
     ".isBlank" { fn(this: &str) -> bool { this.chars().all(is_whitespace) } }
-    ".toUpperCase" { fn(this: &str) -> String { this.to_uppercase() } }
-    ".toLowerCase" { fn(this: &str) -> String { this.to_lowercase() } }
+    ".toUpperCase" {
+        fn(this: &str) -> String { this.to_uppercase() }
+        fn(this: &str, locale: &Value) -> String { this.to_uppercase() }
+    }
+    ".toLowerCase" {
+        fn(this: &str) -> String { this.to_lowercase() }
+        fn(this: &str, locale: &Value) -> String { this.to_lowercase() }
+    }
     ".equalsIgnoreCase" {
         fn(this: &str, other: &Value) -> bool { other.as_str().is_some_and(|other| compare_ignoring_case(this, other) == 0) }
     }

@@ -9,7 +9,7 @@ use clj_runtime::{
 };
 
 use crate::character;
-use crate::string::text_of;
+use crate::string::text_or_chars;
 
 /// It keeps UTF-16 units, since most of its methods take an index.
 struct StringBuilder(Guarded<Vec<u16>>);
@@ -38,7 +38,7 @@ fn check_index(index: i64, units: &[u16]) -> Result<usize> {
 
 /// Puts the text of `value` in the place that `choose` picks, given the length.
 fn splice(this: &Value, value: &Value, choose: impl FnOnce(usize) -> Result<Range<usize>>) -> Result<Value> {
-    let text = text_of(value)?;
+    let text = text_or_chars(value)?;
     edit(this, |units| {
         check_capacity(units.len() + text.len_utf16())?;
         match choose(units.len())? {
@@ -110,7 +110,8 @@ builtins! { pub static STRING_BUILDER in "java.lang.StringBuilder";
     ".append" {
         fn(this: &Value, value: &Value) -> Result<Value> { append(this, value) }
         fn(this: &Value, text: &Value, start: i64, end: i64) -> Result<Value> {
-            append(this, text.char_sequence()?.substring(start, end)?.as_value())
+            let end = if text.as_array().is_some() { start.saturating_add(end) } else { end };
+            append(this, text_or_chars(text)?.substring(start, end)?.as_value())
         }
     }
     ".appendCodePoint" { fn(this: &Value, code: i64) -> Result<Value> { append(this, character::string_of(code)?.as_value()) } }

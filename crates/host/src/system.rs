@@ -40,6 +40,10 @@ fn lossy(text: std::ffi::OsString) -> Value {
     Value::from(&*text.to_string_lossy())
 }
 
+pub(crate) fn environment() -> Result<Value> {
+    string_map(env::vars_os().map(|(name, value)| (lossy(name), lossy(value))))
+}
+
 builtins! { pub static SYSTEM in "java.lang.System";
     "nanoTime" {
         fn() -> i64 {
@@ -52,7 +56,7 @@ builtins! { pub static SYSTEM in "java.lang.System";
     "lineSeparator" { fn() -> Value { "\n".into() } }
     "identityHashCode" { fn(x: &Value) -> i32 { if x.is_nil() { 0 } else { x.identity_hash() } } }
     "getenv" {
-        fn() -> Result<Value> { string_map(env::vars_os().map(|(name, value)| (lossy(name), lossy(value)))) }
+        fn() -> Result<Value> { environment() }
         fn(name: &str) -> Option<Value> { env::var_os(name).map(lossy) }
     }
     "getProperties" { fn() -> Result<Value> { string_map(lock(&PROPERTIES).clone()) } }

@@ -153,7 +153,8 @@
 
 (defprotocol Inst
   "Points in time."
-  :impls {java.util.Date {:inst-ms* (fn [date] (.getTime date))}}
+  :impls {java.util.Date {:inst-ms* (fn [date] (.getTime date))}
+          java.time.Instant {:inst-ms* (fn [instant] (.toEpochMilli instant))}}
   (inst-ms* [inst] "The method behind inst-ms."))
 
 (defn inst-ms

@@ -53,9 +53,9 @@ fn computed(this: &Value, key: &Value, change: impl FnOnce(&Value) -> Result<Val
     compute(this, key, change).map(|[_, new]| new)
 }
 
-fn new_map(entries: Value) -> Result<Ref<ConcurrentMap>> {
+pub(crate) fn new_map(entries: Value) -> Result<Value> {
     let entries = entries.into_items().try_fold(map::empty_hash_map(), |map, entry| map.conj(entry?))?;
-    Ok(Ref::new(ConcurrentMap(Guarded::new(entries))))
+    Ok(Ref::new(ConcurrentMap(Guarded::new(entries))).into())
 }
 
 impl Object for ConcurrentMap {
@@ -94,10 +94,15 @@ impl Object for ConcurrentMap {
 
 builtins! { pub static MEMBERS in "java.util.concurrent.ConcurrentHashMap";
     "new" {
-        fn() -> Result<Ref<ConcurrentMap>> { new_map(Value::NIL) }
-        fn(capacity_or_map: Value) -> Result<Ref<ConcurrentMap>> { new_map(Some(capacity_or_map).filter(|x| !number::is_number(x)).into()) }
+        fn() -> Result<Value> { new_map(Value::NIL) }
+        fn(capacity_or_map: Value) -> Result<Value> { new_map(Some(capacity_or_map).filter(|x| !number::is_number(x)).into()) }
     }
     ".put" { fn(this: &Value, key: &Value, value: Value) -> Result<Value> { put_if(this, key, present(value)?, |_| true) } }
+    ".putAll" {
+        fn(this: &Value, other: &Value) -> Result<()> {
+            other.entries().try_for_each(|entry| entry.and_then(|(key, value)| put_if(this, &key, present(value)?, |_| true)).map(drop))
+        }
+    }
     ".putIfAbsent" { fn(this: &Value, key: &Value, value: Value) -> Result<Value> { put_if(this, key, present(value)?, Value::is_nil) } }
     ".remove" {
         fn(this: &Value, key: &Value) -> Result<Value> { put_if(this, key, Value::NIL, |_| true) }

@@ -6,7 +6,7 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
 use clj_runtime::concurrent::{self, Deadline, Thread, call_as, monitor};
-use clj_runtime::{Class, Object, Ref, Result, Value, Visitor, builtins, classes, heap_type, throw};
+use clj_runtime::{Class, Object, Ref, Result, Value, Visitor, builtins, classes, heap_type, number, throw};
 
 use super::{THREAD_LOCAL, THREAD_STATE};
 use crate::enumeration::enumeration;
@@ -40,7 +40,14 @@ builtins! { pub static THREAD in "java.lang.Thread";
         fn(runnable: Value, name: &str) -> Ref<Thread> { new_thread(runnable, Some(name)) }
     }
     "currentThread" { fn() -> Ref<Thread> { Thread::current() } }
-    "sleep" { fn(millis: i64) -> Result<()> { concurrent::sleep(Deadline::after_millis(not_negative(millis)?)) } }
+    "sleep" {
+        fn(time: &Value) -> Result<()> {
+            concurrent::sleep(match number::is_number(time) {
+                true => Deadline::after_millis(not_negative(number::to_long(time)?)?),
+                false => Deadline::after_nanos(crate::time::amounts::nanos(time)?.clamp(0, i64::MAX.into()) as i64),
+            })
+        }
+    }
     "yield" { fn() -> () { std::thread::yield_now() } }
     "onSpinWait" { fn() -> () { std::hint::spin_loop() } }
     "interrupted" { fn() -> bool { Thread::take_interrupt() } }

@@ -1,13 +1,15 @@
 //! Readers, and positions in the text they give.
 
-use std::io::{self, BufRead};
 use std::ops::Range;
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock, Mutex};
 
-use super::output::{flush_standard_streams, io_error};
-use crate::heap::Shared;
+use super::{ByteInput, Charset, closed};
+use crate::heap::{Shared, check_capacity, lock};
 use crate::string::utf16;
-use crate::{Class, Guarded, Object, Ref, Result, Str, Trace, Value, Visitor, classes, heap_type};
+use crate::{Class, Object, Ref, Result, Str, Text, Value, Visitor, classes, heap_type};
+
+/// The least that a reader asks of its stream at once.
+const CHUNK: usize = 64 << 10;
 
 /// A line and column, both from one. Columns count UTF-16 units.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
@@ -37,93 +39,271 @@ impl Position {
     }
 }
 
-/// A `LineNumberingPushbackReader` over a string or standard input.
+/// A `java.io.Reader` of any class. All of them count lines and can push back.
 pub struct Input {
-    is_stdin: bool,
-    unread: Guarded<Unread>,
+    class: &'static Class,
+    state: Arc<Mutex<State>>,
 }
 
 heap_type!(Input);
 
-/// The text from `offset` on has arrived and was not read yet.
-#[derive(Clone)]
-struct Unread {
-    text: Ref<Str>,
+struct State {
+    text: Arc<String>,
+    /// What comes before it in the text has been read.
+    place: Place,
+    /// The place before the last unit that was read.
+    previous: Place,
+    mark: Option<Place>,
+    source: Option<(ByteInput, Charset)>,
+    is_closed: bool,
+}
+
+#[derive(Clone, Copy)]
+struct Place {
     offset: usize,
+    /// Whether the first half of the character at the offset has been read.
+    is_within_pair: bool,
     position: Position,
 }
 
-impl Trace for Unread {
-    fn trace(&self, visitor: &mut Visitor) {
-        visitor.all(&self.text);
-    }
-}
-
-/// The reader of standard input. It takes one line at a time from the process's own buffer.
+/// The reader of standard input.
 pub fn stdin() -> Value {
-    static STDIN: LazyLock<Shared> = LazyLock::new(|| Shared::new(Input::over(Str::new(""), true)));
+    static STDIN: LazyLock<Shared> = LazyLock::new(|| {
+        Shared::new(
+            Input::decoding(&classes::LINE_NUMBERING_PUSHBACK_READER, &ByteInput::standard(), Charset::Utf8)
+                .into(),
+        )
+    });
     Value::clone(&STDIN)
 }
 
-/// A reader of `text`.
+/// A reader of the UTF-8 from `source` that is fit to be `*in*`.
+pub fn reader_from(source: Box<dyn std::io::BufRead + Send>) -> Value {
+    let stream = ByteInput::new(&classes::INPUT_STREAM, source);
+    Input::decoding(&classes::LINE_NUMBERING_PUSHBACK_READER, &stream, Charset::Utf8).into()
+}
+
+/// A reader of `text` that is fit to be `*in*`.
 pub fn string_reader(text: Ref<Str>) -> Value {
-    Input::over(text, false)
+    Input::over(&classes::LINE_NUMBERING_PUSHBACK_READER, text.as_str()).into()
+}
+
+impl State {
+    fn rest(&self) -> &str {
+        &self.text[self.place.offset..]
+    }
+
+    fn advance(&mut self, bytes: usize) {
+        let Place { offset, position, .. } = self.place;
+        let position = position.after(&self.text, offset..offset + bytes);
+        self.place = Place { offset: offset + bytes, is_within_pair: false, position };
+        self.previous = self.place;
+    }
+
+    /// Appends `more`, after letting go of the text that cannot be read again.
+    fn extend(&mut self, more: &str) -> Result<()> {
+        let passed = self.mark.map_or(usize::MAX, |mark| mark.offset).min(self.previous.offset);
+        let text = Arc::make_mut(&mut self.text);
+        text.drain(..passed);
+        [&mut self.place, &mut self.previous]
+            .into_iter()
+            .chain(&mut self.mark)
+            .for_each(|place| place.offset -= passed);
+        check_capacity(text.len() + more.len()).map(|_| text.push_str(more))
+    }
+
+    fn fill(&mut self) -> Result<bool> {
+        let Some((stream, charset)) = &mut self.source else { return Ok(false) };
+        let mut bytes = Vec::new();
+        stream.read(CHUNK, &mut bytes)?;
+        while charset.is_cut_short(&bytes) && stream.read(1, &mut bytes)? > 0 {}
+        let more = charset.decode(&bytes);
+        self.extend(&more).map(|()| !bytes.is_empty())
+    }
+
+    /// Whether anything is left to read, waiting to know.
+    fn has_more(&mut self) -> Result<bool> {
+        if self.is_closed {
+            return Err(closed());
+        }
+        while self.rest().is_empty() && self.fill()? {}
+        Ok(!self.rest().is_empty())
+    }
+
+    fn peek_unit(&self, place: Place) -> Option<u16> {
+        utf16::units(&self.text[place.offset..]).nth(place.is_within_pair.into())
+    }
+
+    fn next_unit(&mut self) -> Option<u16> {
+        let (before, c) = (self.place, self.rest().chars().next()?);
+        if utf16::width(c) == 2 && !before.is_within_pair {
+            self.place.is_within_pair = true;
+        } else {
+            self.advance(c.len_utf8());
+        }
+        self.previous = before;
+        self.peek_unit(before)
+    }
 }
 
 impl Input {
-    fn over(text: Ref<Str>, is_stdin: bool) -> Value {
-        let unread = Guarded::new(Unread { text, offset: 0, position: Position::START });
-        Ref::new(Input { is_stdin, unread }).into()
+    fn new(class: &'static Class, text: &str, source: Option<(ByteInput, Charset)>) -> Ref<Input> {
+        let place = Place { offset: 0, is_within_pair: false, position: Position::START };
+        let state = State {
+            text: Arc::new(text.into()),
+            place,
+            previous: place,
+            mark: None,
+            source,
+            is_closed: false,
+        };
+        Ref::new(Input { class, state: Arc::new(Mutex::new(state)) })
+    }
+
+    /// A reader of `text`.
+    pub fn over(class: &'static Class, text: &str) -> Ref<Input> {
+        Input::new(class, text, None)
+    }
+
+    /// A reader of the text that `stream` encodes.
+    pub fn decoding(class: &'static Class, stream: &ByteInput, charset: Charset) -> Ref<Input> {
+        Input::new(class, "", Some((stream.clone(), charset)))
+    }
+
+    /// The same reader as an instance of `class`.
+    pub fn view(&self, class: &'static Class) -> Ref<Input> {
+        Ref::new(Input { class, state: self.state.clone() })
     }
 
     /// The reader that `value` is.
     pub fn of(value: &Value) -> Result<&Ref<Input>> {
-        value.expect(&classes::PUSHBACK_READER)
+        value.expect(&classes::READER)
+    }
+
+    /// Where it is.
+    pub fn position(&self) -> Position {
+        lock(&self.state).place.position
     }
 
     /// Shows `look` the text that has arrived unread and its position. It answers with how many
-    /// bytes of that it has used, and its result.
+    /// bytes of that it has used, and its result. It may run Clojure code.
     pub fn take<T>(&self, look: impl FnOnce(&str, Position) -> (usize, T)) -> T {
-        let Unread { text, offset, position } = self.unread.get();
-        let (used, result) = look(&text.as_str()[offset..], position);
-        let position = position.after(text.as_str(), offset..offset + used);
-        self.unread.set(Unread { text, offset: offset + used, position });
+        let state = lock(&self.state);
+        let (text, place) = (state.text.clone(), state.place);
+        drop(state);
+        let (used, result) = look(&text[place.offset..], place.position);
+        let mut state = lock(&self.state);
+        if Arc::ptr_eq(&state.text, &text) && state.place.offset == place.offset {
+            state.advance(used);
+        }
         result
     }
 
-    /// Waits for another line to arrive. Returns false at the end of the input.
+    /// Waits for more text to arrive. Returns false at the end of the input.
     pub fn fill(&self) -> Result<bool> {
-        if !self.is_stdin {
-            return Ok(false);
+        let mut state = lock(&self.state);
+        // Growing by half keeps the cost of reading one huge form, from its start each time, linear.
+        let (before, mut has_grown) = (state.rest().len(), false);
+        while (!has_grown || before > CHUNK && state.rest().len() < before + before / 2) && state.fill()? {
+            has_grown = true;
         }
-        flush_standard_streams();
-        let mut line = Vec::new();
-        io::stdin().lock().read_until(b'\n', &mut line).map_err(io_error)?;
-        let Unread { text, offset, position } = self.unread.get();
-        let text = Str::new(&text.as_str()[offset..]).append(&String::from_utf8_lossy(&line))?;
-        self.unread.set(Unread { text, offset: 0, position });
-        Ok(!line.is_empty())
+        if state.is_closed { Err(closed()) } else { Ok(has_grown) }
     }
 
     /// The next line without its ending, or `None` at the end of the input.
     pub fn read_line(&self) -> Result<Option<Ref<Str>>> {
-        if self.take(|text, _| (0, text.is_empty())) && !self.fill()? {
+        let (mut state, mut length) = (lock(&self.state), 0);
+        if !state.has_more()? {
             return Ok(None);
         }
-        Ok(Some(self.take(|text, _| {
-            let (line, rest) = text.split_at(text.find(['\n', '\r']).unwrap_or(text.len()));
-            let ending = if rest.starts_with("\r\n") { 2 } else { rest.len().min(1) };
-            (line.len() + ending, Str::new(line))
-        })))
+        loop {
+            let unsearched = &state.rest().as_bytes()[length..];
+            length +=
+                unsearched.iter().position(|byte| matches!(byte, b'\n' | b'\r')).unwrap_or(unsearched.len());
+            if !matches!(&state.rest()[length..], "" | "\r") || !state.fill()? {
+                break;
+            }
+        }
+        let (line, rest) = state.rest().split_at(length);
+        let (line, ending) = (Str::new(line), if rest.starts_with("\r\n") { 2 } else { rest.len().min(1) });
+        state.advance(length + ending);
+        Ok(Some(line))
+    }
+
+    /// All that is left.
+    pub fn read_to_end(&self) -> Result<Ref<Str>> {
+        let mut state = lock(&self.state);
+        while state.has_more()? && state.fill()? {}
+        let text = Str::new(state.rest());
+        state.advance(text.as_str().len());
+        Ok(text)
+    }
+
+    /// The next UTF-16 unit, or `None` at the end of the input.
+    pub fn read_unit(&self) -> Result<Option<u16>> {
+        let mut state = lock(&self.state);
+        state.has_more().map(|_| state.next_unit())
+    }
+
+    /// Up to `most` units, which are none only at the end of the input.
+    pub fn read_units(&self, most: usize) -> Result<Vec<u16>> {
+        let mut state = lock(&self.state);
+        state.has_more().map(|_| std::iter::from_fn(|| state.next_unit()).take(most).collect())
+    }
+
+    /// Has `units` read next.
+    pub fn unread(&self, units: &[u16]) {
+        let mut state = lock(&self.state);
+        let has_moved = (state.previous.offset, state.previous.is_within_pair)
+            != (state.place.offset, state.place.is_within_pair);
+        if has_moved && state.peek_unit(state.previous).as_slice() == units {
+            state.place = state.previous;
+            return;
+        }
+        let Place { offset, is_within_pair, position } = state.place;
+        let end = offset + state.rest().chars().next().map_or(0, char::len_utf8);
+        let next = utf16::units(&state.text[offset..end]).skip(is_within_pair.into());
+        let pushed: Text = units.iter().copied().chain(next).collect();
+        // It overwrites what was read if it fits there, so that the rest need not move.
+        let start = state.text.floor_char_boundary(end.saturating_sub(pushed.as_str().len()));
+        let padding = (end - start).saturating_sub(pushed.as_str().len());
+        Arc::make_mut(&mut state.text).replace_range(start..end, &(" ".repeat(padding) + pushed.as_str()));
+        state.place = Place { offset: start + padding, is_within_pair: false, position };
+        (state.previous, state.mark) = (state.place, None);
+    }
+
+    /// Whether a read would not wait.
+    pub fn is_ready(&self) -> bool {
+        let state = lock(&self.state);
+        !state.rest().is_empty() || state.source.is_none()
+    }
+
+    /// Remembers this place for [`Input::reset`].
+    pub fn mark(&self) {
+        let mut state = lock(&self.state);
+        state.mark = Some(state.place);
+    }
+
+    /// Goes back to the mark. Returns false if there is none.
+    pub fn reset(&self) -> bool {
+        let mut state = lock(&self.state);
+        state.mark.inspect(|&mark| (state.place, state.previous) = (mark, mark)).is_some()
+    }
+
+    /// Closes it and its stream.
+    pub fn close(&self) {
+        let mut state = lock(&self.state);
+        state.is_closed = true;
+        state.source.take().inspect(|(stream, _)| stream.close());
+        let unread = state.rest().len();
+        state.advance(unread);
     }
 }
 
 impl Object for Input {
-    fn class(_: &Ref<Self>) -> &'static Class {
-        &classes::LINE_NUMBERING_PUSHBACK_READER
+    fn class(this: &Ref<Self>) -> &'static Class {
+        this.class
     }
 
-    fn visit(&self, visitor: &mut Visitor) {
-        visitor.all(&self.unread);
-    }
+    fn visit(&self, _: &mut Visitor) {}
 }

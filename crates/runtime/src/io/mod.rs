@@ -1,10 +1,39 @@
-//! Character streams: the process's own three, and writers and readers over strings.
+//! Streams of bytes and of characters.
+//!
+//! Java's many stream classes come down to four types here, each of which remembers the class it was
+//! made as. Wrapping a stream in a buffer or a pushback reader gives another view of the same state.
 
+mod bytes;
+mod charset;
 mod input;
 mod output;
+mod standard;
 
-pub use input::{Input, Position, stdin, string_reader};
+pub use bytes::{ByteInput, ByteOutput, Sink};
+pub use charset::Charset;
+pub use input::{Input, Position, reader_from, stdin, string_reader};
 pub use output::{
-    flush, flush_standard_streams, stderr, stdout, stdout_is_closed, string_writer, take_written, write,
-    write_err, write_out,
+    Writer, close, end_line, flush, stderr, stdout, string_writer, take_written, write, write_err, write_out,
+    writer_to,
 };
+pub use standard::{flush_standard_streams, stdout_is_closed};
+
+use crate::{Thrown, throw};
+
+/// The system's words for an error, as Java gives them.
+pub fn describe(error: &std::io::Error) -> String {
+    let mut text = error.to_string();
+    text.truncate(text.find(" (os error").unwrap_or(text.len()));
+    text
+}
+
+/// Throws `error` as an `IOException`.
+#[cold]
+pub fn io_error(error: std::io::Error) -> Thrown {
+    throw!(IO_EXCEPTION, "{}", describe(&error))
+}
+
+#[cold]
+fn closed() -> Thrown {
+    throw!(IO_EXCEPTION, "Stream closed")
+}

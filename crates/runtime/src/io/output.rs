@@ -1,70 +1,130 @@
 //! Writers.
-//!
-//! Standard output is flushed line by line only on a terminal. Otherwise it waits for a full buffer,
-//! an explicit flush, a use of either other standard stream, or the end of the program.
 
-use std::io::{self, IsTerminal, Write};
-use std::sync::atomic::AtomicBool;
-use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{LazyLock, Mutex};
+use std::sync::Mutex;
 
+use super::standard::{flush_stdout, write_stderr, write_stdout};
+use super::{ByteOutput, Charset, Sink, io_error};
+use crate::concurrent::call_as;
 use crate::heap::{check_capacity, lock};
 use crate::string::utf16;
-use crate::var::core::{ERR, OUT};
-use crate::{Class, Guarded, Object, Ref, Result, Text, Thrown, Value, Visitor, classes, heap_type, throw};
+use crate::var::core::{ERR, FLUSH_ON_NEWLINE, OUT};
+use crate::{Class, Guarded, Object, Ref, Result, Text, Value, Visitor, array, classes, heap_type, poll};
 
-const BUFFER_SIZE: usize = 32 << 10;
-
-static PENDING: Mutex<Vec<u8>> = Mutex::new(Vec::new());
-static IS_TERMINAL: LazyLock<bool> = LazyLock::new(|| io::stdout().is_terminal());
-static IS_CLOSED: AtomicBool = AtomicBool::new(false);
-
-/// A `java.io.Writer`.
-enum Writer {
-    Stdout,
-    Stderr,
-    String(Guarded<Text>),
+/// A `java.io.Writer` of any built-in class.
+pub struct Writer {
+    class: &'static Class,
+    target: Target,
 }
 
 heap_type!(Writer);
 
+enum Target {
+    Stdout,
+    Stderr,
+    String(Guarded<Text>),
+    Bytes(ByteOutput, Mutex<Encoder>),
+    Writer(Value),
+}
+
+struct Encoder {
+    charset: Charset,
+    /// The first half of a surrogate pair, until the second is written.
+    held: Option<char>,
+}
+
+impl Encoder {
+    fn write(&mut self, text: &str, stream: &ByteOutput) -> Result<()> {
+        if let Some(high) = self.held.take() {
+            return self
+                .write([String::from(high).as_str(), text].into_iter().collect::<Text>().as_str(), stream);
+        }
+        self.held = text.chars().next_back().filter(|&c| matches!(utf16::lone_surrogate(c), Some(..0xdc00)));
+        stream.write(&self.charset.encode(&text[..text.len() - self.held.map_or(0, char::len_utf8)]))
+    }
+}
+
+impl Writer {
+    /// A writer of `class` that encodes its text into `stream`.
+    pub fn encoding(class: &'static Class, stream: &ByteOutput, charset: Charset) -> Value {
+        new_writer(class, Target::Bytes(stream.buffered(class), Mutex::new(Encoder { charset, held: None })))
+    }
+
+    /// A writer of `class` that hands everything on to `writer`.
+    pub fn wrapping(class: &'static Class, writer: Value) -> Result<Value> {
+        Ok(new_writer(class, Target::Writer(writer.checked_instance(&classes::WRITER)?)))
+    }
+}
+
+fn new_writer(class: &'static Class, target: Target) -> Value {
+    Ref::new(Writer { class, target }).into()
+}
+
 /// The writer to standard output.
 pub fn stdout() -> Value {
-    Ref::new(Writer::Stdout).into()
+    new_writer(&classes::OUTPUT_STREAM_WRITER, Target::Stdout)
 }
 
 /// The writer to standard error.
 pub fn stderr() -> Value {
-    Ref::new(Writer::Stderr).into()
+    new_writer(&classes::PRINT_WRITER, Target::Stderr)
 }
 
 /// A `StringWriter`, whose `toString` is all that was written.
 pub fn string_writer() -> Value {
-    Ref::new(Writer::String(Guarded::default())).into()
+    new_writer(&classes::STRING_WRITER, Target::String(Guarded::default()))
+}
+
+/// A writer that hands UTF-8 to `device` at each line or flush.
+pub fn writer_to(device: Box<dyn std::io::Write + Send>) -> Value {
+    let stream = ByteOutput::new(&classes::OUTPUT_STREAM, Sink::Device(device));
+    Writer::encoding(&classes::PRINT_WRITER, &stream, Charset::Utf8)
+}
+
+/// Where a built-in writer sends its text, or `None` for a writer that a program defined.
+fn target(writer: &Value) -> Result<Option<&Target>> {
+    poll()?;
+    match writer.downcast::<Writer>() {
+        Some(built_in) => Ok(Some(&built_in.target)),
+        None if writer.is_instance(&classes::WRITER) => Ok(None),
+        None => Err(writer.cast_error(&classes::WRITER)),
+    }
+}
+
+fn defines(writer: &Value, method: &str, count: usize) -> bool {
+    writer.class().user_type().is_some_and(|user_type| user_type.method(method, count).is_some())
+}
+
+fn call_if_defined(writer: &Value, method: &str) -> Result<()> {
+    if defines(writer, method, 1) { call_as(method, writer, []).map(drop) } else { Ok(()) }
 }
 
 /// Writes `text` to `writer`.
 pub fn write(writer: &Value, text: &str) -> Result<()> {
-    match &**writer.expect::<Writer>(&classes::WRITER)? {
-        Writer::Stdout => write_stdout(text).map_err(io_error),
-        Writer::Stderr => {
-            flush_standard_streams();
-            // There is nowhere left to report a failure.
-            let _ = io::stderr().write_all(utf16::well_formed(text).as_bytes());
-            Ok(())
-        }
-        Writer::String(written) => {
-            check_capacity(written.read(|written| written.as_str().len()) + text.len())?;
-            written.update(|written| written.push_str(text));
-            Ok(())
+    match target(writer)? {
+        Some(Target::Stdout) => write_stdout(utf16::well_formed(text).as_bytes()).map_err(io_error)?,
+        Some(Target::Stderr) => write_stderr(utf16::well_formed(text).as_bytes()),
+        Some(Target::String(written)) => written.update(|written| {
+            check_capacity(written.as_str().len() + text.len()).map(|_| written.push_str(text))
+        })?,
+        Some(Target::Bytes(stream, encoder)) => lock(encoder).write(text, stream)?,
+        Some(Target::Writer(inner)) => write(inner, text)?,
+        None if defines(writer, "write", 2) => drop(call_as("write", writer, [text.into()])?),
+        None => {
+            let units: Vec<u16> = utf16::units(text).collect();
+            call_as(
+                "write",
+                writer,
+                [array::from_units(&units), Value::int(0), Value::int(units.len() as i32)],
+            )?;
         }
     }
+    Ok(())
 }
 
 /// Empties a [`string_writer`], and returns what it held. Other writers hold nothing.
 pub fn take_written(writer: &Value) -> Text {
-    match writer.downcast::<Writer>().map(|writer| &**writer) {
-        Some(Writer::String(written)) => written.replace(Text::new()),
+    match writer.downcast::<Writer>().map(|writer| &writer.target) {
+        Some(Target::String(written)) => written.replace(Text::new()),
         _ => Text::new(),
     }
 }
@@ -81,69 +141,51 @@ pub fn write_err(text: &str) -> Result<()> {
 
 /// Sends on whatever `writer` holds back.
 pub fn flush(writer: &Value) -> Result<()> {
-    match &**writer.expect::<Writer>(&classes::WRITER)? {
-        Writer::Stdout => send(&mut lock(&PENDING)).map_err(io_error),
-        Writer::Stderr | Writer::String(_) => Ok(()),
+    match target(writer)? {
+        Some(Target::Stdout) => flush_stdout().map_err(io_error),
+        Some(Target::Stderr | Target::String(_)) => Ok(()),
+        Some(Target::Bytes(stream, _)) => stream.flush(),
+        Some(Target::Writer(inner)) => flush(inner),
+        None => call_if_defined(writer, "flush"),
     }
 }
 
-/// Flushes standard output, ignoring failure. Call it before exiting or blocking.
-pub fn flush_standard_streams() {
-    let _ = send(&mut lock(&PENDING));
-}
-
-/// Whether the reader of standard output has gone. Writes then throw, which ends most programs.
-pub fn stdout_is_closed() -> bool {
-    IS_CLOSED.load(Relaxed)
-}
-
-fn write_stdout(text: &str) -> io::Result<()> {
-    let mut pending = lock(&PENDING);
-    pending.extend_from_slice(utf16::well_formed(text).as_bytes());
-    if pending.len() >= BUFFER_SIZE || *IS_TERMINAL && text.contains('\n') {
-        send(&mut pending)
-    } else {
-        Ok(())
+/// Applies `*flush-on-newline*` after a line. Standard output has rules of its own.
+pub fn end_line(writer: &Value) -> Result<()> {
+    match target(writer)? {
+        Some(Target::Stdout | Target::String(_)) => Ok(()),
+        _ if FLUSH_ON_NEWLINE.get().is_truthy() => flush(writer),
+        _ => Ok(()),
     }
 }
 
-fn send(pending: &mut Vec<u8>) -> io::Result<()> {
-    if pending.is_empty() {
-        return Ok(());
+/// Flushes `writer`, and closes what it writes to. The standard streams stay open.
+pub fn close(writer: &Value) -> Result<()> {
+    match target(writer)? {
+        Some(Target::Bytes(stream, _)) => stream.close(),
+        Some(Target::Writer(inner)) => close(inner),
+        Some(_) => flush(writer),
+        None => call_if_defined(writer, "close"),
     }
-    let mut stdout = io::stdout().lock();
-    let outcome = stdout.write_all(pending).and_then(|()| stdout.flush());
-    pending.clear();
-    if outcome.as_ref().is_err_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
-        IS_CLOSED.store(true, Relaxed);
-    }
-    outcome
-}
-
-#[cold]
-pub(super) fn io_error(error: io::Error) -> Thrown {
-    throw!(IO_EXCEPTION, "{error}")
 }
 
 impl Object for Writer {
     fn class(this: &Ref<Self>) -> &'static Class {
-        match **this {
-            Writer::Stdout => &classes::OUTPUT_STREAM_WRITER,
-            Writer::Stderr => &classes::PRINT_WRITER,
-            Writer::String(_) => &classes::STRING_WRITER,
-        }
+        this.class
     }
 
     fn visit(&self, visitor: &mut Visitor) {
-        if let Writer::String(written) = self {
-            visitor.all(written);
+        match &self.target {
+            Target::String(written) => visitor.all(written),
+            Target::Writer(inner) => visitor.value(inner),
+            _ => {}
         }
     }
 
     fn write_string(this: &Ref<Self>, out: &mut Text) -> Result<()> {
-        match &**this {
-            Writer::String(written) => written.read(|written| out.push_str(written.as_str())),
-            _ => out.push_str(&format!("{}@{:x}", Self::class(this).name(), this.as_value().identity_hash())),
+        match &this.target {
+            Target::String(written) => written.read(|written| out.push_str(written.as_str())),
+            _ => this.as_value().write_identity(out),
         }
         Ok(())
     }

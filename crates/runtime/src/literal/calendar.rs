@@ -7,9 +7,12 @@ const FIRST_GREGORIAN_DAY: i64 = -141_427;
 /// 1 March of the year zero in the Julian calendar, in days since 1970.
 const JULIAN_ORIGIN: i64 = -719_470;
 
-const WEEKDAYS: [&str; 7] = ["Thursday", "Friday", "Saturday", "Sunday", "Monday", "Tuesday", "Wednesday"];
+/// The days of the week in English.
+pub const WEEKDAYS: [&str; 7] =
+    ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"];
+/// The months in English.
 #[rustfmt::skip]
-const MONTHS: [&str; 12] = [
+pub const MONTHS: [&str; 12] = [
     "January", "February", "March", "April", "May", "June",
     "July", "August", "September", "October", "November", "December",
 ];
@@ -83,7 +86,7 @@ impl Civil {
 
     /// The weekday's English name.
     pub fn weekday_name(&self) -> &'static str {
-        WEEKDAYS[self.days.rem_euclid(7) as usize]
+        WEEKDAYS[(self.days + 3).rem_euclid(7) as usize]
     }
 }
 

@@ -2,7 +2,6 @@
 
 use std::fmt::Write;
 
-use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
 use super::calendar::{Civil, day_number};
@@ -15,10 +14,10 @@ pub struct Date(pub i64);
 heap_type!(Date);
 
 /// The fields of an RFC 3339 timestamp, any tail of which may be left out.
-struct Fields {
+pub struct Timestamp {
     /// From the year to the second.
     clock: [i64; 6],
-    millisecond: i64,
+    nanosecond: i64,
     /// Its sign, hours and minutes.
     offset: [i64; 3],
 }
@@ -31,8 +30,25 @@ fn field(text: &mut &str, prefix: &str, count: usize) -> Option<i64> {
     Some(number)
 }
 
-impl Fields {
-    fn parse(text: &str) -> Option<Fields> {
+impl Timestamp {
+    /// The timestamp that `form` spells. Its fields may be out of range.
+    pub fn read(form: &Value) -> Result<Timestamp> {
+        let text = form.char_sequence()?;
+        Timestamp::parse(text.as_str())
+            .ok_or_else(|| throw!(RUNTIME_EXCEPTION, "Unrecognized date/time syntax: {}", text.as_str()))
+    }
+
+    /// The clock, the nanosecond and the offset.
+    pub fn fields(&self) -> impl Iterator<Item = i64> {
+        self.clock.into_iter().chain([self.nanosecond]).chain(self.offset)
+    }
+
+    /// The timestamp with these [`fields`](Self::fields).
+    pub fn of([year, month, day, hour, minute, second, nanosecond, offset @ ..]: [i64; 10]) -> Timestamp {
+        Timestamp { clock: [year, month, day, hour, minute, second], nanosecond, offset }
+    }
+
+    fn parse(text: &str) -> Option<Timestamp> {
         let zone = text.len().checked_sub(6).and_then(|at| text.split_at_checked(at)).and_then(
             |(front, mut zone)| {
                 let (sign, prefix) = if zone.starts_with('-') { (-1, "-") } else { (1, "+") };
@@ -49,11 +65,11 @@ impl Fields {
         let is_digits =
             |digits: &&str| !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit());
         let fraction = if text.is_empty() { "0" } else { text.strip_prefix('.').filter(is_digits)? };
-        Some(Fields { clock, millisecond: format!("{fraction:0<3.3}").parse().ok()?, offset })
+        Some(Timestamp { clock, nanosecond: format!("{fraction:0<9.9}").parse().ok()?, offset })
     }
 
-    /// The first rule that the fields break, as the JVM's message words it.
-    fn broken_rule(&self) -> Option<&'static str> {
+    /// Throws the first rule that a field breaks, as the JVM's message words it.
+    pub fn check(&self) -> Result<()> {
         let [year, month, day, hour, minute, second] = self.clock;
         let days_in_month = match month {
             2 => 28 + i64::from(year % 4 == 0 && (year % 100 != 0 || year % 400 == 0)),
@@ -63,13 +79,18 @@ impl Fields {
         let rules = [
             ((1..=12).contains(&month), "(<= 1 months 12)"),
             ((1..=days_in_month).contains(&day), "(<= 1 days (days-in-month months (leap-year? years)))"),
-            (hour < 24, "(<= 0 hours 23)"),
-            (minute < 60, "(<= 0 minutes 59)"),
-            (second < 60 + i64::from(minute == 59), "(<= 0 seconds (if (= minutes 59) 60 59))"),
-            (self.offset[1] < 24, "(<= 0 offset-hours 23)"),
-            (self.offset[2] < 60, "(<= 0 offset-minutes 59)"),
+            ((0..24).contains(&hour), "(<= 0 hours 23)"),
+            ((0..60).contains(&minute), "(<= 0 minutes 59)"),
+            ((0..60 + i64::from(minute == 59)).contains(&second), "(<= 0 seconds (if (= minutes 59) 60 59))"),
+            ((0..1_000_000_000).contains(&self.nanosecond), "(<= 0 nanoseconds 999999999)"),
+            ((-1..=1).contains(&self.offset[0]), "(<= -1 offset-sign 1)"),
+            ((0..24).contains(&self.offset[1]), "(<= 0 offset-hours 23)"),
+            ((0..60).contains(&self.offset[2]), "(<= 0 offset-minutes 59)"),
         ];
-        rules.into_iter().find(|(holds, _)| !holds).map(|(_, rule)| rule)
+        rules
+            .into_iter()
+            .find(|(holds, _)| !holds)
+            .map_or(Ok(()), |(_, rule)| Err(throw!(RUNTIME_EXCEPTION, "failed: {rule}")))
     }
 
     fn millis(&self) -> i64 {
@@ -77,32 +98,27 @@ impl Fields {
             (self.clock, self.offset);
         let minutes = (day_number(year, month, day) * 24 + hour) * 60 + minute
             - sign * (hours_ahead * 60 + minutes_ahead);
-        (minutes * 60 + second) * 1000 + self.millisecond
+        (minutes * 60 + second) * 1000 + self.nanosecond / 1_000_000
     }
 }
 
 impl Date {
     /// The present.
     pub fn now() -> Date {
-        Date(Timestamp::now().as_millisecond())
+        Date(jiff::Timestamp::now().as_millisecond())
     }
 
     /// The value of `#inst form`.
     pub fn read(form: &Value) -> Result<Value> {
-        let text = form.as_str().ok_or_else(|| form.cast_error(&classes::CHAR_SEQUENCE))?;
-        let fields = Fields::parse(text)
-            .ok_or_else(|| throw!(RUNTIME_EXCEPTION, "Unrecognized date/time syntax: {text}"))?;
-        match fields.broken_rule() {
-            Some(rule) => Err(throw!(RUNTIME_EXCEPTION, "failed: {rule}")),
-            None => Ok(Ref::new(Date(fields.millis())).into()),
-        }
+        let timestamp = Timestamp::read(form)?;
+        timestamp.check().map(|()| Ref::new(Date(timestamp.millis())).into())
     }
 
     /// The instant in the system's time zone, how many seconds that is ahead of UTC, and its short name.
     pub fn local(&self) -> (Civil, i64, String) {
         let zone = TimeZone::try_system().unwrap_or(TimeZone::UTC);
-        let nearest = if self.0 < 0 { Timestamp::MIN } else { Timestamp::MAX };
-        let info = zone.to_offset_info(Timestamp::from_millisecond(self.0).unwrap_or(nearest));
+        let nearest = if self.0 < 0 { jiff::Timestamp::MIN } else { jiff::Timestamp::MAX };
+        let info = zone.to_offset_info(jiff::Timestamp::from_millisecond(self.0).unwrap_or(nearest));
         let ahead = i64::from(info.offset().seconds());
         (Civil::of(self.0.saturating_add(ahead * 1000)), ahead, info.abbreviation().into())
     }

@@ -4,8 +4,8 @@ mod calendar;
 mod date;
 mod uuid;
 
-pub use calendar::Civil;
-pub use date::Date;
+pub use calendar::{Civil, MONTHS, WEEKDAYS};
+pub use date::{Date, Timestamp};
 pub use uuid::Uuid;
 
 use crate::print::Printer;

@@ -29,9 +29,14 @@ impl Uuid {
         let mut bytes = [0; 16];
         getrandom::fill(&mut bytes)
             .map_err(|error| throw!(INTERNAL_ERROR, "No source of randomness: {error}"))?;
-        bytes[6] = bytes[6] & 0x0f | 0x40;
+        Ok(Uuid::of_version(4, bytes))
+    }
+
+    /// The UUID of `bytes`, with the bits set that give its version and variant.
+    pub fn of_version(version: u8, mut bytes: [u8; 16]) -> Ref<Uuid> {
+        bytes[6] = bytes[6] & 0x0f | version << 4;
         bytes[8] = bytes[8] & 0x3f | 0x80;
-        Ok(Uuid::from_bits(u128::from_be_bytes(bytes)))
+        Uuid::from_bits(u128::from_be_bytes(bytes))
     }
 
     /// `UUID.fromString`, which pads a short group and cuts a long one.

@@ -203,6 +203,11 @@ impl Value {
         }
     }
 
+    /// Appends `Object.toString`, for a type that has a text of its own only in some of its classes.
+    pub fn write_identity(&self, out: &mut Text) {
+        out.push_str(&format!("{}@{:x}", self.class_name(), self.identity_hash()));
+    }
+
     fn render(&self) -> Result<Ref<Str>> {
         if self.is_nil() {
             return Err(self.cast_error(&classes::OBJECT));

@@ -1,0 +1,386 @@
+//! `URI` and `URL`. Java follows RFC 2396 and keeps the text as it was given, unlike the URL crates.
+
+use std::fmt;
+
+use clj_runtime::error::{Throwable, throw_new};
+use clj_runtime::io::{ByteInput, Charset};
+use clj_runtime::{
+    Class, Object, Ref, Rest, Result, Str, Text, Value, Visitor, builtins, heap_type, number, throw,
+};
+
+use super::encoding::{escape, escaped_byte, unescape};
+use super::{MALFORMED_URL_EXCEPTION, URI, URI_SYNTAX_EXCEPTION, URL};
+use crate::io::streams::file_input;
+
+/// The punctuation that each part may have, beyond what all may.
+const IN_AUTHORITY: &str = "$,;:@&=+[]";
+const IN_PATH: &str = "$,;:@&=+/";
+const IN_QUERY: &str = "$,;:@&=+/?[]";
+
+struct Address {
+    class: &'static Class,
+    text: Ref<Str>,
+}
+
+heap_type!(Address);
+
+/// The parts of an address, still escaped.
+#[derive(Clone, Copy, Default)]
+struct Parts<'a> {
+    scheme: Option<&'a str>,
+    authority: Option<&'a str>,
+    path: &'a str,
+    query: Option<&'a str>,
+    fragment: Option<&'a str>,
+}
+
+fn split_off(text: &str, separator: char) -> (&str, Option<&str>) {
+    text.split_once(separator).map_or((text, None), |(before, after)| (before, Some(after)))
+}
+
+fn is_allowed(c: char, punctuation: &str) -> bool {
+    c.is_ascii_alphanumeric()
+        || "_-!.~'()*".contains(c)
+        || punctuation.contains(c)
+        || !(c.is_ascii() || c.is_whitespace() || c.is_control())
+}
+
+impl<'a> Parts<'a> {
+    fn of(text: &'a str) -> Parts<'a> {
+        let (rest, fragment) = split_off(text, '#');
+        let scheme = rest.split_once(':').filter(|(scheme, _)| !scheme.contains(['/', '?']));
+        let (scheme, rest) = scheme.map_or((None, rest), |(scheme, rest)| (Some(scheme), rest));
+        let (rest, query) =
+            if scheme.is_some() && !rest.starts_with('/') { (rest, None) } else { split_off(rest, '?') };
+        let (authority, path) = rest
+            .strip_prefix("//")
+            .map_or(("", rest), |rest| rest.split_at(rest.find('/').unwrap_or(rest.len())));
+        Parts {
+            scheme,
+            authority: Some(authority).filter(|authority| !authority.is_empty()),
+            path,
+            query,
+            fragment,
+        }
+    }
+
+    /// Whether it is like `mailto:x`, whose `path` is no path.
+    fn is_opaque(&self) -> bool {
+        self.scheme.is_some() && self.authority.is_none() && !self.path.starts_with('/')
+    }
+
+    /// The user, host and port, unless the authority is not a server's.
+    fn server(&self) -> Option<(Option<&'a str>, &'a str, i32)> {
+        let (user, rest) = self
+            .authority?
+            .rsplit_once('@')
+            .map_or((None, self.authority?), |(user, rest)| (Some(user), rest));
+        let (host, port) = rest.rsplit_once(':').filter(|_| !rest.ends_with(']')).unwrap_or((rest, ""));
+        let is_host =
+            host.starts_with('[') || host.chars().all(|c| c.is_ascii_alphanumeric() || ".-".contains(c));
+        is_host.then_some((user, host, if port.is_empty() { -1 } else { port.parse().ok()? }))
+    }
+
+    /// What is wrong and where, as a slice that starts at the fault.
+    fn fault(&self) -> Option<(String, &'a str)> {
+        match self.scheme {
+            Some(scheme @ "") => return Some(("Expected scheme name".into(), scheme)),
+            Some(scheme) => {
+                let is_wrong = |(at, c): &(usize, char)| {
+                    !(c.is_ascii_alphabetic() || *at > 0 && (c.is_ascii_digit() || "+-.".contains(*c)))
+                };
+                if let Some((at, _)) = scheme.char_indices().find(is_wrong) {
+                    return Some(("Illegal character in scheme name".into(), &scheme[at..]));
+                }
+            }
+            None => {}
+        }
+        let parts = [
+            ("authority", self.authority, IN_AUTHORITY),
+            if self.is_opaque() {
+                ("opaque part", Some(self.path), IN_QUERY)
+            } else {
+                ("path", Some(self.path), IN_PATH)
+            },
+            ("query", self.query, IN_QUERY),
+            ("fragment", self.fragment, IN_QUERY),
+        ];
+        parts.into_iter().find_map(|(name, part, punctuation)| {
+            let part = part?;
+            let (at, c) = part
+                .char_indices()
+                .find(|&(at, c)| !is_allowed(c, punctuation) && escaped_byte(&part[at..]).is_none())?;
+            Some((
+                if c == '%' {
+                    "Malformed escape pair".into()
+                } else {
+                    format!("Illegal character in {name}")
+                },
+                &part[at..],
+            ))
+        })
+    }
+
+    fn resolve(self, child: Parts) -> String {
+        if child.scheme.is_some() || self.is_opaque() {
+            return child.to_string();
+        }
+        if child.authority.is_none()
+            && child.path.is_empty()
+            && child.query.is_none()
+            && child.fragment.is_some()
+        {
+            return Parts { fragment: child.fragment, ..self }.to_string();
+        }
+        let directory = self
+            .path
+            .rfind('/')
+            .map_or(if self.authority.is_some() { "/" } else { "" }, |at| &self.path[..=at]);
+        let is_whole = child.authority.is_some() || child.path.starts_with('/');
+        let path = if is_whole { child.path.into() } else { without_dots(&[directory, child.path].concat()) };
+        Parts { scheme: self.scheme, authority: child.authority.or(self.authority), path: &path, ..child }
+            .to_string()
+    }
+}
+
+impl fmt::Display for Parts<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let parts = [
+            ("", self.scheme, ":"),
+            ("//", self.authority, ""),
+            ("", Some(self.path), ""),
+            ("?", self.query, ""),
+            ("#", self.fragment, ""),
+        ];
+        parts.into_iter().try_for_each(|(before, part, after)| {
+            part.map_or(Ok(()), |part| write!(f, "{before}{part}{after}"))
+        })
+    }
+}
+
+fn without_dots(path: &str) -> String {
+    let mut kept: Vec<&str> = Vec::new();
+    for segment in path.split('/').filter(|segment| !matches!(*segment, "" | ".")) {
+        if segment != ".." || kept.pop_if(|last| *last != "..").is_none() {
+            kept.push(segment);
+        }
+    }
+    let is_directory = matches!(path.rsplit('/').next(), Some("" | "." | ".."))
+        && kept.last().is_some_and(|last| *last != ".." || path.ends_with('/'));
+    [if path.starts_with('/') { "/" } else { "" }, &kept.join("/"), if is_directory { "/" } else { "" }]
+        .concat()
+}
+
+fn new_uri(text: &str) -> Result<Value> {
+    if let Some((fault, at)) = Parts::of(text).fault() {
+        let index = text[..at.as_ptr().addr() - text.as_ptr().addr()].chars().count();
+        return Err(throw_new(&URI_SYNTAX_EXCEPTION, format!("{fault} at index {index}: {text}").into()));
+    }
+    Ok(Ref::new(Address { class: &URI, text: Str::new(text) }).into())
+}
+
+/// The same, for callers that Java has throw an unchecked exception.
+fn create(text: &str) -> Result<Value> {
+    new_uri(text).map_err(|thrown| {
+        let cause = thrown.take();
+        let message = cause.downcast::<Throwable>().map(|cause| cause.message.clone()).into();
+        clj_runtime::error::throw(
+            Throwable::new(&clj_runtime::classes::ILLEGAL_ARGUMENT_EXCEPTION, message, Value::NIL, cause)
+                .into(),
+        )
+    })
+}
+
+fn new_url(text: &str) -> Result<Value> {
+    let fault = match Parts::of(text).scheme {
+        Some("file" | "http" | "https" | "ftp" | "jar" | "mailto") => {
+            return Ok(Ref::new(Address { class: &URL, text: Str::new(text) }).into());
+        }
+        Some(scheme) => format!("unknown protocol: {scheme}"),
+        None => format!("no protocol: {text}"),
+    };
+    Err(throw_new(&MALFORMED_URL_EXCEPTION, fault.into()))
+}
+
+/// A URI of parts that are not escaped yet.
+fn assemble([scheme, authority, path, query, fragment]: [Option<&str>; 5]) -> Result<Value> {
+    let quote = |part: Option<&str>, punctuation| {
+        part.map(|part| escape(part, Charset::Utf8, |c| is_allowed(c, punctuation)))
+    };
+    let [authority, path, query, fragment] = [
+        quote(authority, IN_AUTHORITY),
+        quote(path, IN_PATH),
+        quote(query, IN_QUERY),
+        quote(fragment, IN_QUERY),
+    ];
+    let (authority, query, fragment) = (authority.as_deref(), query.as_deref(), fragment.as_deref());
+    new_uri(&Parts { scheme, authority, path: &path.unwrap_or_default(), query, fragment }.to_string())
+}
+
+fn construct(args: &[Value]) -> Result<Value> {
+    match args.iter().map(Value::as_str).collect::<Vec<_>>()[..] {
+        [scheme, host, path, fragment] => assemble([scheme, host, path, None, fragment]),
+        [scheme, authority, path, query, fragment] => assemble([scheme, authority, path, query, fragment]),
+        [scheme, user, host, _, path, query, fragment] => {
+            let port =
+                Some(number::to_int(&args[3])?).filter(|&port| port != -1).map(|port| format!(":{port}"));
+            let authority = host.map(|host| {
+                format!(
+                    "{}{host}{}",
+                    user.map(|user| format!("{user}@")).unwrap_or_default(),
+                    port.unwrap_or_default()
+                )
+            });
+            assemble([scheme, authority.as_deref(), path, query, fragment])
+        }
+        [scheme, specific, fragment] => {
+            let Parts { authority, path, query, .. } = Parts::of(specific.unwrap_or_default());
+            assemble([scheme, authority, Some(path), query, fragment])
+        }
+        _ => Err(throw!(ILLEGAL_ARGUMENT_EXCEPTION, "No matching ctor found for class {}", URI.name())),
+    }
+}
+
+/// The URI of an absolute path.
+pub(crate) fn of_file(path: &str) -> Result<Value> {
+    assemble([Some("file"), None, Some(path), None, None])
+}
+
+/// The path of `value`, if it is a `file:` address.
+pub(crate) fn file_path(value: &Value) -> Option<String> {
+    let parts = Parts::of(value.downcast::<Address>()?.text.as_str());
+    (parts.scheme == Some("file")).then(|| unescape(parts.path, Charset::Utf8))
+}
+
+fn parts(this: &Value) -> Result<Parts<'_>> {
+    Ok(Parts::of(this.expect::<Address>(&URI)?.text.as_str()))
+}
+
+fn decoded(part: Option<&str>) -> Option<String> {
+    part.map(|part| unescape(part, Charset::Utf8))
+}
+
+fn raw_path(this: &Value) -> Result<Option<&str>> {
+    parts(this).map(|parts| (!parts.is_opaque()).then_some(parts.path))
+}
+
+fn specific_part(this: &Value) -> Result<String> {
+    Ok(Parts { scheme: None, fragment: None, ..parts(this)? }.to_string())
+}
+
+impl Address {
+    /// The text in the form that equal addresses share.
+    fn key(&self) -> Value {
+        let parts = Parts::of(self.text.as_str());
+        let (scheme, authority) =
+            (parts.scheme.map(str::to_lowercase), parts.authority.map(str::to_lowercase));
+        Parts { scheme: scheme.as_deref(), authority: authority.as_deref(), ..parts }.to_string().into()
+    }
+}
+
+impl Object for Address {
+    fn class(this: &Ref<Self>) -> &'static Class {
+        this.class
+    }
+
+    fn visit(&self, visitor: &mut Visitor) {
+        visitor.all(&self.text);
+    }
+
+    fn equals(this: &Ref<Self>, other: &Value) -> Result<bool> {
+        other
+            .downcast::<Address>()
+            .filter(|other| other.class == this.class)
+            .map_or(Ok(false), |other| this.key().equals(&other.key()))
+    }
+
+    fn hash_code(this: &Ref<Self>) -> Result<i32> {
+        this.key().hash_code()
+    }
+
+    fn compare_to(this: &Ref<Self>, other: &Value) -> Result<i32> {
+        this.key().compare_to(&other.expect::<Address>(&URI)?.key())
+    }
+
+    fn write_string(this: &Ref<Self>, out: &mut Text) -> Result<()> {
+        this.text.as_value().write_string(out)
+    }
+}
+
+macro_rules! address_class {
+    ($table:ident in $class:literal; $($more:tt)*) => {
+        builtins! { pub static $table in $class;
+            ".getHost" { fn(this: &Value) -> Result<Value> { Ok(parts(this)?.server().map(|(_, host, _)| host).into()) } }
+            ".getPort" { fn(this: &Value) -> Result<i32> { Ok(parts(this)?.server().map_or(-1, |(_, _, port)| port)) } }
+            ".getUserInfo" { fn(this: &Value) -> Result<Option<String>> { Ok(decoded(parts(this)?.server().and_then(|(user, _, _)| user))) } }
+            ".getAuthority" { fn(this: &Value) -> Result<Option<String>> { Ok(decoded(parts(this)?.authority)) } }
+            $($more)*
+        }
+    };
+}
+
+address_class! { IDENTIFIER in "java.net.URI";
+    "new" {
+        fn(text: &str) -> Result<Value> { new_uri(text) }
+        fn(scheme: Value, second: Value, more: Rest) -> Result<Value> {
+            construct(&[Ok(scheme), Ok(second)].into_iter().chain(more).collect::<Result<Vec<_>>>()?)
+        }
+    }
+    "create" { fn(text: &str) -> Result<Value> { create(text) } }
+    ".getScheme" { fn(this: &Value) -> Result<Value> { Ok(parts(this)?.scheme.into()) } }
+    ".getPath" { fn(this: &Value) -> Result<Option<String>> { raw_path(this).map(decoded) } }
+    ".getQuery" { fn(this: &Value) -> Result<Option<String>> { Ok(decoded(parts(this)?.query)) } }
+    ".getFragment" { fn(this: &Value) -> Result<Option<String>> { Ok(decoded(parts(this)?.fragment)) } }
+    ".getSchemeSpecificPart" { fn(this: &Value) -> Result<Option<String>> { Ok(decoded(Some(&specific_part(this)?))) } }
+    ".getRawAuthority" { fn(this: &Value) -> Result<Value> { Ok(parts(this)?.authority.into()) } }
+    ".getRawPath" { fn(this: &Value) -> Result<Value> { raw_path(this).map(Value::from) } }
+    ".getRawQuery" { fn(this: &Value) -> Result<Value> { Ok(parts(this)?.query.into()) } }
+    ".getRawFragment" { fn(this: &Value) -> Result<Value> { Ok(parts(this)?.fragment.into()) } }
+    ".getRawSchemeSpecificPart" { fn(this: &Value) -> Result<String> { specific_part(this) } }
+    ".isAbsolute" { fn(this: &Value) -> Result<bool> { Ok(parts(this)?.scheme.is_some()) } }
+    ".isOpaque" { fn(this: &Value) -> Result<bool> { Ok(parts(this)?.is_opaque()) } }
+    ".toASCIIString" { fn(this: &Value) -> Result<String> { Ok(escape(this.to_str()?.as_str(), Charset::Utf8, |c| c.is_ascii())) } }
+    ".normalize" {
+        fn(this: &Value) -> Result<Value> {
+            let Some(path) = raw_path(this)? else { return Ok(this.clone()) };
+            new_uri(&Parts { path: &without_dots(path), ..parts(this)? }.to_string())
+        }
+    }
+    ".resolve" { fn(this: &Value, child: &Value) -> Result<Value> { create(&parts(this)?.resolve(Parts::of(child.to_str()?.as_str()))) } }
+    ".relativize" {
+        fn(this: &Value, other: &Value) -> Result<Value> {
+            let (base, child) = (parts(this)?, parts(other)?);
+            let (directory, path) = (without_dots(&[base.path, "/"].concat()), without_dots(child.path));
+            let relative = path.strip_prefix(&directory).or((path == base.path).then_some(""));
+            match relative.filter(|_| (base.scheme, base.authority) == (child.scheme, child.authority) && !child.is_opaque()) {
+                Some(path) => create(&Parts { scheme: None, authority: None, path, ..child }.to_string()),
+                None => Ok(other.clone()),
+            }
+        }
+    }
+    ".toURL" {
+        fn(this: &Value) -> Result<Value> {
+            parts(this)?.scheme.ok_or_else(|| throw!(ILLEGAL_ARGUMENT_EXCEPTION, "URI is not absolute"))?;
+            new_url(this.to_str()?.as_str())
+        }
+    }
+}
+
+address_class! { LOCATOR in "java.net.URL";
+    "new" {
+        fn(text: &str) -> Result<Value> { new_url(text) }
+        fn(base: &Value, text: &str) -> Result<Value> { new_url(&parts(base)?.resolve(Parts::of(text))) }
+    }
+    ".getProtocol" { fn(this: &Value) -> Result<Value> { Ok(parts(this)?.scheme.into()) } }
+    ".getPath" { fn(this: &Value) -> Result<Value> { Ok(parts(this)?.path.into()) } }
+    ".getQuery" { fn(this: &Value) -> Result<Value> { Ok(parts(this)?.query.into()) } }
+    ".getRef" { fn(this: &Value) -> Result<Value> { Ok(parts(this)?.fragment.into()) } }
+    ".getFile" { fn(this: &Value) -> Result<String> { parts(this).map(|Parts { path, query, .. }| Parts { path, query, ..Parts::default() }.to_string()) } }
+    ".toExternalForm" { fn(this: &Value) -> Result<Ref<Str>> { this.to_str() } }
+    ".toURI" { fn(this: &Value) -> Result<Value> { new_uri(this.to_str()?.as_str()) } }
+    ".openStream" {
+        fn(this: &Value) -> Result<Ref<ByteInput>> {
+            file_input(&file_path(this).ok_or_else(|| throw!(IO_EXCEPTION, "Only file: URLs can be opened, not {this}"))?.into())
+        }
+    }
+}

@@ -1,0 +1,169 @@
+//! `Random`, which gives Java's sequence for each seed, and `SecureRandom` and `ThreadLocalRandom`.
+
+use std::sync::Mutex;
+
+use clj_runtime::classes::{OBJECT, SERIALIZABLE};
+use clj_runtime::heap::lock;
+use clj_runtime::{Class, Object, Ref, Result, Value, Visitor, array, builtins, heap_type, throw};
+
+clj_runtime::classes! { pub(crate) static CLASSES;
+    class RANDOM = "java.util.Random": OBJECT, SERIALIZABLE;
+    class SECURE_RANDOM = "java.security.SecureRandom": RANDOM;
+    class THREAD_LOCAL_RANDOM = "java.util.concurrent.ThreadLocalRandom": RANDOM;
+}
+
+const MULTIPLIER: u64 = 0x5_deec_e66d;
+const MASK: u64 = (1 << 48) - 1;
+
+struct Random {
+    class: &'static Class,
+    state: Mutex<Generator>,
+}
+
+heap_type!(Random);
+
+/// The linear congruential generator that Java specifies.
+struct Generator {
+    /// `None` takes every bit from the system's secure source instead.
+    seed: Option<u64>,
+    /// Gaussian numbers come in pairs.
+    spare: Option<f64>,
+}
+
+impl Generator {
+    fn seeded(seed: i64) -> Generator {
+        Generator { seed: Some((seed as u64 ^ MULTIPLIER) & MASK), spare: None }
+    }
+
+    fn bits(&mut self, count: u32) -> Result<i32> {
+        self.seed = self.seed.map(|seed| seed.wrapping_mul(MULTIPLIER).wrapping_add(11) & MASK);
+        let secure =
+            || getrandom::u64().map_err(|error| throw!(INTERNAL_ERROR, "No source of randomness: {error}"));
+        Ok(((self.seed.map_or_else(secure, Ok)? & MASK) >> (48 - count)) as i32)
+    }
+
+    fn below(&mut self, bound: i32) -> Result<i32> {
+        if bound <= 0 {
+            return Err(throw!(ILLEGAL_ARGUMENT_EXCEPTION, "bound must be positive"));
+        }
+        loop {
+            let drawn = self.bits(31)?;
+            if bound.count_ones() == 1 {
+                return Ok(((i64::from(drawn) * i64::from(bound)) >> 31) as i32);
+            }
+            // The last, incomplete run of `bound` numbers would favour the small ones.
+            if (drawn - drawn % bound).checked_add(bound - 1).is_some() {
+                return Ok(drawn % bound);
+            }
+        }
+    }
+
+    /// A number from `origin` up to `bound`, from `draw`, which gives `width` bits.
+    fn between(
+        &mut self,
+        origin: i64,
+        bound: i64,
+        width: u32,
+        draw: fn(&mut Self) -> Result<i64>,
+    ) -> Result<i64> {
+        if origin >= bound {
+            return Err(throw!(ILLEGAL_ARGUMENT_EXCEPTION, "bound must be greater than origin"));
+        }
+        let (size, half) = (bound.abs_diff(origin), 1 << (width - 1));
+        loop {
+            let drawn = draw(self)?;
+            let positive = ((drawn as u64) << (64 - width)) >> (65 - width);
+            match size {
+                _ if size.is_power_of_two() => {
+                    return Ok(origin.wrapping_add((drawn as u64 & (size - 1)) as i64));
+                }
+                _ if size > half && (origin..bound).contains(&drawn) => return Ok(drawn),
+                _ if size < half && positive - positive % size + size <= half => {
+                    return Ok(origin + (positive % size) as i64);
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn long(&mut self) -> Result<i64> {
+        Ok((i64::from(self.bits(32)?) << 32).wrapping_add(self.bits(32)?.into()))
+    }
+
+    fn double(&mut self) -> Result<f64> {
+        Ok(((i64::from(self.bits(26)?) << 27) + i64::from(self.bits(27)?)) as f64 / (1u64 << 53) as f64)
+    }
+
+    /// By the polar method.
+    fn gaussian(&mut self) -> Result<f64> {
+        while self.spare.is_none() {
+            let (x, y) = (2.0 * self.double()? - 1.0, 2.0 * self.double()? - 1.0);
+            let square = x * x + y * y;
+            if square > 0.0 && square < 1.0 {
+                let scale = (-2.0 * libm::log(square) / square).sqrt();
+                self.spare = Some(y * scale);
+                return Ok(x * scale);
+            }
+        }
+        Ok(self.spare.take().unwrap_or_default())
+    }
+}
+
+impl Object for Random {
+    fn class(this: &Ref<Self>) -> &'static Class {
+        this.class
+    }
+
+    fn visit(&self, _: &mut Visitor) {}
+}
+
+fn new_random(class: &'static Class, generator: Generator) -> Ref<Random> {
+    Ref::new(Random { class, state: Mutex::new(generator) })
+}
+
+fn draw<T>(this: &Value, from: impl FnOnce(&mut Generator) -> Result<T>) -> Result<T> {
+    from(&mut lock(&this.expect::<Random>(&RANDOM)?.state))
+}
+
+builtins! { pub static MEMBERS in "java.util.Random";
+    "new" {
+        fn() -> Ref<Random> { new_random(&RANDOM, Generator::seeded(fastrand::i64(..))) }
+        fn(seed: i64) -> Ref<Random> { new_random(&RANDOM, Generator::seeded(seed)) }
+    }
+    ".setSeed" { fn(this: &Value, seed: i64) -> Result<()> { draw(this, |from| Ok(from.seed.map(|_| *from = Generator::seeded(seed)))).map(drop) } }
+    ".nextInt" {
+        fn(this: &Value) -> Result<i32> { draw(this, |from| from.bits(32)) }
+        fn(this: &Value, bound: i32) -> Result<i32> { draw(this, |from| from.below(bound)) }
+        fn(this: &Value, origin: i32, bound: i32) -> Result<i32> {
+            Ok(draw(this, |from| from.between(origin.into(), bound.into(), 32, |from| from.bits(32).map(i64::from)))? as i32)
+        }
+    }
+    ".nextLong" {
+        fn(this: &Value) -> Result<i64> { draw(this, Generator::long) }
+        fn(this: &Value, bound: i64) -> Result<i64> { draw(this, |from| from.between(0, bound, 64, Generator::long)) }
+        fn(this: &Value, origin: i64, bound: i64) -> Result<i64> { draw(this, |from| from.between(origin, bound, 64, Generator::long)) }
+    }
+    ".nextDouble" {
+        fn(this: &Value) -> Result<f64> { draw(this, Generator::double) }
+        fn(this: &Value, bound: f64) -> Result<f64> { Ok(draw(this, Generator::double)? * bound) }
+        fn(this: &Value, origin: f64, bound: f64) -> Result<f64> { Ok(draw(this, Generator::double)? * (bound - origin) + origin) }
+    }
+    ".nextFloat" { fn(this: &Value) -> Result<f32> { Ok(draw(this, |from| from.bits(24))? as f32 / (1 << 24) as f32) } }
+    ".nextBoolean" { fn(this: &Value) -> Result<bool> { Ok(draw(this, |from| from.bits(1))? != 0) } }
+    ".nextGaussian" { fn(this: &Value) -> Result<f64> { draw(this, Generator::gaussian) } }
+    ".nextBytes" {
+        fn(this: &Value, bytes: &Value) -> Result<()> {
+            let length = array::length(bytes)?;
+            let words: Vec<_> = draw(this, |from| (0..length.div_ceil(4)).map(|_| from.bits(32).map(i32::to_le_bytes)).collect())?;
+            array::copy(&array::from_bytes(words.as_flattened()), 0, bytes, 0, length)
+        }
+    }
+}
+
+builtins! { pub static SECURE in "java.security.SecureRandom";
+    "new" { fn() -> Ref<Random> { new_random(&SECURE_RANDOM, Generator { seed: None, spare: None }) } }
+}
+
+builtins! { pub static LOCAL in "java.util.concurrent.ThreadLocalRandom";
+    "current" { fn() -> Ref<Random> { new_random(&THREAD_LOCAL_RANDOM, Generator::seeded(fastrand::i64(..))) } }
+}

@@ -1,0 +1,49 @@
+;; Whole files and their lines. clojure.java.io does the opening, and is loaded when it is first needed.
+
+(defn slurp
+  "Returns all the text of f, anything that clojure.java.io/reader opens with opts, and closes it."
+  [f & opts]
+  (with-open [reader (apply (requiring-resolve 'clojure.java.io/reader) f opts)]
+    (.readAllAsString reader)))
+
+(defn spit
+  "Writes (str content) to f, anything that clojure.java.io/writer opens with options, and closes it."
+  [f content & options]
+  (with-open [writer (apply (requiring-resolve 'clojure.java.io/writer) f options)]
+    (.write writer (str content))))
+
+(defn line-seq
+  "Returns the lines of a BufferedReader as a seq, of which all but the first are read lazily."
+  [rdr]
+  (when-some [line (.readLine rdr)]
+    (cons line (lazy-seq (line-seq rdr)))))
+
+(defn file-seq
+  "Returns a lazy seq of the File dir and of all that is under it, each directory before its contents."
+  [dir]
+  (tree-seq #(.isDirectory %) #(seq (.listFiles %)) dir))
+
+(defn PrintWriter-on
+  "Returns a PrintWriter that hands its text to flush-fn at each flush, and calls close-fn, if any, when closed."
+  ([flush-fn close-fn] (PrintWriter-on flush-fn close-fn false))
+  ([flush-fn close-fn autoflush?]
+   (let [pending (StringBuilder.)
+         drain   (fn []
+                   (when (pos? (.length pending))
+                     (flush-fn (str pending))
+                     (.setLength pending 0)))]
+     (java.io.PrintWriter.
+      (reify* ^:proxy [java.io.Writer]
+        (write [_ text] (.append pending text) nil)
+        (flush [_] (drain))
+        (close [_] (drain) (when close-fn (close-fn)) nil))
+      autoflush?))))
+
+(def default-data-readers
+  "The functions that read the tags which *data-readers* does not have."
+  {'inst rt/read-instant 'uuid rt/read-uuid})
+
+(defn uri?
+  "Returns true if x is a java.net.URI."
+  [x]
+  (instance? java.net.URI x))
