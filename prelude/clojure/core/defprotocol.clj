@@ -71,7 +71,7 @@
         metadata   (assoc (dissoc signature :name) :arglists `'~arglists :protocol `(var ~protocol-name))]
     `(def ~(with-meta method metadata)
        (let [~dispatcher (rt/dispatcher (var ~protocol-name) ~(keyword method))]
-         (fn ~@(map arity arglists))))))
+         (fn ~method ~@(map arity arglists))))))
 
 (defmacro defprotocol
   "Defines a protocol and a function for each signature (name [this args...]+ doc?), which

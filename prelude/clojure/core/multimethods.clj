@@ -1,5 +1,9 @@
 ;; Multimethods. The runtime's MultiFn caches what rt/choose-method answers.
 
+(def ^{:doc "An empty hash map. The JVM's tables start as one, which sets the order of their keys."}
+  rt/no-entries
+  clojure.lang.PersistentHashMap/EMPTY)
+
 (defn rt/prefers?
   "Whether preferences put x or an ancestor before y or an ancestor."
   [preferences h x y]
@@ -27,7 +31,7 @@
 (defn rt/new-multimethod
   "A multimethod without methods."
   [name dispatch {:keys [default hierarchy] :or {default :default hierarchy #'global-hierarchy}}]
-  (let [tables {:name name :default default :hierarchy hierarchy :methods (hash-map) :preferences (hash-map)}]
+  (let [tables {:name name :default default :hierarchy hierarchy :methods rt/no-entries :preferences rt/no-entries}]
     (rt/multifn name dispatch (atom tables) hierarchy rt/choose-method)))
 
 (defmacro defmulti
@@ -70,7 +74,7 @@
 (defn remove-all-methods
   "Removes all the methods and preferences of multifn."
   [multifn]
-  (rt/change-tables multifn assoc :methods (hash-map) :preferences (hash-map)))
+  (rt/change-tables multifn assoc :methods rt/no-entries :preferences rt/no-entries))
 
 (defn prefer-method
   "Makes multifn take the method for dispatch-val-x where both it and that for dispatch-val-y match."
