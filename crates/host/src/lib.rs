@@ -25,6 +25,7 @@ mod net;
 mod object;
 mod random;
 mod regex;
+mod stack_trace;
 mod string;
 mod string_builder;
 mod system;
@@ -42,6 +43,8 @@ static TABLES: &[&[Builtin]] = &[
     object::COMPARABLE,
     object::CLASS,
     throwable::THROWABLE,
+    stack_trace::ELEMENT,
+    stack_trace::TRACE,
     big_decimal::BIG_DECIMAL,
     big_decimal::MATH_CONTEXT,
     big_decimal::ROUNDING_MODE,
