@@ -47,3 +47,8 @@
   "Returns true if x is a java.net.URI."
   [x]
   (instance? java.net.URI x))
+
+(defn load-reader
+  "Evaluates each form that rdr has, and returns the value of the last."
+  [rdr]
+  (load-string (slurp rdr)))
