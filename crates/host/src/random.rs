@@ -125,6 +125,11 @@ fn draw<T>(this: &Value, from: impl FnOnce(&mut Generator) -> Result<T>) -> Resu
     from(&mut lock(&this.expect::<Random>(&RANDOM)?.state))
 }
 
+/// `nextInt` with a bound.
+pub(crate) fn below(random: &Value, bound: i32) -> Result<i32> {
+    draw(random, |from| from.below(bound))
+}
+
 builtins! { pub static MEMBERS in "java.util.Random";
     "new" {
         fn() -> Ref<Random> { new_random(&RANDOM, Generator::seeded(fastrand::i64(..))) }
@@ -133,7 +138,7 @@ builtins! { pub static MEMBERS in "java.util.Random";
     ".setSeed" { fn(this: &Value, seed: i64) -> Result<()> { draw(this, |from| Ok(from.seed.map(|_| *from = Generator::seeded(seed)))).map(drop) } }
     ".nextInt" {
         fn(this: &Value) -> Result<i32> { draw(this, |from| from.bits(32)) }
-        fn(this: &Value, bound: i32) -> Result<i32> { draw(this, |from| from.below(bound)) }
+        fn(this: &Value, bound: i32) -> Result<i32> { below(this, bound) }
         fn(this: &Value, origin: i32, bound: i32) -> Result<i32> {
             Ok(draw(this, |from| from.between(origin.into(), bound.into(), 32, |from| from.bits(32).map(i64::from)))? as i32)
         }

@@ -2,11 +2,11 @@
 
 use clj_runtime::format::format;
 use clj_runtime::heap::check_capacity;
-use clj_runtime::io::Charset;
+use clj_runtime::io::{Charset, Input};
 use clj_runtime::regex::{Pattern, Search};
 use clj_runtime::string::character::is_whitespace;
-use clj_runtime::string::{check_range, index_error};
-use clj_runtime::{Ref, Result, Str, Text, Value, array, builtins, classes, number, throw};
+use clj_runtime::string::{check_range, index_error, utf16};
+use clj_runtime::{Ref, Result, Str, Text, Value, array, builtins, classes, number, throw, vector};
 
 use crate::character::fold_case;
 use crate::io::charset::charset;
@@ -37,6 +37,16 @@ fn of_array(items: &Value, mut charset: Charset) -> Result<Ref<Str>> {
 
 pub(crate) fn split(search: Search, limit: i32) -> Result<Value> {
     array::from_items(&classes::STRING, search.split(limit.into())?.into_iter())
+}
+
+fn stream_of(items: impl Iterator<Item = Value>) -> Value {
+    crate::util::stream::of(vector::from_iter(items))
+}
+
+/// A stream of the lines that are left.
+pub(crate) fn lines(reader: &Input) -> Result<Value> {
+    let lines = std::iter::from_fn(|| reader.read_line().transpose()).collect::<Result<Vec<_>>>()?;
+    Ok(stream_of(lines.into_iter().map(Value::from)))
 }
 
 fn formatted(template: &str, args: Value) -> Result<Text> {
@@ -77,6 +87,10 @@ builtins! { pub static CHAR_SEQUENCE in "java.lang.CharSequence";
     ".isEmpty" { fn(this: &Value) -> Result<bool> { Ok(this.to_str()?.len_utf16() == 0) } }
     ".charAt" { fn(this: &Value, index: i32) -> Result<u16> { char_at(&this.to_str()?, index) } }
     ".subSequence" { fn(this: &Value, start: i64, end: i64) -> Result<Ref<Str>> { this.to_str()?.substring(start, end) } }
+    ".chars" { fn(this: &Value) -> Result<Value> { Ok(stream_of(this.to_str()?.units().map(|unit| Value::int(unit.into())))) } }
+    ".codePoints" {
+        fn(this: &Value) -> Result<Value> { Ok(stream_of(this.to_str()?.as_str().chars().map(|c| Value::int(utf16::code_point(c) as i32)))) }
+    }
     // `String` and `StringBuilder` both have the rest.
     ".substring" {
         fn(this: &Value, start: i64) -> Result<Ref<Str>> { this.to_str().and_then(|text| text.substring(start, text.len_utf16() as i64)) }
@@ -134,6 +148,7 @@ builtins! { pub static STRING in "java.lang.String";
         }
     }
     ".formatted" { fn(this: &str, args: Value) -> Result<Text> { formatted(this, args) } }
+    ".lines" { fn(this: &str) -> Result<Value> { lines(&Input::over(&classes::STRING_READER, this)) } }
     ".getBytes" {
         fn(this: &str) -> Value { array::from_bytes(&Charset::Utf8.encode(this)) }
         fn(this: &str, encoding: &Value) -> Result<Value> { Ok(array::from_bytes(&charset(encoding)?.encode(this))) }

@@ -20,6 +20,11 @@
   [f]
   (.isCancelled f))
 
+(defn rt/runnable
+  "Returns a function that runs task for its effects alone."
+  [task]
+  (fn [] (.run task) nil))
+
 (defn rt/in-turn
   "The values of futures, a lazy seq of which ahead is a later part. Each step starts one more."
   [futures ahead]

@@ -2,7 +2,7 @@
 
 use clj_runtime::namespace::Mapping;
 use clj_runtime::user::Sort;
-use clj_runtime::{Class, Namespace, Ref, Result, Symbol, Value, list, throw};
+use clj_runtime::{Class, Namespace, Ref, Result, Symbol, Value, keyword, list, throw};
 
 use super::{Analyzer, Operand, items};
 
@@ -114,6 +114,13 @@ impl Analyzer<'_> {
         })
     }
 
+    /// Whether `form`, or the binding that it names, has the hint `^Runnable`.
+    fn is_hinted_runnable(&self, form: &Value) -> Result<bool> {
+        let own = form.meta()?.get(keyword!("tag"))?;
+        let tag = own.or(self.scope.find(form)?.first()?.meta()?.get(keyword!("tag"))?);
+        Ok(tag.is_some_and(|tag| matches!(tag.to_string().as_str(), "Runnable" | "java.lang.Runnable")))
+    }
+
     pub(super) fn new_form(&mut self, args: &[Value]) -> Result<Operand> {
         let Some((class, args)) = args.split_first() else {
             return Err(throw!(
@@ -144,6 +151,13 @@ impl Analyzer<'_> {
             return self.call_member(class, member.name(), &call[1..]);
         }
         call[0] = target.clone();
+        // A function is both Callable and Runnable, so only a hint picks between these overloads.
+        if matches!(member.name(), "submit" | "schedule")
+            && call.len() > 1
+            && self.is_hinted_runnable(&call[1])?
+        {
+            call[1] = list::from_iter([Symbol::new(Some("clj-jit.rt"), "runnable").into(), call[1].clone()]);
+        }
         self.call_value(Operand::Constant(self.environment.method(member.name())), &call)
     }
 }

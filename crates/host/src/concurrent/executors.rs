@@ -14,7 +14,7 @@ fn pool(size: i64, factory: Value) -> Result<Ref<Executor>> {
     let size = usize::try_from(size)
         .ok()
         .filter(|&size| size > 0)
-        .ok_or_else(|| throw!(ILLEGAL_ARGUMENT_EXCEPTION))?;
+        .ok_or_else(|| throw!(ILLEGAL_ARGUMENT_EXCEPTION, "maximumPoolSize must be positive"))?;
     Ok(Executor::new(format!("pool-{}-thread-", NEXT.fetch_add(1, Relaxed)), size, factory))
 }
 

@@ -7,7 +7,7 @@ pub(crate) mod queues;
 pub(crate) mod synchronizers;
 pub(crate) mod thread;
 
-use clj_runtime::classes::{COLLECTION, MAP, OBJECT, SERIALIZABLE};
+use clj_runtime::classes::{MAP, OBJECT, SERIALIZABLE};
 use clj_runtime::concurrent::Deadline;
 use clj_runtime::{Result, Value, classes};
 
@@ -27,7 +27,7 @@ clj_runtime::classes! { pub(crate) static CLASSES;
     class REENTRANT_LOCK = "java.util.concurrent.locks.ReentrantLock": OBJECT, LOCK, SERIALIZABLE;
     class ATOMIC_REFERENCE = "java.util.concurrent.atomic.AtomicReference": OBJECT, SERIALIZABLE;
     class ATOMIC_BOOLEAN = "java.util.concurrent.atomic.AtomicBoolean": OBJECT, SERIALIZABLE;
-    interface BLOCKING_QUEUE = "java.util.concurrent.BlockingQueue": COLLECTION;
+    interface BLOCKING_QUEUE = "java.util.concurrent.BlockingQueue": crate::util::QUEUE;
     class LINKED_BLOCKING_QUEUE = "java.util.concurrent.LinkedBlockingQueue": OBJECT, BLOCKING_QUEUE, SERIALIZABLE;
     class ARRAY_BLOCKING_QUEUE = "java.util.concurrent.ArrayBlockingQueue": OBJECT, BLOCKING_QUEUE, SERIALIZABLE;
     class CONCURRENT_LINKED_QUEUE = "java.util.concurrent.ConcurrentLinkedQueue": OBJECT, BLOCKING_QUEUE, SERIALIZABLE;

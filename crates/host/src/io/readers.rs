@@ -82,6 +82,7 @@ builtins! { pub static OF_FILE in "java.io.FileReader";
 }
 
 wrapper_class! { BUFFERED in "java.io.BufferedReader" = classes::BUFFERED_READER;
+    ".lines" { fn(this: &Value) -> Result<Value> { crate::string::lines(Input::of(this)?) } }
     ".readLine" { fn(this: &Value) -> Result<Option<Ref<Str>>> { Input::of(this)?.read_line() } }
 }
 

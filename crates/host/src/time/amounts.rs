@@ -236,7 +236,11 @@ builtins! { pub static PERIODS in "java.time.Period";
         fn(start: &Value, end: &Value) -> Result<Value> {
             let (start, end) = (Moment::of(start)?.to_kind(Kind::Date)?, Moment::of(end)?);
             let months = start.until(end, MONTHS)?;
-            let days = start.plus(months.into(), MONTHS)?.until(end, DAYS)?;
+            let days = match i64::from(end.at.day() - start.at.day()) {
+                short @ ..=0 if start.nanos() > end.nanos() => short,
+                over @ 1.. if start.nanos() > end.nanos() => over - i64::from(end.at.days_in_month()),
+                _ => start.plus(months.into(), MONTHS)?.until(end, DAYS)?,
+            };
             Ok(period([months / 12, months % 12, days].map(|part| part as i32)))
         }
     }

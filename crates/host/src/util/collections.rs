@@ -87,7 +87,16 @@ builtins! { pub static COLLECTIONS in "java.util.Collections";
         fn(list: &Value, comparator: Value) -> Result<()> { interfaces::sort(list, comparator) }
     }
     "reverse" { fn(list: &Value) -> Result<()> { rearrange(list, <[Value]>::reverse) } }
-    "shuffle" { fn(list: &Value) -> Result<()> { rearrange(list, fastrand::shuffle) } }
+    "shuffle" {
+        fn(list: &Value) -> Result<()> { rearrange(list, fastrand::shuffle) }
+        fn(list: &Value, random: &Value) -> Result<()> {
+            let mut items = items_of(list)?;
+            for last in (1..items.len()).rev() {
+                items.swap(last, crate::random::below(random, last as i32 + 1)? as usize);
+            }
+            overwrite(list, items.into_iter().map(Ok))
+        }
+    }
     "fill" { fn(list: &Value, item: Value) -> Result<()> { rearrange(list, |items| items.fill(item)) } }
     "rotate" {
         fn(list: &Value, distance: i64) -> Result<()> {

@@ -15,7 +15,7 @@ mod hashed;
 mod interfaces;
 mod iterator;
 mod sequence;
-mod stream;
+pub(crate) mod stream;
 mod tree;
 mod view;
 

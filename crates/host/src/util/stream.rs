@@ -24,7 +24,7 @@ impl Object for Stream {
 }
 
 /// The stream of the items of a seqable value.
-pub(super) fn of(items: Value) -> Value {
+pub(crate) fn of(items: Value) -> Value {
     Ref::new(Stream(items)).into()
 }
 
