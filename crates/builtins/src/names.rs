@@ -3,6 +3,7 @@
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
+use clj_runtime::user::Method;
 use clj_runtime::{Keyword, Ref, Result, Str, Symbol, Value, Var, builtins, class, classes, throw};
 
 builtins! { pub static TABLE in "clojure.core";
@@ -42,13 +43,24 @@ builtins! { pub static TABLE in "clojure.core";
 
     /// Returns the name of a symbol or keyword without its namespace, or a string itself.
     "name" {
-        fn(x: &Value) -> Result<Ref<Str>> {
-            x.downcast().cloned().map_or_else(|| Ok(expect_name(x)?.name_string().clone()), Ok)
+        fn(x: &Value) -> Result<Value> {
+            match Method::GetName.defined_by(x) {
+                Some(method) => method.call([x.clone()]),
+                None if x.is_a::<Str>() => Ok(x.clone()),
+                None => Ok(expect_name(x)?.name_string().to_value()),
+            }
         }
     }
 
     /// Returns the namespace of a symbol or keyword as a string, or nil if it has none.
-    "namespace" { fn(x: &Value) -> Result<Option<Ref<Str>>> { Ok(expect_name(x)?.namespace_string().cloned()) } }
+    "namespace" {
+        fn(x: &Value) -> Result<Value> {
+            match Method::GetNamespace.defined_by(x) {
+                Some(method) => method.call([x.clone()]),
+                None => Ok(expect_name(x)?.namespace_string().cloned().into()),
+            }
+        }
+    }
 
     /// Returns a new symbol: prefix, by default G__, followed by a number that is not used again.
     "gensym" {

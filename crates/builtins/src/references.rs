@@ -3,6 +3,7 @@
 use clj_runtime::concurrent::deref_within;
 use clj_runtime::observers::validate;
 use clj_runtime::reference::{self, Atom, Delay, Volatile};
+use clj_runtime::user::Method;
 use clj_runtime::{Ref, Rest, Result, Value, builtins, classes, keyword, map, seq, vector};
 
 builtins! { pub static TABLE in "clojure.core";
@@ -32,14 +33,16 @@ builtins! { pub static TABLE in "clojure.core";
     /// Sets the atom to (f its-value args...) and returns that. f is called again if the atom
     /// changed meanwhile, so it should have no effects.
     "swap!" {
-        fn(atom: &Value, f: &Value) -> Result<Value> { swap(atom, |old| f.call([old])) }
-        fn(atom: &Value, f: &Value, x: &Value) -> Result<Value> { swap(atom, |old| f.call([old, x.clone()])) }
+        fn(atom: &Value, f: &Value) -> Result<Value> { swap(Method::Swap, [atom, f], |old| f.call([old])) }
+        fn(atom: &Value, f: &Value, x: &Value) -> Result<Value> {
+            swap(Method::SwapWith1, [atom, f, x], |old| f.call([old, x.clone()]))
+        }
         fn(atom: &Value, f: &Value, x: &Value, y: &Value) -> Result<Value> {
-            swap(atom, |old| f.call([old, x.clone(), y.clone()]))
+            swap(Method::SwapWith2, [atom, f, x, y], |old| f.call([old, x.clone(), y.clone()]))
         }
         fn(atom: &Value, f: &Value, x: &Value, y: &Value, args: Rest) -> Result<Value> {
-            let args = seq::cons(x.clone(), seq::cons(y.clone(), args.0)?)?;
-            swap(atom, |old| f.apply(seq::cons(old, args.clone())?))
+            let all = seq::cons(x.clone(), seq::cons(y.clone(), args.0.clone())?)?;
+            swap(Method::SwapWithMore, [atom, f, x, y, &args.0], |old| f.apply(seq::cons(old, all.clone())?))
         }
     }
 
@@ -53,7 +56,12 @@ builtins! { pub static TABLE in "clojure.core";
 
     /// Sets the atom to newval, whatever it held, and returns newval.
     "reset!" {
-        fn(atom: &Value, newval: Value) -> Result<Value> { as_atom(atom)?.reset(&newval).map(|_| newval) }
+        fn(atom: &Value, newval: Value) -> Result<Value> {
+            match atom.downcast::<Atom>() {
+                Some(atom) => atom.reset(&newval).map(|_| newval),
+                None => Method::Reset.call([atom.clone(), newval]),
+            }
+        }
     }
 
     /// Like reset!, but returns [old new].
@@ -66,7 +74,10 @@ builtins! { pub static TABLE in "clojure.core";
     /// Sets the atom to newval if its value is identical to oldval. Returns true if it did.
     "compare-and-set!" {
         fn(atom: &Value, oldval: &Value, newval: &Value) -> Result<bool> {
-            as_atom(atom)?.compare_and_set(oldval, newval)
+            match atom.downcast::<Atom>() {
+                Some(atom) => atom.compare_and_set(oldval, newval),
+                None => Ok(Method::CompareAndSet.call([atom, oldval, newval].map(Value::clone))?.is_truthy()),
+            }
         }
     }
 
@@ -134,9 +145,13 @@ fn as_atom(value: &Value) -> Result<&Ref<Atom>> {
     value.expect(&classes::I_ATOM)
 }
 
+/// `swap!`, which on a user type is `method` of the `operands`. The first of them is the atom.
 #[inline]
-fn swap(atom: &Value, successor: impl Fn(Value) -> Result<Value>) -> Result<Value> {
-    as_atom(atom)?.swap(successor).map(|[_, new]| new)
+fn swap<const N: usize>(method: Method, operands: [&Value; N], successor: impl Fn(Value) -> Result<Value>) -> Result<Value> {
+    match operands[0].downcast::<Atom>() {
+        Some(atom) => atom.swap(successor).map(|[_, new]| new),
+        None => method.call(operands.map(Value::clone)),
+    }
 }
 
 fn atom_with_options(state: Value, options: Rest) -> Result<Value> {

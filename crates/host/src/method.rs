@@ -33,6 +33,11 @@ impl MethodSite {
         &self.key[1..]
     }
 
+    /// The name without the hint that may choose between overloads, as in `remove^Object`.
+    fn plain_name(&self) -> &str {
+        self.name().strip_suffix("^Object").unwrap_or(self.name())
+    }
+
     #[cold]
     fn look_up(&self, class: &Class, count: usize) -> Result<Value> {
         if let Some(own) = class.user_type().and_then(|user_type| self.user_member(user_type, count)) {
@@ -40,7 +45,7 @@ impl MethodSite {
         }
         let find =
             |key: &str| inherited(class, key, count).or_else(|| inherited(&classes::OBJECT, key, count));
-        let member = find(&self.key).or_else(|| find(&format!(".-{}", self.name())));
+        let member = find(&self.key).or_else(|| find(&format!(".{}", self.plain_name()))).or_else(|| find(&format!(".-{}", self.plain_name())));
         member
             .filter(|_| class != &classes::NIL)
             .map(Builtin::to_function)
@@ -56,15 +61,15 @@ impl MethodSite {
         }
         let field = || {
             user_type
-                .public_field(self.name().strip_prefix('-').unwrap_or(self.name()))
+                .public_field(self.plain_name().strip_prefix('-').unwrap_or(self.plain_name()))
                 .filter(|_| count == 1)
         };
-        let method = user_type.method(&class::munge(self.name()), count).cloned();
+        let method = user_type.method(&class::munge(self.plain_name()), count).cloned();
         method.or_else(|| field().map(|index| function::from_fn(index.into(), read_field)))
     }
 
     fn missing(&self, class: &Class, count: usize) -> Thrown {
-        let (name, target) = (self.name().trim_start_matches('-'), class.name());
+        let (name, target) = (self.plain_name().trim_start_matches('-'), class.name());
         match count - 1 {
             _ if class == &classes::NIL => throw!(NULL_POINTER_EXCEPTION, "Cannot invoke \"{name}\" on nil"),
             0 => throw!(ILLEGAL_ARGUMENT_EXCEPTION, "No matching field found: {name} for class {target}"),

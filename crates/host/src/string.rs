@@ -206,6 +206,14 @@ builtins! { pub static STRING in "java.lang.String";
     ".equalsIgnoreCase" {
         fn(this: &str, other: &Value) -> bool { other.as_str().is_some_and(|other| compare_ignoring_case(this, other) == 0) }
     }
+    "-CASE_INSENSITIVE_ORDER" {
+        fn() -> Value {
+            clj_runtime::function::from_fn(Value::NIL, |_, args| match args {
+                [a, b] => Ok(Value::int(compare_ignoring_case(a.char_sequence()?.as_str(), b.char_sequence()?.as_str()))),
+                _ => Err(clj_runtime::function::arity_error(args.len(), "java.lang.String/CASE_INSENSITIVE_ORDER")),
+            })
+        }
+    }
     ".compareToIgnoreCase" { fn(this: &str, other: &str) -> i32 { compare_ignoring_case(this, other) } }
     ".contentEquals" { fn(this: &str, other: &Value) -> Result<bool> { Ok(other.char_sequence()?.as_str() == this) } }
 }

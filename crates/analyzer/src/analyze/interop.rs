@@ -115,7 +115,7 @@ impl Analyzer<'_> {
     }
 
     /// Whether `form`, or the binding that it names, has the hint `^Runnable`.
-    fn is_hinted_runnable(&self, form: &Value) -> Result<bool> {
+    fn is_hinted(&self, form: &Value, wanted: &Class) -> Result<bool> {
         let own = form.meta()?.get(keyword!("tag"))?;
         let tag = own.or(self.scope.find(form)?.first()?.meta()?.get(keyword!("tag"))?);
         Ok(tag.is_some_and(|tag| matches!(tag.to_string().as_str(), "Runnable" | "java.lang.Runnable")))
@@ -154,10 +154,13 @@ impl Analyzer<'_> {
         // A function is both Callable and Runnable, so only a hint picks between these overloads.
         if matches!(member.name(), "submit" | "schedule")
             && call.len() > 1
-            && self.is_hinted_runnable(&call[1])?
+            && self.is_hinted(&call[1], &clj_runtime::classes::RUNNABLE)?
         {
             call[1] = list::from_iter([Symbol::new(Some("clj-jit.rt"), "runnable").into(), call[1].clone()]);
         }
-        self.call_value(Operand::Constant(self.environment.method(member.name())), &call)
+        // Likewise, only a hint tells a list to remove an integer rather than the item at that index.
+        let is_object = call.len() == 2 && self.is_hinted(&call[1], &clj_runtime::classes::OBJECT)?;
+        let name = format!("{}{}", member.name(), if is_object { "^Object" } else { "" });
+        self.call_value(Operand::Constant(self.environment.method(&name)), &call)
     }
 }

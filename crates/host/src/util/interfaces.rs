@@ -2,9 +2,8 @@
 
 use clj_runtime::concurrent::call_as;
 use clj_runtime::order::{self, Comparator};
-use clj_runtime::value::View;
 use clj_runtime::{
-    Rest, Result, Value, array, builtins, classes, collection, equality, function, map, seq, throw, vector,
+    Rest, Result, Value, array, builtins, classes, collection, equality, function, map, number, seq, throw, vector,
 };
 
 use super::view::{self, Shows};
@@ -156,7 +155,17 @@ builtins! { pub static COLLECTION in "java.util.Collection";
     ".stream" { fn(this: Value) -> Value { stream::of(this) } }
     ".add" { fn(this: &Value, item: Value) -> Result<bool> { add(this, item) } }
     ".addAll" { fn(this: &Value, items: &Value) -> Result<bool> { add_all(this, items) } }
-    ".remove" { fn(this: &Value, item: &Value) -> Result<bool> { remove(this, item) } }
+    // Java chooses a list's `remove` by the argument's static type. Here an integer is an index,
+    // unless it is hinted as an `Object`.
+    ".remove" {
+        fn(this: &Value, index_or_item: &Value) -> Result<Value> {
+            match number::as_fixed_integer(index_or_item).filter(|_| this.is_instance(&classes::LIST)) {
+                Some(index) => sequence::expect(this)?.remove(index),
+                None => remove(this, index_or_item).map(Value::from),
+            }
+        }
+    }
+    ".remove^Object" { fn(this: &Value, item: &Value) -> Result<bool> { remove(this, item) } }
     ".removeAll" { fn(this: &Value, items: &Value) -> Result<bool> { remove_where(this, usize::MAX, |item| contains(items, &item)) } }
     ".retainAll" { fn(this: &Value, items: &Value) -> Result<bool> { remove_where(this, usize::MAX, |item| Ok(!contains(items, &item)?)) } }
     ".removeIf" {
@@ -191,15 +200,6 @@ builtins! { pub static LIST in "java.util.List";
         fn(this: &Value, index: i64, items: &Value) -> Result<bool> {
             let (list, items) = (sequence::expect(this)?, items_of(items)?);
             (index..).zip(&items).try_for_each(|(index, item)| list.insert(index, item.clone())).map(|()| !items.is_empty())
-        }
-    }
-    // Java chooses between these two by the argument's static type. An `Integer` is taken for an index.
-    ".remove" {
-        fn(this: &Value, index_or_item: &Value) -> Result<Value> {
-            match index_or_item.view() {
-                View::Int(index) => sequence::expect(this)?.remove(index.into()),
-                _ => remove(this, index_or_item).map(Value::from),
-            }
         }
     }
     ".sort" { fn(this: &Value, comparator: Value) -> Result<()> { sort(this, comparator) } }

@@ -37,6 +37,11 @@ methods! {
     I_FN { ApplyTo = "applyTo"/2 }
     I_DEREF { Deref = "deref"/1 }
     FUTURE { Await = "get"/1 }
+    I_ATOM {
+        Swap = "swap"/2, SwapWith1 = "swap"/3, SwapWith2 = "swap"/4, SwapWithMore = "swap"/5,
+        Reset = "reset"/2, CompareAndSet = "compareAndSet"/3
+    }
+    NAMED { GetName = "getName"/1, GetNamespace = "getNamespace"/1 }
     I_PENDING { IsRealized = "isRealized"/1 }
     SEQABLE { Seq = "seq"/1 }
     I_SEQ { First = "first"/1, Next = "next"/1, More = "more"/1 }
