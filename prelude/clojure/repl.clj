@@ -100,8 +100,7 @@
 (defn demunge
   "Returns the Clojure spelling of a function's class name."
   [fn-name]
-  (let [originals (into {"$" "/" "_" "-"} (for [c ":+><=~!@#'\"%^&*|{}[]/\\?"] [(munge (str c)) (str c)]))]
-    (string/replace fn-name #"_[A-Z]+_|[_$]" #(or (originals %) (string/replace % \_ \-)))))
+  (clojure.lang.Compiler/demunge fn-name))
 
 (defn root-cause
   "Returns the last exception in the chain of causes that starts at t."

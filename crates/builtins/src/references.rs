@@ -147,7 +147,11 @@ fn as_atom(value: &Value) -> Result<&Ref<Atom>> {
 
 /// `swap!`, which on a user type is `method` of the `operands`. The first of them is the atom.
 #[inline]
-fn swap<const N: usize>(method: Method, operands: [&Value; N], successor: impl Fn(Value) -> Result<Value>) -> Result<Value> {
+fn swap<const N: usize>(
+    method: Method,
+    operands: [&Value; N],
+    successor: impl Fn(Value) -> Result<Value>,
+) -> Result<Value> {
     match operands[0].downcast::<Atom>() {
         Some(atom) => atom.swap(successor).map(|[_, new]| new),
         None => method.call(operands.map(Value::clone)),

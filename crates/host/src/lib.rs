@@ -179,3 +179,13 @@ pub fn constructor(class: &'static Class) -> Option<Value> {
         .map(Builtin::to_function)
         .or_else(|| has_general.then(|| Ref::new(Constructor { class }).into()))
 }
+
+/// Calls the function in a var, for a member that does what a function of the prelude does.
+fn call_var<const N: usize>(namespace: &str, name: &str, args: [Value; N]) -> clj_runtime::Result<Value> {
+    let var = clj_runtime::Namespace::find(namespace).and_then(|namespace| namespace.interned(name));
+    Value::from(var).call(args)
+}
+
+fn call_core<const N: usize>(name: &str, args: [Value; N]) -> clj_runtime::Result<Value> {
+    call_var("clojure.core", name, args)
+}

@@ -45,7 +45,9 @@ impl MethodSite {
         }
         let find =
             |key: &str| inherited(class, key, count).or_else(|| inherited(&classes::OBJECT, key, count));
-        let member = find(&self.key).or_else(|| find(&format!(".{}", self.plain_name()))).or_else(|| find(&format!(".-{}", self.plain_name())));
+        let member = find(&self.key)
+            .or_else(|| find(&format!(".{}", self.plain_name())))
+            .or_else(|| find(&format!(".-{}", self.plain_name())));
         member
             .filter(|_| class != &classes::NIL)
             .map(Builtin::to_function)

@@ -136,15 +136,16 @@ pub(crate) fn named(name: String, supers: &'static [&'static Class]) -> &'static
     })
 }
 
+#[rustfmt::skip]
+const SPELLINGS: [(char, &str); 23] = [
+    (':', "COLON"), ('+', "PLUS"), ('>', "GT"), ('<', "LT"), ('=', "EQ"), ('~', "TILDE"), ('!', "BANG"),
+    ('@', "CIRCA"), ('#', "SHARP"), ('\'', "SINGLEQUOTE"), ('"', "DOUBLEQUOTE"), ('%', "PERCENT"),
+    ('^', "CARET"), ('&', "AMPERSAND"), ('*', "STAR"), ('|', "BAR"), ('{', "LBRACE"), ('}', "RBRACE"),
+    ('[', "LBRACK"), (']', "RBRACK"), ('/', "SLASH"), ('\\', "BSLASH"), ('?', "QMARK"),
+];
+
 /// Spells a Clojure name with the characters that a Java name may have.
 pub fn munge(name: &str) -> String {
-    #[rustfmt::skip]
-    const SPELLINGS: [(char, &str); 23] = [
-        (':', "COLON"), ('+', "PLUS"), ('>', "GT"), ('<', "LT"), ('=', "EQ"), ('~', "TILDE"), ('!', "BANG"),
-        ('@', "CIRCA"), ('#', "SHARP"), ('\'', "SINGLEQUOTE"), ('"', "DOUBLEQUOTE"), ('%', "PERCENT"),
-        ('^', "CARET"), ('&', "AMPERSAND"), ('*', "STAR"), ('|', "BAR"), ('{', "LBRACE"), ('}', "RBRACE"),
-        ('[', "LBRACK"), (']', "RBRACK"), ('/', "SLASH"), ('\\', "BSLASH"), ('?', "QMARK"),
-    ];
     let mut munged = String::with_capacity(name.len());
     for c in name.chars() {
         match SPELLINGS.iter().find(|(special, _)| *special == c) {
@@ -153,6 +154,24 @@ pub fn munge(name: &str) -> String {
         }
     }
     munged
+}
+
+/// The Clojure spelling of a function's class name.
+pub fn demunge(mut name: &str) -> String {
+    let mut plain = String::with_capacity(name.len());
+    while let Some(c) = name.chars().next() {
+        let rest = &name[c.len_utf8()..];
+        let spelt =
+            |&(special, spelling)| Some((special, rest.strip_prefix::<&str>(spelling)?.strip_prefix('_')?));
+        let original;
+        (original, name) = match c {
+            '_' => SPELLINGS.iter().find_map(spelt).unwrap_or(('-', rest)),
+            '$' => ('/', rest),
+            _ => (c, rest),
+        };
+        plain.push(original);
+    }
+    plain
 }
 
 impl PartialEq for Class {

@@ -2,7 +2,7 @@
 
 use clj_runtime::namespace::Mapping;
 use clj_runtime::user::Sort;
-use clj_runtime::{Class, Namespace, Ref, Result, Symbol, Value, keyword, list, throw};
+use clj_runtime::{Class, Namespace, Ref, Result, Symbol, Value, classes, keyword, list, throw};
 
 use super::{Analyzer, Operand, items};
 
@@ -114,11 +114,11 @@ impl Analyzer<'_> {
         })
     }
 
-    /// Whether `form`, or the binding that it names, has the hint `^Runnable`.
+    /// Whether `form`, or the binding that it names, is hinted as a `wanted`.
     fn is_hinted(&self, form: &Value, wanted: &Class) -> Result<bool> {
         let own = form.meta()?.get(keyword!("tag"))?;
         let tag = own.or(self.scope.find(form)?.first()?.meta()?.get(keyword!("tag"))?);
-        Ok(tag.is_some_and(|tag| matches!(tag.to_string().as_str(), "Runnable" | "java.lang.Runnable")))
+        Ok(tag.is_some_and(|tag| [wanted.simple_name(), wanted.name()].contains(&tag.to_string().as_str())))
     }
 
     pub(super) fn new_form(&mut self, args: &[Value]) -> Result<Operand> {
@@ -154,12 +154,12 @@ impl Analyzer<'_> {
         // A function is both Callable and Runnable, so only a hint picks between these overloads.
         if matches!(member.name(), "submit" | "schedule")
             && call.len() > 1
-            && self.is_hinted(&call[1], &clj_runtime::classes::RUNNABLE)?
+            && self.is_hinted(&call[1], &classes::RUNNABLE)?
         {
             call[1] = list::from_iter([Symbol::new(Some("clj-jit.rt"), "runnable").into(), call[1].clone()]);
         }
         // Likewise, only a hint tells a list to remove an integer rather than the item at that index.
-        let is_object = call.len() == 2 && self.is_hinted(&call[1], &clj_runtime::classes::OBJECT)?;
+        let is_object = call.len() == 2 && self.is_hinted(&call[1], &classes::OBJECT)?;
         let name = format!("{}{}", member.name(), if is_object { "^Object" } else { "" });
         self.call_value(Operand::Constant(self.environment.method(&name)), &call)
     }

@@ -1,16 +1,20 @@
-//! The members of `clojure.lang` that have to do with collections and functions, and the primitive types.
+//! The members of `clojure.lang`, and the classes of the primitive types.
 
 mod interfaces;
+mod names;
 mod primitives;
 mod statics;
 
 use clj_runtime::Builtin;
 use clj_runtime::classes::OBJECT;
 
-pub(crate) static TABLES: &[&[&[Builtin]]] = &[interfaces::TABLES, primitives::TABLES, statics::TABLES];
+pub(crate) static TABLES: &[&[&[Builtin]]] =
+    &[interfaces::TABLES, names::TABLES, primitives::TABLES, statics::TABLES];
 
 clj_runtime::classes! { pub(crate) static CLASSES;
     class RT = "clojure.lang.RT": OBJECT;
+    class COMPILER = "clojure.lang.Compiler": OBJECT;
+    class NUMBERS = "clojure.lang.Numbers": OBJECT;
     class UTIL = "clojure.lang.Util": OBJECT;
     class MURMUR3 = "clojure.lang.Murmur3": OBJECT;
     class BOX = "clojure.lang.Box": OBJECT;

@@ -3,7 +3,8 @@
 use clj_runtime::concurrent::call_as;
 use clj_runtime::order::{self, Comparator};
 use clj_runtime::{
-    Rest, Result, Value, array, builtins, classes, collection, equality, function, map, number, seq, throw, vector,
+    Rest, Result, Value, array, builtins, classes, collection, equality, function, map, number, seq, throw,
+    vector,
 };
 
 use super::view::{self, Shows};

@@ -34,8 +34,7 @@ fn items(this: Value) -> Result<Value> {
 
 /// The stream that the lazy function `name` of `clojure.core` makes of `argument` and this one.
 fn through(this: Value, name: &str, argument: Value) -> Result<Value> {
-    let function = clj_runtime::Namespace::core().interned(name).map(|var| var.get()).unwrap_or_default();
-    function.call([argument, items(this)?]).map(of)
+    crate::call_core(name, [argument, items(this)?]).map(of)
 }
 
 /// A `Function` as a Clojure function.
