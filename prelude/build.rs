@@ -4,7 +4,8 @@ use std::error::Error;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use clj_engine::{Cpu, Prelude, Settings, image, report};
+use clj_engine::diagnostic::{Diagnostic, Rendering};
+use clj_engine::{Cpu, Prelude, Settings, image};
 
 const SOURCE_FOLDERS: [&str; 2] = ["clojure", "clj_jit"];
 
@@ -35,7 +36,8 @@ fn main() -> Result<(), Box<dyn Error>> {
         hot_calls: i64::MAX,
     };
     let bake = move || {
-        image::bake(settings, &namespaces, &compiler).map_err(|thrown| report::with_trace(&thrown.take()))
+        image::bake(settings, &namespaces, &compiler)
+            .map_err(|thrown| Diagnostic::of(&thrown.take()).render(Rendering::Plain))
     };
     let image = clj_runtime::context::spawn(bake)?.join().map_err(|_| "the engine panicked")?;
     let image =

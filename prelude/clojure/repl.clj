@@ -84,16 +84,13 @@
   `(run! println (dir-fn '~nsname)))
 
 (defn source-fn
-  "Returns the text that defined the var called x, or nil if its file cannot be found."
+  "Returns the text that defined the var called x, or nil if it has none."
   [x]
-  (let [{:keys [file line]} (meta (resolve x))]
-    (when-let [text (and file line (rt/source-text file))]
-      (with-in-str (string/join "\n" (drop (dec line) (string/split-lines text)))
-        (binding [*ns* (:ns (meta (resolve x))) *read-eval* false]
-          (second (read+string {:read-cond :preserve} *in*)))))))
+  (let [found (resolve x)]
+    (when (var? found) (rt/source-text found))))
 
 (defmacro source
-  "Prints the text that defined the var called n, if its file can be found."
+  "Prints the text that defined the var called n, if it has one."
   [n]
   `(println (or (source-fn '~n) "Source not found")))
 

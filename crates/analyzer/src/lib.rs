@@ -12,5 +12,6 @@ pub mod passes;
 pub mod primitives;
 
 pub use analyze::{
-    Environment, Evaluation, Options, Phase, TopLevel, analyze, expand, expand_once, position_of, wrap_error,
+    Detail, Environment, Evaluation, Options, Phase, TopLevel, analyze, expand, expand_once, position_in,
+    position_of, wrap_error,
 };

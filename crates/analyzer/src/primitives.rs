@@ -1,6 +1,5 @@
 //! The builtins that special forms compile to. No var names them.
 
-use clj_runtime::reference::Volatile;
 use clj_runtime::{Builtin, Ref, Result, Value, Var, builtins, classes, error, map, number, set};
 
 /// What `case-key` gives for anything but an integer. No `case` switches on a key this large.
@@ -38,14 +37,6 @@ builtins! { pub static TABLE in "clj-jit.compiler";
         fn(value: &Value, class: &'static clj_runtime::Class) -> Result<bool> {
             if value.class() == class { Ok(true) } else { Err(value.cast_error(class)) }
         }
-    }
-    /// Reads a mutable field.
-    "read-cell" {
-        fn(cell: &Value) -> Result<Value> { Ok(cell.expect::<Volatile>(&classes::VOLATILE)?.cell.get()) }
-    }
-    /// Assigns a mutable field.
-    "write-cell" {
-        fn(cell: &Value, value: Value) -> Result<()> { cell.expect::<Volatile>(&classes::VOLATILE).map(|volatile| volatile.cell.set(value)) }
     }
     /// Throws an exception.
     "throw" {

@@ -38,7 +38,7 @@ thread_local! {
 }
 
 fn failure(error: impl std::fmt::Debug) -> Thrown {
-    throw!(INTERNAL_ERROR, "Code generation failed: {error:?}")
+    throw!(LINKAGE_ERROR, "Code generation failed: {error:?}")
 }
 
 impl Compiler {

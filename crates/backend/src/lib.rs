@@ -11,4 +11,4 @@ mod translate;
 
 pub use artifact::Artifact;
 pub use compiler::{Compiler, Cpu};
-pub use link::Code;
+pub use link::{Code, write_perf_map};

@@ -5,7 +5,7 @@
 use std::fs::File;
 use std::io::Write;
 use std::ops::Range;
-use std::sync::LazyLock;
+use std::sync::OnceLock;
 
 use clj_analyzer::ir::Slot;
 use clj_runtime::function::CodeAddress;
@@ -16,11 +16,14 @@ use clj_runtime::{Result, Trace, Visitor, throw};
 use crate::artifact::{Artifact, Target};
 use crate::memory::Executable;
 
-/// Where `perf` looks for the names of generated code, if `CLJ_JIT_PERF_MAP` asks for them.
-static PERF_MAP: LazyLock<Option<File>> = LazyLock::new(|| {
-    std::env::var_os("CLJ_JIT_PERF_MAP")?;
-    File::create_new(format!("/tmp/perf-{}.map", std::process::id())).ok()
-});
+static PERF_MAP: OnceLock<File> = OnceLock::new();
+
+/// Names all code linked from now on, in the file where `perf` looks.
+pub fn write_perf_map() -> std::io::Result<()> {
+    let path = format!("/tmp/perf-{}.map", std::process::id());
+    let _left_by_an_earlier_process = std::fs::remove_file(&path);
+    File::create_new(path).map(|file| _ = PERF_MAP.set(file))
+}
 
 /// A function body that is ready to run. It keeps alive all that its code points to.
 pub struct Code {
@@ -67,7 +70,7 @@ impl Code {
         });
         let executable =
             executable.map_err(|error| throw!(OUT_OF_MEMORY_ERROR, "No memory for code: {error}"))?;
-        if let Some(mut map) = PERF_MAP.as_ref() {
+        if let Some(mut map) = PERF_MAP.get() {
             let Range { start, end } = executable.addresses();
             let _ = map.write_all(format!("{start:x} {:x} {}\n", end - start, sites.function).as_bytes());
         }
@@ -78,11 +81,6 @@ impl Code {
     pub fn entry(&self) -> CodeAddress {
         // SAFETY: the translator gives every body the calling convention for its arity.
         unsafe { CodeAddress::new(std::ptr::with_exposed_provenance(self.addresses().start)) }
-    }
-
-    /// What its slots stand for.
-    pub fn slots(&self) -> &[Slot] {
-        &self.slots
     }
 
     /// What it has noted, if it is a first tier.

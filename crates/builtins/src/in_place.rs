@@ -2,9 +2,10 @@
 
 use std::collections::VecDeque;
 
+use clj_runtime::seq::{CHUNK_SIZE, Slab};
 use clj_runtime::{
-    Class, Guarded, Object, Ref, Result, Trace, Value, Visitor, builtins, classes, heap_type, list, number,
-    seq, vector,
+    Class, Guarded, Object, Ref, Result, Trace, Unique, Value, Visitor, builtins, classes, heap_type, list,
+    number, seq, vector,
 };
 
 builtins! { pub static TABLE in "clojure.core";
@@ -13,6 +14,18 @@ builtins! { pub static TABLE in "clojure.core";
 }
 
 builtins! { pub static INTERNAL in "clj-jit.rt";
+    /// Returns an empty chunk with room for size items, or for as many as a chunk usually has.
+    "new-chunk" { fn(size: i64) -> Value { Unique::new(Slab, (size as usize).min(CHUNK_SIZE)).into() } }
+
+    /// Returns chunk with x added at its end.
+    "add-to-chunk" {
+        fn(chunk: Value, x: Value) -> Result<Ref<Slab>> {
+            let mut chunk = chunk.try_cast::<Slab>().map_err(|other| other.cast_error(&classes::ARRAY_CHUNK))?;
+            chunk.make_unique(1).push(x);
+            Ok(chunk)
+        }
+    }
+
     /// Returns an empty mutable queue, whose length count gives.
     "buffer" { fn() -> Ref<Buffer> { Ref::new(Buffer { items: Guarded::default() }) } }
 

@@ -21,7 +21,7 @@ builtins! { pub static CORE in "clojure.core";
     }
     /// Evaluates each form in the string s, and returns the value of the last.
     "load-string" {
-        fn(s: &str) -> Result<Value> { Script::new(crate::NO_FILE, s.into()).load() }
+        fn(s: &str) -> Result<Value> { Script::new(crate::NO_FILE, s.into()).unremembered().load() }
     }
     /// Evaluates each form in the file called name, and returns the value of the last.
     "load-file" {
@@ -38,16 +38,14 @@ builtins! { pub static PRIMITIVES in "clj-jit.rt";
     "load-resource" {
         fn(path: &str) -> Result<()> { load::load_resource(path) }
     }
-    /// Returns the text of the source file that a var's :file names, or nil if it cannot be read.
-    "source-text" {
-        fn(file: &str) -> Option<String> { load::sources_named(file).next() }
-    }
     /// Returns the folders of the class path.
     "class-path" {
         fn() -> Value {
-            clj_runtime::vector::from_iter(crate::engine().settings.class_path.iter().map(|folder| Value::from(&*folder.to_string_lossy())))
+            clj_runtime::vector::from_iter(crate::class_path().iter().map(|folder| Value::from(&*folder.to_string_lossy())))
         }
     }
+    /// Returns the text of the form that defined var, or nil.
+    "source-text" { fn(var: &Ref<clj_runtime::Var>) -> Result<Option<String>> { crate::sources::definition_of(var) } }
     /// Returns the number of objects alive if the heap is being checked, else nil.
     "live-objects" {
         fn() -> Option<i64> { clj_runtime::heap::checking::live_objects().map(|count| count as i64) }

@@ -18,6 +18,7 @@ use rustc_hash::FxHashMap;
 use serde::Serialize;
 use xxhash_rust::xxh3::xxh3_128;
 
+use crate::function::Origin;
 use crate::{engine, timings};
 
 /// The oldest batches go when a target's folder has more bytes or files than this.
@@ -54,6 +55,10 @@ fn encode(value: &impl Serialize) -> Vec<u8> {
     postcard::to_stdvec(value).expect("a vector takes any output")
 }
 
+pub(crate) fn key_of(value: &impl Serialize) -> Key {
+    xxh3_128(&encode(value))
+}
+
 /// Makes `folder` if need be, and refuses one in which someone else could plant code.
 fn private_folder(folder: PathBuf) -> Option<PathBuf> {
     let status = fs::metadata(&folder).or_else(|_| {
@@ -73,7 +78,7 @@ impl Cache {
 
     /// The key of the batch for `file`. It covers all that decides code but the graph.
     fn batch_key(&self, file: &str) -> Result<Key> {
-        Ok(xxh3_128(&encode(&(self.build, engine().compiler.target()?, file))))
+        Ok(key_of(&(self.build, engine().compiler.target()?, file)))
     }
 
     fn path(&self, batch: Key) -> Option<PathBuf> {
@@ -81,6 +86,18 @@ impl Cache {
         let folder =
             self.folder.get_or_init(|| private_folder(private_folder(self.root.clone())?.join(target)));
         Some(folder.as_ref()?.join(format!("{batch:032x}")))
+    }
+
+    /// Where the code of the source `file` is kept.
+    pub fn file_for(&self, file: &str) -> Result<Option<PathBuf>> {
+        Ok(self.path(self.batch_key(file)?))
+    }
+
+    /// Forgets every batch, in memory and on disk.
+    pub fn clear(&self) -> io::Result<()> {
+        lock(&self.batches).clear();
+        let Some(any) = self.path(0) else { return Ok(()) };
+        fs::read_dir(any.with_file_name(""))?.try_for_each(|batch| fs::remove_file(batch?.path()))
     }
 
     /// A batch on disk is a checksum of the rest, then its own key and its entries.
@@ -102,8 +119,8 @@ impl Cache {
         graph: &Graph,
         compile: impl FnOnce() -> Result<Artifact<'static>>,
         link: impl FnOnce(&Artifact) -> Result<T>,
-    ) -> Result<T> {
-        let (batch, key) = (self.batch_key(file)?, xxh3_128(&encode(graph)));
+    ) -> Result<(T, Origin)> {
+        let (batch, key) = (self.batch_key(file)?, key_of(graph));
         let mut batches = lock(&self.batches);
         let entry = batches
             .entry(batch)
@@ -118,7 +135,7 @@ impl Cache {
         let cached = stored.as_deref().and_then(|bytes| postcard::from_bytes(bytes).ok());
         timings::count_cache_lookup(cached.is_some());
         if let Some(artifact) = cached {
-            return link(&artifact);
+            return Ok((link(&artifact)?, Origin::Cache));
         }
         let artifact = compile()?;
         if let Some(batch) =
@@ -128,7 +145,7 @@ impl Cache {
             batch.added_bytes += bytes.len();
             batch.entries.insert(key, Entry { artifact: bytes.into(), used: true });
         }
-        link(&artifact)
+        Ok((link(&artifact)?, Origin::Jit))
     }
 
     /// Writes each batch that has grown.

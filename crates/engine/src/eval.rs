@@ -116,5 +116,5 @@ pub(crate) fn value_of(evaluation: &Evaluation) -> Result<Value> {
 
 /// The value of `form` in the current namespace.
 pub fn eval(form: Value, origin: &Origin) -> Result<Value> {
-    for_each_step(form, origin, &mut Step::run)
+    crate::failures::noting(form, |form| for_each_step(form, origin, &mut Step::run))
 }

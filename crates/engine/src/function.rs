@@ -15,12 +15,31 @@ use crate::tiers::Compiled;
 use crate::timings::{Phase, timed};
 use crate::{Mode, engine};
 
+/// Where some code came from, the readiest first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Origin {
+    Baked,
+    Cache,
+    Jit,
+}
+
+/// How some code was got.
+#[derive(Clone, Copy)]
+pub(crate) struct Provenance {
+    pub origin: Origin,
+    pub took: std::time::Duration,
+}
+
 /// Where a function's IR and first-tier code come from: analysis, or an image.
 pub(crate) trait FirstTier: Any {
     fn file(&self) -> Arc<str>;
-    fn link(&self, body: usize) -> Result<Code>;
-    /// The IR that `code` was made from, as analysed.
-    fn body(&self, body: usize, code: &Code) -> Result<Body>;
+    fn link(&self, body: usize) -> Result<(Code, Origin)>;
+    /// The IR of a body, as analysed.
+    fn body(&self, body: usize) -> Result<Body>;
+    /// Where its code will come from, if that is known before it is linked.
+    fn known_origin(&self) -> Option<Origin> {
+        None
+    }
     fn visit(&self, _visitor: &mut Visitor) {}
 }
 
@@ -53,7 +72,7 @@ impl FirstTier for Function {
         self.file.clone()
     }
 
-    fn link(&self, index: usize) -> Result<Code> {
+    fn link(&self, index: usize) -> Result<(Code, Origin)> {
         let body = &self.bodies[index];
         let link = |artifact: &Artifact| {
             let (function, positions) = (self.name.clone(), body.sites.raw[..].into());
@@ -64,11 +83,11 @@ impl FirstTier for Function {
             Some(cache) => {
                 cache.with_artifact(&self.file, &body.graph, || compile(body, Style::Compact), link)
             }
-            None => link(&compile(body, Style::Compact)?),
+            None => Ok((link(&compile(body, Style::Compact)?)?, Origin::Jit)),
         })
     }
 
-    fn body(&self, body: usize, _: &Code) -> Result<Body> {
+    fn body(&self, body: usize) -> Result<Body> {
         Ok(self.bodies[body].clone())
     }
 

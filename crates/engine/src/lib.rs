@@ -5,13 +5,18 @@
 
 mod builtins;
 mod cache;
+pub mod completion;
+pub mod diagnostic;
 mod eval;
+mod failures;
 mod function;
 pub mod image;
+mod inspect;
 mod library;
 pub mod listing;
 mod load;
-pub mod report;
+pub mod session;
+mod sources;
 mod tiers;
 pub mod timings;
 
@@ -20,12 +25,12 @@ use std::sync::OnceLock;
 
 pub use clj_analyzer::ir::Position;
 use clj_backend::Compiler;
-pub use clj_backend::Cpu;
+pub use clj_backend::{Cpu, write_perf_map};
 use clj_runtime::namespace::CORE;
 use clj_runtime::{Result, throw};
 pub use eval::{Mode, Origin, eval};
 use image::Image;
-pub use load::{Script, read_failure, require};
+pub use load::{Script, read_form, read_source, require};
 
 /// The file of a form that came from none.
 pub const NO_FILE: &str = "NO_SOURCE_PATH";
@@ -90,4 +95,9 @@ fn save_cache() {
     if let Some(cache) = ENGINE.get().and_then(|engine| engine.cache.as_ref()) {
         cache.save();
     }
+}
+
+/// The folders that `require` searches.
+pub fn class_path() -> &'static [PathBuf] {
+    &engine().settings.class_path
 }

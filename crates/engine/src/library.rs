@@ -25,7 +25,11 @@ const PRELOADED: &[&str] = &[
 ];
 
 fn tables() -> impl Iterator<Item = &'static [Builtin]> {
-    clj_builtins::TABLES.iter().copied().chain([crate::builtins::CORE, crate::builtins::PRIMITIVES])
+    clj_builtins::TABLES.iter().copied().chain([
+        crate::builtins::CORE,
+        crate::builtins::PRIMITIVES,
+        crate::inspect::TABLE,
+    ])
 }
 
 fn in_namespace(
@@ -43,6 +47,14 @@ pub(crate) fn find_builtin(namespace: &str, name: &str) -> Option<&'static Built
 
 pub(crate) fn has_builtins(namespace: &str) -> bool {
     in_namespace(tables(), namespace).next().is_some()
+}
+
+/// The built-in namespaces, whether or not they are loaded.
+pub(crate) fn namespaces() -> impl Iterator<Item = String> {
+    let baked =
+        if let Prelude::Baked(image) = engine().settings.prelude { Some(image.namespaces()) } else { None };
+    let native = tables().filter_map(|table| Some(table.first()?.namespace));
+    native.chain(baked.into_iter().flatten()).map(String::from)
 }
 
 pub(crate) fn install() {

@@ -17,7 +17,12 @@ pub enum Stage {
     Assembly,
 }
 
-fn text(body: &Body, stage: Stage) -> Result<String> {
+pub(crate) fn heading(name: &str, body: &Body) -> String {
+    format!("; {name} (arity {}{})\n", body.arity.required, if body.arity.variadic { " or more" } else { "" })
+}
+
+/// One body of the function called `name`, with every fast path and no profile.
+pub(crate) fn text(name: &str, body: &Body, stage: Stage) -> Result<String> {
     let graph = lowered(body, Style::Optimised)?;
     let legend = || {
         body.slots
@@ -25,22 +30,19 @@ fn text(body: &Body, stage: Stage) -> Result<String> {
             .map(|(id, slot)| format!("; Slot({id:?}) = {slot}\n"))
             .collect::<String>()
     };
-    match stage {
-        Stage::Ir => Ok(Body { graph, ..body.clone() }.to_string()),
-        Stage::Clif => Ok(legend() + &engine().compiler.clif(&graph)?),
-        Stage::Assembly => Ok(legend() + &engine().compiler.assembly(&graph)?),
-    }
+    let listing = match stage {
+        Stage::Ir => Body { graph, ..body.clone() }.to_string(),
+        Stage::Clif => legend() + &engine().compiler.clif(&graph)?,
+        Stage::Assembly => legend() + &engine().compiler.assembly(&graph)?,
+    };
+    Ok(heading(name, body) + &listing + "\n")
 }
 
 /// Hands `show` each body in `script` under its function's name. It runs only what `build` would.
 pub fn list(script: &Script, stage: Stage, mut show: impl FnMut(&str) -> Result<()>) -> Result<()> {
     let list_and_rehearse = |form: &_, step: crate::eval::Step| {
         for function in step.lambdas.iter().rev().filter_map(|lambda| analysed(lambda)) {
-            for body in &function.bodies {
-                let (required, more) =
-                    (body.arity.required, if body.arity.variadic { " or more" } else { "" });
-                show(&format!("; {} (arity {required}{more})\n{}\n", function.name, text(body, stage)?))?;
-            }
+            function.bodies.iter().try_for_each(|body| show(&text(&function.name, body, stage)?))?;
         }
         image::rehearse(form, step)
     };

@@ -5,39 +5,85 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
+use clj_analyzer::Detail;
+use clj_analyzer::ir::Position;
 use clj_reader::{CurrentNamespace, ReadError, ReadOptions, Reader};
 use clj_runtime::heap::lock;
 use clj_runtime::var::binding;
 use clj_runtime::var::core::{DATA_READERS, FILE, NS, UNCHECKED_MATH, WARN_ON_REFLECTION};
 use clj_runtime::{Namespace, Result, Thrown, Value, throw};
 
-use crate::eval::{Step, for_each_step};
+use crate::eval::{Step, eval, for_each_step};
 use crate::image::{self, Image};
 use crate::library::{self, PRIMITIVES};
+use crate::sources::Excerpt;
 use crate::timings::{Phase, timed};
 use crate::{Mode, Origin, Prelude, engine};
 
 /// The text of a source file, and its name.
 pub struct Script {
     file: Arc<str>,
-    text: String,
+    text: Arc<str>,
+    start: Position,
     mode: Mode,
+    is_remembered: bool,
 }
 
-/// Reads a source file as UTF-8.
-pub fn read_source(path: &Path) -> Result<String> {
-    std::fs::read_to_string(path).map_err(|error| match error.kind() {
+/// Reads the whole of a source as UTF-8.
+pub fn read_source(
+    name: impl std::fmt::Display,
+    source: std::io::Result<impl std::io::Read>,
+) -> Result<String> {
+    let mut bytes = Vec::new();
+    source.and_then(|mut source| source.read_to_end(&mut bytes)).map_err(|error| match error.kind() {
         std::io::ErrorKind::NotFound => {
-            throw!(FILE_NOT_FOUND_EXCEPTION, "{} (No such file or directory)", path.display())
+            throw!(FILE_NOT_FOUND_EXCEPTION, "{name} (No such file or directory)")
         }
-        _ => throw!(IO_EXCEPTION, "Cannot read {}: {error}", path.display()),
+        _ => throw!(IO_EXCEPTION, "Cannot read {name}: {error}"),
+    })?;
+    String::from_utf8(bytes).map_err(|error| {
+        let valid = String::from_utf8_lossy(&error.as_bytes()[..error.utf8_error().valid_up_to()]);
+        let Position { line, column } = Position::START.after(&valid, 0..valid.len());
+        throw!(IO_EXCEPTION, "{name} is not UTF-8 text, from line {line}, column {column}; save it as UTF-8")
     })
 }
 
+fn read_file(path: &Path) -> Result<String> {
+    read_source(path.display(), std::fs::File::open(path))
+}
+
 /// Throws a failure to read `file` as a `CompilerException` that says where.
-pub fn read_failure(error: ReadError, file: &str) -> Thrown {
-    let position = error.position;
-    clj_analyzer::wrap_error(error.into(), clj_analyzer::Phase::Reading, None, file, position)
+fn read_failure(error: ReadError, file: &str) -> Thrown {
+    let stopped = Position { column: error.position.column.max(2) - 1, ..error.position };
+    let (at, detail) = match error.opened {
+        Some(opened) if error.is_incomplete() => (
+            opened,
+            Detail { hint: Some("this is never closed".into()), ..Detail::new("read/unclosed-delimiter") },
+        ),
+        opened => {
+            let is_mismatch = error.to_string().starts_with("Unmatched delimiter");
+            let hint = opened
+                .filter(|_| is_mismatch)
+                .map(|at| format!("what opens at {}:{} is still open", at.line, at.column));
+            (stopped, Detail { hint, ..Detail::new("read/invalid-syntax") })
+        }
+    };
+    clj_analyzer::wrap_error(error.into(), clj_analyzer::Phase::Reading, None, file, at, detail)
+}
+
+/// The next form of `file`, which is kept for reports if `text` gives the reader's source up to its span's end.
+pub fn read_form(
+    reader: &mut Reader,
+    file: &Arc<str>,
+    text: impl FnOnce(std::ops::Range<usize>) -> Option<Arc<str>>,
+) -> Result<Option<Value>> {
+    let form = timed(Phase::Reading, || reader.read());
+    if !matches!(form, Ok(None))
+        && let Some(text) = text(reader.span())
+    {
+        Excerpt { text, span: reader.span(), start: reader.start() }.remember(file);
+    }
+    form.map_err(|error| read_failure(error, file))
 }
 
 /// Runs `body` with its own bindings of the vars that a file may `set!`.
@@ -50,12 +96,28 @@ fn in_file_scope<T>(file: &str, body: impl FnOnce() -> Result<T>) -> Result<T> {
 impl Script {
     /// A program's source, known as `file`.
     pub fn new(file: &str, text: String) -> Script {
-        Script { file: file.into(), text, mode: Mode::Program }
+        Script {
+            file: file.into(),
+            text: text.into(),
+            start: Position::START,
+            mode: Mode::Program,
+            is_remembered: true,
+        }
+    }
+
+    /// The same text as typed at a REPL, where it is the part of its file from `start` on.
+    pub fn typed_at(self, start: Position) -> Script {
+        Script { start, mode: Mode::Interactive, ..self }
+    }
+
+    /// The same text as made by a program, so that it is no part of its file.
+    pub(crate) fn unremembered(self) -> Script {
+        Script { is_remembered: false, ..self }
     }
 
     /// The program at `path`.
     pub fn open(path: &Path) -> Result<Script> {
-        let text = read_source(path)?;
+        let text = read_file(path)?;
         Ok(Script::new(&std::path::absolute(path).as_deref().unwrap_or(path).to_string_lossy(), text))
     }
 
@@ -65,11 +127,12 @@ impl Script {
 
     /// Reads each form in turn, and hands it to `evaluate`. Returns the last value.
     pub fn for_each_form(&self, mut evaluate: impl FnMut(Value, &Origin) -> Result<Value>) -> Result<Value> {
-        let options = ReadOptions { conditionals: !self.file.ends_with(".clj"), ..ReadOptions::default() };
+        let conditionals = !self.file.ends_with(".clj");
+        let options = ReadOptions { conditionals, origin: self.start, ..ReadOptions::default() };
         let mut reader = Reader::new(&self.text, &CurrentNamespace, options);
         let mut last = Value::NIL;
         while let Some(form) =
-            timed(Phase::Reading, || reader.read()).map_err(|error| read_failure(error, &self.file))?
+            read_form(&mut reader, &self.file, |_| self.is_remembered.then(|| self.text.clone()))?
         {
             drop(last);
             last = evaluate(
@@ -82,17 +145,21 @@ impl Script {
 
     /// Evaluates each form, and returns the last value.
     pub fn load(&self) -> Result<Value> {
-        self.perform(|_, step| step.run())
+        self.in_scope(eval)
     }
 
     /// The same, but `perform` decides what to do with each step of each form.
     pub(crate) fn perform(&self, mut perform: impl FnMut(&Value, Step) -> Result<Value>) -> Result<Value> {
+        self.in_scope(|form, origin| for_each_step(form.clone(), origin, &mut |step| perform(&form, step)))
+    }
+
+    fn in_scope(&self, mut evaluate: impl FnMut(Value, &Origin) -> Result<Value>) -> Result<Value> {
         in_file_scope(&self.file, || {
             self.for_each_form(|form, origin| {
                 if self.mode == Mode::Library {
                     Namespace::current()?.add_alias("rt", &library::attach(PRIMITIVES))?;
                 }
-                for_each_step(form.clone(), origin, &mut |step| perform(&form, step))
+                evaluate(form, origin)
             })
         })
     }
@@ -215,8 +282,8 @@ fn load(resource: &str, source: Source) -> Result<()> {
         Source::Image(image, mode) => {
             in_file_scope(&format!("{resource}.clj"), || image.run_unit(resource, mode))
         }
-        Source::File { path, name, mode } => read_source(&path)
-            .and_then(|text| image::load_and_record(resource, &Script { file: name.into(), text, mode })),
+        Source::File { path, name, mode } => read_file(&path)
+            .and_then(|text| image::load_and_record(resource, &Script { mode, ..Script::new(&name, text) })),
     };
     LOADING.with_borrow_mut(Vec::pop);
     result

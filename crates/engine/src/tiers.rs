@@ -6,6 +6,7 @@
 
 use std::ops::Range;
 use std::sync::OnceLock;
+use std::time::Instant;
 
 use clj_analyzer::ir::{BlockId, Style};
 use clj_analyzer::optimise::{self, Cause, Optimised, Oracle, Point, Source};
@@ -15,7 +16,7 @@ use clj_runtime::support::Sites;
 use clj_runtime::{Guarded, Ref, Result, Thrown, Trace, Value, Visitor, context, throw};
 
 use crate::engine;
-use crate::function::{FirstTier, compile};
+use crate::function::{FirstTier, Origin, Provenance, compile};
 use crate::timings::{Phase, timed};
 
 /// After this many failed guards, a body is optimised with no guesses.
@@ -31,7 +32,7 @@ pub(crate) struct Compiled {
 
 #[derive(Default)]
 pub(crate) struct Versions {
-    pub first: OnceLock<Code>,
+    pub first: OnceLock<(Code, Provenance)>,
     pub later: Guarded<Later>,
 }
 
@@ -42,6 +43,7 @@ pub(crate) struct Later {
     pub is_current: bool,
     /// What the optimiser said of it.
     pub remarks: Vec<String>,
+    pub provenance: Option<Provenance>,
     pub failures: u32,
     /// The continuation of each loop that was hot.
     loops: Vec<(BlockId, Value)>,
@@ -65,6 +67,20 @@ impl Compiled {
         let source = Compiled { origin, bodies: arities.iter().map(|_| Versions::default()).collect() };
         Lambda::new(name, arities.iter().copied(), in_letfn, Box::new(source))
     }
+
+    /// Optimises one body of `lambda`, whose source this is, and sends its calls to the new code.
+    pub fn reoptimise(&self, lambda: &Ref<Lambda>, index: usize) -> Result<()> {
+        self.link(index)?;
+        let (body, started) = (BodyRef { lambda: lambda.clone(), index }, Instant::now());
+        let (code, remarks) = body.optimise(&body, None)?;
+        let (entry, provenance) = (code.entry(), Provenance { origin: Origin::Jit, took: started.elapsed() });
+        self.bodies[index].later.update(|later| {
+            later.optimised.push(code);
+            (later.is_current, later.remarks, later.provenance) = (true, remarks, Some(provenance));
+        });
+        lambda.replace_code(index, entry);
+        Ok(())
+    }
 }
 
 /// One body of a function written in Clojure.
@@ -79,12 +95,12 @@ impl BodyRef {
     fn parts(&self) -> Option<(&Compiled, &Versions, &Code)> {
         let compiled = self.lambda.source_as::<Compiled>()?;
         let versions = compiled.bodies.get(self.index)?;
-        Some((compiled, versions, versions.first.get()?))
+        Some((compiled, versions, &versions.first.get()?.0))
     }
 
     fn source(&self) -> Result<Option<Source>> {
         let Some((compiled, _, code)) = self.parts() else { return Ok(None) };
-        let (body, file) = (compiled.origin.body(self.index, code)?, compiled.origin.file());
+        let (body, file) = (compiled.origin.body(self.index)?, compiled.origin.file());
         Ok(Some(Source::new(self.lambda.clone(), self.index, file, body, code.profile().cells())))
     }
 
@@ -149,36 +165,26 @@ impl Oracle for BodyRef {
 impl CodeSource for Compiled {
     fn link(&self, body: usize) -> Result<CodeAddress> {
         let first = &self.bodies[body].first;
-        if let Some(code) = first.get() {
+        if let Some((code, _)) = first.get() {
             return Ok(code.entry());
         }
-        let code = self.origin.link(body)?;
+        let started = Instant::now();
+        let (code, origin) = self.origin.link(body)?;
         code.profile().set_budget(if code.profile().locals() > MAX_LOCALS {
             i64::MAX
         } else {
             engine().settings.hot_calls
         });
-        Ok(first.get_or_init(|| code).entry())
+        Ok(first.get_or_init(|| (code, Provenance { origin, took: started.elapsed() })).0.entry())
     }
 
     fn promote(&self, lambda: &Ref<Lambda>, index: usize) {
-        let (body, later) = (BodyRef { lambda: lambda.clone(), index }, &self.bodies[index].later);
-        if later.read(|later| later.is_current) {
-            return;
-        }
-        match body.optimise(&body, None).map_err(Thrown::take) {
-            Ok((code, remarks)) => {
-                let entry = code.entry();
-                later.update(|later| {
-                    later.optimised.push(code);
-                    (later.is_current, later.remarks) = (true, remarks);
-                });
-                lambda.replace_code(index, entry);
-            }
-            Err(failure) => {
-                assert!(!crate::function::is_verifying(), "{failure}");
-                self.bodies[index].first.get().inspect(|code| code.profile().set_budget(i64::MAX));
-            }
+        let Versions { first, later } = &self.bodies[index];
+        if !later.read(|later| later.is_current)
+            && let Err(failure) = self.reoptimise(lambda, index).map_err(Thrown::take)
+        {
+            assert!(!crate::function::is_verifying(), "{failure}");
+            first.get().inspect(|(code, _)| code.profile().set_budget(i64::MAX));
         }
     }
 
@@ -204,7 +210,12 @@ impl CodeSource for Compiled {
     fn code_ranges(&self) -> Vec<Range<usize>> {
         let of_body = |Versions { first, later }: &Versions| {
             later.read(|later| {
-                later.optimised.iter().chain(first.get()).map(Code::addresses).collect::<Vec<_>>()
+                later
+                    .optimised
+                    .iter()
+                    .chain(first.get().map(|(code, _)| code))
+                    .map(Code::addresses)
+                    .collect::<Vec<_>>()
             })
         };
         self.bodies.iter().flat_map(of_body).collect()

@@ -14,12 +14,19 @@ pub struct ReadError {
     pub cause: Value,
     /// Where reading stopped.
     pub position: Position,
+    /// Where the innermost collection or string that was left open starts.
+    pub opened: Option<Position>,
     incomplete: bool,
 }
 
 impl ReadError {
-    pub(crate) fn new(cause: Value, position: Position, incomplete: bool) -> ReadError {
-        ReadError { cause, position, incomplete }
+    pub(crate) fn new(
+        cause: Value,
+        position: Position,
+        opened: Option<Position>,
+        incomplete: bool,
+    ) -> ReadError {
+        ReadError { cause, position, opened, incomplete }
     }
 
     /// Whether the text ended within a form, so that more of it may help.

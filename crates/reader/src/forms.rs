@@ -36,10 +36,15 @@ impl Reader<'_> {
                 return Ok(Item::Closer);
             }
             if self.nesting.depth == 0 {
-                self.start = self.cursor.position();
+                (self.start, self.start_offset) = (self.cursor.position(), self.cursor.offset());
             }
             self.nesting.depth += 1;
+            let outer = self.nesting.opened;
+            if matches!(c, '(' | '[' | '{' | '"' | '#') {
+                self.nesting.opened = Some(self.cursor.offset());
+            }
             let form = self.starting_with(c)?;
+            self.nesting.opened = outer;
             self.nesting.depth -= 1;
             if let Some(form) = form {
                 return Ok(Item::Form(form));

@@ -60,10 +60,12 @@ impl Default for ReadOptions {
 
 /// Reads the forms of one text in turn.
 pub struct Reader<'a> {
+    source: &'a str,
     cursor: Cursor<'a>,
     resolver: &'a dyn Resolver,
     options: ReadOptions,
     start: Position,
+    start_offset: usize,
     nesting: Nesting,
 }
 
@@ -71,6 +73,8 @@ pub struct Reader<'a> {
 #[derive(Default)]
 struct Nesting {
     depth: usize,
+    /// The offset of the innermost collection or string that is being read.
+    opened: Option<usize>,
     /// Forms from `#?@` that come before any more text.
     spliced: VecDeque<Value>,
     /// Inside `#(...)`, the parameters used so far.
@@ -83,7 +87,15 @@ impl<'a> Reader<'a> {
     /// A reader at the start of `source`, past any byte order mark.
     pub fn new(source: &'a str, resolver: &'a dyn Resolver, options: ReadOptions) -> Reader<'a> {
         let cursor = Cursor::new(source, options.origin, options.line_numbers);
-        Reader { cursor, resolver, start: options.origin, options, nesting: Nesting::default() }
+        Reader {
+            source,
+            cursor,
+            resolver,
+            start: options.origin,
+            start_offset: 0,
+            options,
+            nesting: Nesting::default(),
+        }
     }
 
     /// The next form, or `None` if only blanks and comments are left.
@@ -92,13 +104,29 @@ impl<'a> Reader<'a> {
         match self.item(None) {
             Ok(Item::Form(form)) => Ok(Some(form)),
             Ok(Item::Closer | Item::End) => Ok(None),
-            Err(thrown) => Err(ReadError::new(thrown.take(), self.cursor.position(), self.cursor.ran_out())),
+            Err(thrown) => {
+                let opened = self
+                    .nesting
+                    .opened
+                    .map(|offset| self.start.after(self.source, self.start_offset..offset));
+                Err(ReadError::new(thrown.take(), self.cursor.position(), opened, self.cursor.ran_out()))
+            }
         }
     }
 
     /// Where the last form started, whether or not it could be read.
     pub fn start(&self) -> Position {
         self.start
+    }
+
+    /// The bytes of the last form, or as much of it as could be read.
+    pub fn span(&self) -> std::ops::Range<usize> {
+        self.start_offset..self.offset()
+    }
+
+    /// Whether the source ended within the last form.
+    pub fn ran_out(&self) -> bool {
+        self.cursor.ran_out()
     }
 
     /// How many bytes of the source have been read.

@@ -109,11 +109,23 @@ pub fn uninterrupted<T>(work: impl FnOnce() -> T) -> T {
     result
 }
 
-/// Makes every evaluating thread throw at its next check.
-pub fn interrupt() {
-    for &limit in crate::heap::lock(&EVALUATING).iter() {
-        // SAFETY: a thread takes its entry out, under the same lock, before its context goes away.
-        unsafe { &*std::ptr::with_exposed_provenance::<AtomicUsize>(limit) }.store(TRIPPED, Relaxed);
+/// Lets any thread stop what one thread from [`spawn`] is evaluating.
+#[derive(Clone, Copy)]
+pub struct Interrupter(usize);
+
+impl Interrupter {
+    /// The one for the calling thread.
+    pub fn current() -> Interrupter {
+        Interrupter((&raw const Context::current().limit).expose_provenance())
+    }
+
+    /// Makes the thread throw at its next check, unless it has ended.
+    pub fn interrupt(self) {
+        let evaluating = crate::heap::lock(&EVALUATING);
+        if evaluating.contains(&self.0) {
+            // SAFETY: a thread takes its entry out, under the same lock, before its context goes away.
+            unsafe { &*std::ptr::with_exposed_provenance::<AtomicUsize>(self.0) }.store(TRIPPED, Relaxed);
+        }
     }
 }
 
@@ -140,7 +152,7 @@ pub fn spawn<T: Send + 'static>(
         context.stack_base.set(stack_pointer());
         context.stack_limit.set(stack_pointer() - STACK_SIZE + STACK_MARGIN);
         clear_interrupt();
-        let registration = Registration((&raw const context.limit).expose_provenance());
+        let registration = Registration(Interrupter::current().0);
         crate::heap::lock(&EVALUATING).push(registration.0);
         below_this_frame(body)
     })

@@ -143,6 +143,11 @@ impl Keyword {
         interned(&lock(&KEYWORDS), (namespace, name))
     }
 
+    /// Every keyword made so far.
+    pub fn all() -> Vec<Ref<Keyword>> {
+        lock(&KEYWORDS).values().map(|keyword| Ref::clone(keyword)).collect()
+    }
+
     /// The symbol with the same spelling.
     pub fn symbol(&self) -> &Ref<Symbol> {
         &self.symbol

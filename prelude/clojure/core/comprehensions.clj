@@ -29,15 +29,15 @@
 (defn rt/for-chunk
   "rt/for-innermost of a chunked seq."
   [f s]
-  (let [items (chunk-first s) size (count items) out (chunk-buffer size)]
-    (loop [i 0]
+  (let [items (chunk-first s) size (count items)]
+    (loop [out (rt/new-chunk size) i 0]
       (if (< i size)
         (let [y (f (nth items i))]
           (cond
-            (identical? y ::rt/skip) (recur (unchecked-inc i))
-            (identical? y ::rt/stop) (chunk-cons (chunk out) nil)
-            :else                    (do (chunk-append out y) (recur (unchecked-inc i)))))
-        (chunk-cons (chunk out) (rt/for-innermost f (chunk-rest s)))))))
+            (identical? y ::rt/skip) (recur out (unchecked-inc i))
+            (identical? y ::rt/stop) (chunk-cons out nil)
+            :else                    (recur (rt/add-to-chunk out y) (unchecked-inc i))))
+        (chunk-cons out (rt/for-innermost f (chunk-rest s)))))))
 
 (defn rt/for-innermost
   "A lazy seq of the results of f on coll, which keeps its chunks."

@@ -4,14 +4,14 @@
 ;; realised.
 
 (defmacro rt/rechunk
-  "The chunk that body appends to out, as it runs for each item x and its index i in the chunk items."
+  "A new chunk. For each item x and its index i in the chunk items, body gives the next state of out."
   [[out i x] items & body]
   `(let [items# ~items
-         size#  (count items#)
-         ~out   (chunk-buffer size#)]
-     (dotimes [~i size#]
-       (let [~x (nth items# ~i)] ~@body))
-     (chunk ~out)))
+         size#  (count items#)]
+     (loop [~out (rt/new-chunk size#) ~i 0]
+       (if (< ~i size#)
+         (recur (let [~x (nth items# ~i)] ~@body) (unchecked-inc ~i))
+         ~out))))
 
 (defn rt/seqs-if-all
   "A vector of the seq of each of colls, or nil as soon as one is empty."
@@ -39,7 +39,7 @@
    (lazy-seq
     (when-let [s (seq coll)]
       (if (chunked-seq? s)
-        (chunk-cons (rt/rechunk [out i x] (chunk-first s) (chunk-append out (f x)))
+        (chunk-cons (rt/rechunk [out i x] (chunk-first s) (rt/add-to-chunk out (f x)))
                     (map f (chunk-rest s)))
         (cons (f (first s)) (map f (rest s)))))))
   ([f c1 c2]
@@ -77,7 +77,7 @@
     (loop [s (seq coll)]
       (cond
         (nil? s)         nil
-        (chunked-seq? s) (chunk-cons (rt/rechunk [out i x] (chunk-first s) (when (pred x) (chunk-append out x)))
+        (chunked-seq? s) (chunk-cons (rt/rechunk [out i x] (chunk-first s) (if (pred x) (rt/add-to-chunk out x) out))
                                      (filter pred (chunk-rest s)))
         :else            (let [x (first s)]
                            (if (pred x) (cons x (filter pred (rest s))) (recur (next s)))))))))
@@ -99,7 +99,7 @@
        (chunked-seq? s) (let [items (chunk-first s)]
                           (chunk-cons (rt/rechunk [out i x] items
                                         (let [y (f (+ start i) x)]
-                                          (when-not (identical? y omitted) (chunk-append out y))))
+                                          (if (identical? y omitted) out (rt/add-to-chunk out y))))
                                       (rt/keep-from f omitted (+ start (count items)) (chunk-rest s))))
        :else            (let [y (f start (first s))]
                           (if (identical? y omitted)

@@ -6,7 +6,7 @@ use clj_runtime::{
     Namespace, Ref, Result, Symbol, Thrown, Value, Var, classes, function, list, poll, seq, throw,
 };
 
-use super::error::{Phase, wrap};
+use super::error::{Detail, Phase, wrap};
 use super::scope::check_access;
 use super::{Options, arguments, head_symbol, is_special, position_of};
 use crate::ir::Position;
@@ -71,7 +71,9 @@ fn failure(thrown: Thrown, var: &Ref<Var>, form: &Value, file: &str, position: P
     } else {
         Phase::Macroexpansion
     };
-    wrap(clj_runtime::error::throw(cause), phase, symbol, file, position)
+    let detail =
+        Detail::new(if let Phase::MacroSyntax = phase { "macro/invalid-call" } else { "macro/failed" });
+    wrap(clj_runtime::error::throw(cause), phase, symbol, file, position, detail)
 }
 
 /// `(.member x a)` is `(. x member a)`, and `(Class. a)` is `(new Class a)`.

@@ -7,7 +7,7 @@ use clj_runtime::{Builtin, Ref, Result, Var};
 use super::call::{core_builtin, hint_for};
 use super::{Analyzer, Hint, Operand};
 use crate::ir::Arithmetic::{Add, Multiply, Subtract};
-use crate::ir::{Bitwise, Comparison, Fallback, Intrinsic, IntrinsicCall, Op, Slot, Type};
+use crate::ir::{ArrayAccess, Bitwise, Comparison, Fallback, Intrinsic, IntrinsicCall, Op, Slot, Type};
 use crate::passes::intrinsic_type;
 
 /// The intrinsic for a call of `builtin` with `count` arguments.
@@ -26,6 +26,9 @@ pub(crate) fn intrinsic(builtin: &Builtin, count: usize) -> Option<Intrinsic> {
             "some?" => IsSome,
             "not" => Not,
             "count" => Count,
+            "int" => ToInt,
+            "deref" => Deref,
+            "alength" => OnArray(ArrayAccess::Length, None),
             "first" => First,
             "chunked-seq?" => IsChunked,
             "reduced?" => IsReduced,
@@ -33,6 +36,10 @@ pub(crate) fn intrinsic(builtin: &Builtin, count: usize) -> Option<Intrinsic> {
         },
         (CORE, "nth", 2 | 3) => Nth,
         (CORE, "get", 2 | 3) => Get,
+        (CORE, "aget", 2) => OnArray(ArrayAccess::Load, None),
+        (CORE, "aset", 3) => OnArray(ArrayAccess::Store, None),
+        (CORE, "vreset!", 2) => Reset,
+        ("clj-jit.rt", "add-to-chunk", 2) => AddToChunk,
         ("clj-jit.rt", "as-map", 1) => AsMap,
         (CORE, name, 2) => match name {
             "+" => Checked(Add),
@@ -111,11 +118,10 @@ pub(super) fn ignores_redefinition(builtin: &Builtin, count: usize) -> bool {
     builtin.namespace == "clj-jit.rt"
         || builtin.namespace == CORE
             && match name {
-                "mod" | "even?" | "odd?" | "some?" | "not" | "not=" | "first" | "chunked-seq?" => false,
+                "mod" | "even?" | "odd?" | "some?" | "not" | "not=" | "first" | "chunked-seq?" | "deref"
+                | "vreset!" => false,
                 "compare" | "bit-and-not" => count == 2,
-                "inc'" | "dec'" | "int" | "short" | "byte" | "char" | "float" | "boolean" | "num" => {
-                    count == 1
-                }
+                "inc'" | "dec'" | "short" | "byte" | "char" | "float" | "boolean" | "num" => count == 1,
                 _ if name.starts_with("unchecked-") => true,
                 _ if folds_from_the_left(name) && count >= 2 => true,
                 _ => count == 1 && with_fixed_operand(name).is_some() || intrinsic(builtin, count).is_some(),
@@ -145,7 +151,9 @@ impl Analyzer<'_> {
             return Ok(None);
         };
         let mut args = args.to_vec();
-        if intrinsic.is_numeric() && !matches!(intrinsic, Intrinsic::ToLong | Intrinsic::ToDouble) {
+        if intrinsic.is_numeric()
+            && !matches!(intrinsic, Intrinsic::ToLong | Intrinsic::ToDouble | Intrinsic::ToInt)
+        {
             args = args.into_iter().map(|arg| self.coerce(arg.clone(), arg.hint())).collect::<Result<_>>()?;
         }
         Ok(Some(self.emit_intrinsic(intrinsic, Fallback::Builtin(call), &args)))

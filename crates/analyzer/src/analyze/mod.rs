@@ -24,7 +24,7 @@ use clj_runtime::function::{Arity, Lambda};
 use clj_runtime::namespace::Mapping;
 use clj_runtime::user::Primitive as Hint;
 use clj_runtime::{Builtin, Class, Namespace, Ref, Result, Symbol, Value, Var, keyword, poll};
-pub use error::{Phase, wrap as wrap_error};
+pub use error::{Detail, Phase, wrap as wrap_error};
 pub use expand::{expand, expand_once};
 pub(crate) use inlining::intrinsic as intrinsic_for;
 use scope::{Binding, Frame};
@@ -184,7 +184,11 @@ pub fn analyze(form: &Value, environment: &dyn Environment, options: &Options) -
 
 /// Where the reader found `form`.
 pub fn position_of(form: &Value) -> Result<Option<Position>> {
-    let meta = form.meta()?;
+    position_in(&form.meta()?)
+}
+
+/// The `:line` and `:column` in a map.
+pub fn position_in(meta: &Value) -> Result<Option<Position>> {
     let number = |key| {
         meta.get(key).map(|found| found.as_ref().and_then(clj_runtime::number::as_integer).map(|n| n as u32))
     };

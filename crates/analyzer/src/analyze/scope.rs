@@ -193,7 +193,7 @@ impl Analyzer<'_> {
         if let Some(index) = self.find_binding(symbol.as_value())? {
             let value = self.binding(index);
             if self.bindings[index].is_mutable {
-                return Ok(self.primitive("read-cell", std::slice::from_ref(&value))?.hinted(value.hint()));
+                return Ok(self.call_core("deref", std::slice::from_ref(&value))?.hinted(value.hint()));
             }
             return Ok(value);
         }
@@ -201,22 +201,21 @@ impl Analyzer<'_> {
             return self.var_value(var);
         }
         let (here, name) = (Namespace::current()?, symbol.as_value());
-        match (here.resolve(symbol), symbol.namespace()) {
-            (Some(class), _) => Ok(Operand::Constant(class.into())),
+        let failure = match (here.resolve(symbol), symbol.namespace()) {
+            (Some(class), _) => return Ok(Operand::Constant(class.into())),
             (None, None) if symbol.name().trim_matches('.').contains('.') => {
-                Err(throw!(CLASS_NOT_FOUND_EXCEPTION, "{name}"))
+                throw!(CLASS_NOT_FOUND_EXCEPTION, "{name}")
             }
-            (None, None) => {
-                Err(throw!(RUNTIME_EXCEPTION, "Unable to resolve symbol: {name} in this context"))
-            }
+            (None, None) => throw!(RUNTIME_EXCEPTION, "Unable to resolve symbol: {name} in this context"),
             (None, Some(qualifier)) if here.qualifier(qualifier).is_some() => {
-                Err(throw!(RUNTIME_EXCEPTION, "No such var: {name}"))
+                throw!(RUNTIME_EXCEPTION, "No such var: {name}")
             }
             (None, Some(qualifier)) => match self.qualifying_class(symbol)? {
-                Some(class) => self.member_value(class, symbol.name()),
-                None => Err(throw!(RUNTIME_EXCEPTION, "No such namespace: {qualifier}")),
+                Some(class) => return self.member_value(class, symbol.name()),
+                None => throw!(RUNTIME_EXCEPTION, "No such namespace: {qualifier}"),
             },
-        }
+        };
+        Err(self.unresolved(failure, symbol))
     }
 
     pub(super) fn var_value(&mut self, var: Ref<Var>) -> Result<Operand> {

@@ -149,7 +149,7 @@ impl Analyzer<'_> {
         }
         let (value, cell) = (self.value(value)?, self.binding(binding));
         let value = self.coerce(value, cell.hint())?;
-        self.primitive("write-cell", &[cell, value.clone()])?;
+        self.call_core("vreset!", &[cell, value.clone()])?;
         Ok(value)
     }
 }

@@ -1,5 +1,6 @@
 //! The operations that generated code does inline, and the types they give.
 
+pub use clj_runtime::support::layout::Element;
 use serde::{Deserialize, Serialize};
 
 use super::{Shape, Type};
@@ -71,8 +72,27 @@ pub enum Intrinsic {
     IsReduced,
     /// The map that a map pattern takes apart.
     AsMap,
+    /// `int`.
+    ToInt,
+    /// `deref`.
+    Deref,
+    /// `vreset!`.
+    Reset,
+    /// Adds an item to a chunk that is being filled.
+    AddToChunk,
+    /// An operation on an array, whose type of element is given if that is known.
+    OnArray(ArrayAccess, Option<Element>),
     /// Throws unless a value is an instance of a user type of this shape, which is the second argument.
     CheckReceiver(Shape),
+}
+
+/// `aget`, `aset` and `alength`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[expect(missing_docs)]
+pub enum ArrayAccess {
+    Load,
+    Store,
+    Length,
 }
 
 /// The operations that may overflow.
@@ -129,7 +149,14 @@ impl Intrinsic {
             Minimum | Maximum if all(Type::Double) => Type::Double,
             Checked(_) | Wrapping(_) | Divide | BoxedDivide | Quotient | Remainder | Modulus | Negate
             | Absolute => Type::Any,
-            Minimum | Maximum | Nth | Get | First | AsMap => Type::Any,
+            Minimum | Maximum | Nth | Get | First | AsMap | Deref | Reset | AddToChunk => Type::Any,
+            ToInt => Type::Immediate,
+            OnArray(ArrayAccess::Length, _) | OnArray(_, Some(Element::Long)) => Type::Long,
+            OnArray(_, Some(Element::Double)) => Type::Double,
+            OnArray(_, Some(Element::Bool)) => Type::Bool,
+            OnArray(_, Some(Element::Char)) => Type::Interned,
+            OnArray(_, Some(Element::Int | Element::Byte)) => Type::Immediate,
+            OnArray(_, None) => Type::Any,
             Bits(_) | ToLong | ToCaseKey | Count => Type::Long,
             ToDouble | SquareRoot => Type::Double,
             Compare(_) | IsEven | IsOdd | Equal | NotEqual | Identical | IsNil | IsSome | Not
@@ -151,18 +178,53 @@ impl Intrinsic {
     /// Whether its builtin may run Clojure code, as by realising a lazy seq.
     pub fn may_call_back(self) -> bool {
         use Intrinsic::*;
-        matches!(self, Equal | NotEqual | Count | Nth | Get | First | AsMap)
+        matches!(self, Equal | NotEqual | Count | Nth | Get | First | AsMap | Deref)
     }
 
     /// Whether its fast path looks into an object.
     pub fn is_on_collection(self) -> bool {
         use Intrinsic::*;
-        matches!(self, Count | Nth | Get | First | IsChunked | IsReduced | AsMap)
+        matches!(
+            self,
+            Count
+                | Nth
+                | Get
+                | First
+                | IsChunked
+                | IsReduced
+                | AsMap
+                | Deref
+                | Reset
+                | AddToChunk
+                | OnArray(..)
+        )
     }
 
     /// Whether the first tier notes the class of its first argument.
     pub fn observes_class(self) -> bool {
-        matches!(self, Intrinsic::Get | Intrinsic::AsMap)
+        matches!(self, Intrinsic::Get | Intrinsic::AsMap | Intrinsic::OnArray(..))
+    }
+
+    /// How a value must be held for `aset` to store it inline in an array of `element`.
+    pub fn stores(element: Element) -> Option<Type> {
+        match element {
+            Element::Long | Element::Int | Element::Byte => Some(Type::Long),
+            Element::Double => Some(Type::Double),
+            Element::Bool => Some(Type::Bool),
+            Element::Char => None,
+        }
+    }
+
+    /// Whether a small integer as its argument at `index` may be replaced by the equal long.
+    pub fn widens(self, index: usize) -> bool {
+        use Intrinsic::*;
+        match self {
+            Minimum | Maximum => false,
+            Equal | NotEqual | ToCaseKey => true,
+            OnArray(_, Some(element)) if index == 2 => Intrinsic::stores(element) == Some(Type::Long),
+            Nth | OnArray(..) => index == 1,
+            other => other.is_numeric(),
+        }
     }
 
     /// What it means where the JVM would not know its operands to be primitive.

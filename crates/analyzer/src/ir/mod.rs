@@ -16,7 +16,7 @@ use clj_runtime::function::Arity;
 pub use clj_runtime::support::{Collection, Position};
 use clj_runtime::{Builtin, Ref, Trace, Value, Var, Visitor};
 use index_vec::{IndexVec, define_index_type, index_vec};
-pub use intrinsic::{Arithmetic, Bitwise, Comparison, Intrinsic};
+pub use intrinsic::{Arithmetic, ArrayAccess, Bitwise, Comparison, Element, Intrinsic};
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 pub use verify::verify;
@@ -233,6 +233,8 @@ pub enum Op {
         /// Whether the word is also known not to be an object.
         is_immediate: bool,
     },
+    /// The long that an `Integer` or a `Byte` equals.
+    Widen,
     /// Asks a question that is answered inline. It ends its block, which branches on it.
     Test(Predicate),
     /// Counts a call of the closure, and has its body optimised once that is hot.
@@ -256,6 +258,10 @@ pub enum Predicate {
     Fixnum,
     /// Whether a word is an immediate double.
     Flonum,
+    /// Whether a word is an `Integer`.
+    Int,
+    /// Whether a word is an array of these.
+    Array(Element),
     /// Whether a word is an instance of a user type of this shape, which is the second argument.
     Class(Shape),
     /// Whether a word is the root of this var.
@@ -412,6 +418,7 @@ impl Op {
         let consumes = match self {
             Op::Project(..)
             | Op::TakeCapture(_)
+            | Op::Widen
             | Op::Test(_)
             | Op::CountCall
             | Op::Continuation(_)

@@ -72,6 +72,7 @@ impl Body {
             Op::Test(predicate) => format!("test {predicate:?}").to_lowercase(),
             Op::CountCall => "count-call".into(),
             Op::Continuation(header) => format!("continuation {header}"),
+            Op::Widen => "widen".into(),
             Op::Box => "box".into(),
             Op::Catch => "catch".into(),
             Op::Poll => "poll".into(),

@@ -6,7 +6,7 @@ use clj_runtime::{Class, Keyword, Ref, Value, Var};
 
 use super::known::{Known, Object};
 use super::{Cause, Point, Walk};
-use crate::ir::{Exit, Local, MAX_HANDED_OVER, Op, Predicate, Shape, Slot, Type};
+use crate::ir::{Element, Exit, Local, MAX_HANDED_OVER, Op, Predicate, Shape, Slot, Type};
 
 /// The virtual objects that one exit has made, so that it makes each once.
 type Made = Vec<(Rc<Object>, Local)>;
@@ -42,6 +42,34 @@ impl Walk<'_> {
                 self.frame.source.name,
                 class.name()
             ));
+        }
+    }
+
+    /// From here on, `value` is known to be an `Integer`, if it was not known to be anything.
+    pub(super) fn guess_int(&mut self, value: &Known, cause: Cause) {
+        if let (Known::Local(word), Type::Any) =
+            (self.facts.widen(value), self.type_of(&self.facts.widen(value)))
+            && self.may_guess()
+        {
+            self.guard(Predicate::Int, &[word], cause);
+            self.note_small_integer(word);
+        }
+    }
+
+    pub(super) fn note_small_integer(&mut self, word: Local) {
+        let long = self.emit(Op::Widen, &[word], None);
+        self.facts.widened.push((word, long));
+    }
+
+    /// From here on, `value` is known to be an array of `element`, if it was not known to be anything.
+    pub(super) fn guess_array(&mut self, value: &Known, element: Element, cause: Cause) {
+        if let (&Known::Local(word), Type::Any, None) =
+            (value, self.type_of(value), self.facts.element_of(value))
+            && self.may_guess()
+        {
+            self.guard(Predicate::Array(element), &[word], cause);
+            self.facts.arrays.push((word, element));
+            self.remark(format!("{} uses an array of {element:?} directly", self.frame.source.name));
         }
     }
 

@@ -86,10 +86,19 @@ impl Walk<'_> {
     fn guess_operands(&mut self, intrinsic: Intrinsic, instruction: &Instruction) {
         let (seen, cause) =
             (self.frame.source.seen(instruction.result), Cause::WrongGuess(instruction.result));
-        let has = |this: &Self, ty| instruction.args.iter().any(|&arg| this.type_of(&this.value(arg)) == ty);
+        let has = |this: &Self, ty| {
+            instruction.args.iter().any(|&arg| this.type_of(&this.facts.widen(&this.value(arg))) == ty)
+        };
         if intrinsic.observes_class() {
             if let Some(class) = profile::only_record(seen) {
                 self.guess_record(&self.value(instruction.args[0]), class, cause);
+            } else if let (Intrinsic::OnArray(..), Some(element)) = (intrinsic, profile::only_array(seen)) {
+                self.guess_array(&self.value(instruction.args[0]), element, cause);
+                let stored =
+                    Intrinsic::stores(element).filter(|_| matches!(element, Element::Long | Element::Double));
+                if let Some((&value, ty)) = instruction.args.get(2).zip(stored) {
+                    self.guess_number(&self.facts.widen(&self.value(value)), ty, cause);
+                }
             }
             return;
         }
@@ -103,17 +112,40 @@ impl Walk<'_> {
         {
             match profile::operand(seen, index) {
                 Seen::Nothing if takes_either => {}
-                Seen::Nothing | Seen::Fixnums => self.guess_number(&self.value(arg), Type::Long, cause),
+                Seen::Nothing | Seen::Fixnums => {
+                    self.guess_number(&self.facts.widen(&self.value(arg)), Type::Long, cause)
+                }
                 Seen::Flonums => self.guess_number(&self.value(arg), Type::Double, cause),
+                Seen::Ints => self.guess_int(&self.value(arg), cause),
                 Seen::Others => {}
             }
         }
     }
 
-    pub(super) fn intrinsic(&mut self, call: IntrinsicCall, args: &[Known], original: &Instruction) -> Known {
-        let folded = matches!(call.fallback, Fallback::Builtin(_))
-            .then(|| self.fold(call.intrinsic, args).or_else(|| self.field(call.intrinsic, args)));
-        folded.flatten().unwrap_or_else(|| self.residual(Op::Intrinsic(call), args, original))
+    pub(super) fn intrinsic(
+        &mut self,
+        mut call: IntrinsicCall,
+        args: &[Known],
+        original: &Instruction,
+    ) -> Known {
+        if let Fallback::Var { .. } = call.fallback {
+            return self.residual(Op::Intrinsic(call), args, original);
+        }
+        if let Intrinsic::OnArray(_, element) = &mut call.intrinsic {
+            *element = self.facts.element_of(&args[0]);
+        }
+        let widen = |(index, arg): (_, &Known)| {
+            if call.intrinsic.widens(index) { self.facts.widen(arg) } else { arg.clone() }
+        };
+        let args: Vec<_> = args.iter().enumerate().map(widen).collect();
+        if let Some(known) = self.fold(call.intrinsic, &args).or_else(|| self.field(call.intrinsic, &args)) {
+            return known;
+        }
+        let result = self.residual(Op::Intrinsic(call), &args, original);
+        if let (Known::Local(word), Type::Immediate) = (&result, self.type_of(&result)) {
+            self.note_small_integer(*word);
+        }
+        result
     }
 
     /// The result, if what is known of the operands settles it.
@@ -135,6 +167,7 @@ impl Walk<'_> {
             Intrinsic::IsReduced if ty.is_unboxed() || matches!(args[0], Known::Object(_)) => flag(false),
             Intrinsic::ToLong | Intrinsic::ToCaseKey if ty == Type::Long => Some(args[0].clone()),
             Intrinsic::ToDouble if ty == Type::Double => Some(args[0].clone()),
+            Intrinsic::ToInt => Some(Known::Constant(Value::int(args[0].constant()?.as_char()?.into()))),
             Intrinsic::Count => Some(Known::Constant(tuple?.len().into())),
             Intrinsic::Nth => tuple?.get(usize::try_from(args[1].constant()?.as_fixnum()?).ok()?).cloned(),
             Intrinsic::AsMap if class?.user_type()?.sort == Sort::Record => Some(args[0].clone()),

@@ -8,7 +8,7 @@ use clj_runtime::value::View;
 use clj_runtime::{Class, Ref, Value, user};
 
 use super::{Key, Walk};
-use crate::ir::{Local, Op, Shape, Type};
+use crate::ir::{Element, Local, Op, Shape, Type};
 
 #[derive(Clone)]
 pub(super) enum Known {
@@ -35,14 +35,23 @@ pub(super) struct Object {
 pub(super) struct Facts {
     /// Words, and the numbers that they turned out to be.
     pub unboxed: Vec<(Local, Local)>,
+    /// Small integers, and the longs that they equal.
+    pub widened: Vec<(Local, Local)>,
+    pub arrays: Vec<(Local, Element)>,
     pub classes: Vec<(Local, &'static Class)>,
     /// The vars found unchanged since Clojure code last ran.
     pub roots: Vec<u64>,
 }
 
+fn about<T: Copy>(facts: &[(Local, T)], local: Local) -> Option<T> {
+    facts.iter().find(|(subject, _)| *subject == local).map(|&(_, fact)| fact)
+}
+
 impl Facts {
     pub fn intersect(&mut self, other: &Facts) {
         self.unboxed.retain(|fact| other.unboxed.contains(fact));
+        self.widened.retain(|fact| other.widened.contains(fact));
+        self.arrays.retain(|fact| other.arrays.contains(fact));
         self.classes.retain(|fact| other.classes.contains(fact));
         self.roots.retain(|fact| other.roots.contains(fact));
     }
@@ -50,9 +59,24 @@ impl Facts {
     /// The most that is known of `value`.
     pub fn refine(&self, value: &Known) -> Known {
         let Known::Local(word) = value else { return value.clone() };
-        Known::Local(
-            self.unboxed.iter().find(|(boxed, _)| boxed == word).map_or(*word, |&(_, number)| number),
-        )
+        Known::Local(about(&self.unboxed, *word).unwrap_or(*word))
+    }
+
+    /// The long that `value` equals if it is a small integer, or else itself.
+    pub fn widen(&self, value: &Known) -> Known {
+        match value {
+            Known::Local(word) => Known::Local(about(&self.widened, *word).unwrap_or(*word)),
+            Known::Constant(small) if let View::Int(n) = small.view() => Known::Constant(i64::from(n).into()),
+            other => other.clone(),
+        }
+    }
+
+    /// The type of the elements of an array.
+    pub fn element_of(&self, value: &Known) -> Option<Element> {
+        match value {
+            Known::Local(word) => about(&self.arrays, *word),
+            other => Element::of_array(other.constant()?),
+        }
     }
 }
 
@@ -116,9 +140,7 @@ impl Walk<'_> {
     pub(super) fn user_class_of(&self, value: &Known) -> Option<&'static Class> {
         match value {
             Known::Constant(value) => Some(value.class()).filter(|class| class.user_type().is_some()),
-            Known::Local(local) => {
-                self.facts.classes.iter().find(|(known, _)| known == local).map(|&(_, class)| class)
-            }
+            Known::Local(local) => about(&self.facts.classes, *local),
             Known::Object(object) if matches!(object.op, Op::Construct(Shape::Instance | Shape::Record)) => {
                 object.contents[0].constant()?.as_class()
             }

@@ -31,7 +31,7 @@ pub(crate) fn infer(graph: &mut Graph, order: &[BlockId]) {
 
 pub(crate) fn result_type(op: &Op, args: &[Type]) -> Type {
     match *op {
-        Op::Literal(Literal::Long(_)) => Type::Long,
+        Op::Literal(Literal::Long(_)) | Op::Widen => Type::Long,
         Op::Literal(Literal::Double(_)) => Type::Double,
         Op::Literal(Literal::Bool(_)) => Type::Bool,
         Op::Literal(Literal::Word(bits)) => {

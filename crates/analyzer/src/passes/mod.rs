@@ -7,7 +7,7 @@ mod profiling;
 
 pub(crate) use inference::{infer, intrinsic_type, result_type};
 
-use crate::ir::{Graph, Op, Style};
+use crate::ir::{BlockId, Exit, Graph, Op, Style, Type};
 
 /// Types every local, then makes every box, retain and release explicit.
 pub fn lower(graph: &mut Graph, style: Style) {
@@ -20,6 +20,17 @@ pub fn lower(graph: &mut Graph, style: Style) {
     inference::infer(graph, &order);
     boxing::insert_boxes(graph, &order);
     ownership::insert_counting(graph, &order);
+}
+
+/// The types that inference finds for a body's parameters, once they are converted as hinted, and for its result.
+pub fn signature(graph: &Graph) -> (Vec<Type>, Type) {
+    let (order, mut graph) = (graph.order(), graph.clone());
+    infer(&mut graph, &order);
+    let result_of = |&id: &BlockId| {
+        if let Exit::Return(result) = graph.blocks[id].exit { graph.types[result] } else { Type::Never }
+    };
+    let parameters = graph.blocks[Graph::ENTRY].exit.uses().0.iter().map(|&parameter| graph.types[parameter]);
+    (parameters.collect(), order.iter().map(result_of).fold(Type::Never, Type::join))
 }
 
 /// A function that runs no other cannot be part of a recursion, so it need not check the stack.

@@ -1,6 +1,6 @@
 //! The fast paths that read the commonest collections directly.
 
-use clj_analyzer::ir::{Intrinsic, Type};
+use clj_analyzer::ir::{ArrayAccess, Intrinsic, Type};
 use clj_runtime::heap::Kind;
 use clj_runtime::support::layout;
 use clj_runtime::value::word::NIL;
@@ -25,6 +25,16 @@ impl Translator<'_> {
         let (coll, object) = (args[0], args[0].value);
         let borrowed = match intrinsic {
             Intrinsic::IsReduced => return self.is_of_kind(coll, Kind::Reduced),
+            Intrinsic::OnArray(ArrayAccess::Length, _) => {
+                return Typed { value: self.length(object), ty: Type::Long };
+            }
+            Intrinsic::OnArray(ArrayAccess::Load, Some(element)) => {
+                return self.load_element(element, args, path);
+            }
+            Intrinsic::OnArray(ArrayAccess::Store, Some(element)) => {
+                return self.store_element(element, args, path);
+            }
+            Intrinsic::Deref => self.volatile_contents(coll, path).value,
             Intrinsic::Count => {
                 let length = |this: &mut Self, _| this.length(object);
                 let count = |this: &mut Self, _| this.load(I64, object, layout::VECTOR_COUNT);
@@ -115,12 +125,12 @@ impl Translator<'_> {
         self.builder.append_block_param(done, I64)
     }
 
-    fn length(&mut self, object: Value) -> Value {
+    pub(super) fn length(&mut self, object: Value) -> Value {
         let length = self.load(I32, object, layout::LENGTH);
         self.ins().uextend(I64, length)
     }
 
-    fn require_below(&mut self, index: Value, length: Value, otherwise: Block) {
+    pub(super) fn require_below(&mut self, index: Value, length: Value, otherwise: Block) {
         let is_within = self.ins().icmp(IntCC::UnsignedLessThan, index, length);
         self.require(is_within, otherwise);
     }

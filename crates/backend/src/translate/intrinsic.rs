@@ -1,7 +1,7 @@
 //! Intrinsics: a fast path inline, whose guards all leave for one call of the operation's builtin.
 
 use clj_analyzer::ir::{Fallback, Instruction, Intrinsic, IntrinsicCall, Type};
-use clj_runtime::support::layout;
+use clj_runtime::support::{Helper, layout};
 use clj_runtime::value::word::NIL;
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
 use cranelift_codegen::ir::types::{I8, I64};
@@ -17,6 +17,8 @@ pub(super) struct SlowPath {
     block: Option<Block>,
     /// Whether the builtin may give a result, rather than being called only to throw.
     returns: bool,
+    /// Whether all that leads there is the overflow of longs, which needs no operands to report.
+    pub is_overflow: bool,
 }
 
 pub(super) fn boolean(value: Value) -> Typed {
@@ -38,7 +40,7 @@ impl<'a> Translator<'a> {
     pub(super) fn intrinsic(&mut self, call: IntrinsicCall, instruction: &'a Instruction) -> Value {
         let args: SmallVec<[Typed; 3]> = instruction.args.iter().map(|&arg| self.typed(arg)).collect();
         let ty = self.graph.types[instruction.result];
-        if !has_fast_path(call.intrinsic, &args, self.is_compact) {
+        if !has_fast_path(call, &args, self.is_compact) {
             let word = self.call_fallback(call, &args, instruction, true);
             self.unless_thrown(word, instruction);
             return self.fallback_result(call, word, ty);
@@ -57,7 +59,12 @@ impl<'a> Translator<'a> {
         self.builder.switch_to_block(slow);
         let outer = (self.is_cold, self.is_compact);
         (self.is_cold, self.is_compact) = (true, !call.intrinsic.is_on_collection());
-        let word = self.call_fallback(call, &args, instruction, path.returns);
+        let word = match path {
+            SlowPath { returns: false, is_overflow: true, .. } => {
+                self.call(Target::Helper(Helper::Overflow), &[], I64)
+            }
+            _ => self.call_fallback(call, &args, instruction, path.returns),
+        };
         if path.returns {
             self.unless_thrown(word, instruction);
             let value = self.fallback_result(call, word, ty);
@@ -70,7 +77,7 @@ impl<'a> Translator<'a> {
         result
     }
 
-    fn fast_path(&mut self, call: IntrinsicCall, args: &[Typed], ty: Type, path: &mut SlowPath) -> Value {
+    fn fast_path(&mut self, mut call: IntrinsicCall, args: &[Typed], ty: Type, path: &mut SlowPath) -> Value {
         let (result, may_be_objects) = match call.intrinsic {
             Intrinsic::Equal => self.equal(args[0], args[1], path),
             Intrinsic::NotEqual => {
@@ -92,6 +99,12 @@ impl<'a> Translator<'a> {
                 let is_instance = self.has_class(args[0], super::container(shape), args[1].value, other);
                 self.require(is_instance, other);
                 (boolean(self.flag(true)), true)
+            }
+            Intrinsic::AddToChunk => return self.add_to_chunk(args, call.moved, path).value,
+            Intrinsic::Reset => {
+                let result = self.reset_volatile(args, call.moved, path);
+                call.moved &= 1;
+                (result, true)
             }
             reading if reading.is_on_collection() => (self.on_collection(reading, args, path), true),
             numeric => (self.numeric(numeric, args, path), false),
@@ -192,8 +205,9 @@ fn compares_by_identity(a: Type, b: Type) -> bool {
     is_interned(a) && !is_number(b) || is_interned(b) && !is_number(a)
 }
 
-fn has_fast_path(intrinsic: Intrinsic, args: &[Typed], is_compact: bool) -> bool {
+fn has_fast_path(call: IntrinsicCall, args: &[Typed], is_compact: bool) -> bool {
     use Intrinsic::*;
+    let intrinsic = call.intrinsic;
     let all = |types: &[Type]| args.iter().all(|arg| types.contains(&arg.ty));
     let integers = all(&[Type::Long, Type::Any]);
     let numbers = all(&[Type::Long, Type::Double, Type::Any]);
@@ -202,12 +216,18 @@ fn has_fast_path(intrinsic: Intrinsic, args: &[Typed], is_compact: bool) -> bool
         Identical => !args.iter().any(|arg| is_number(arg.ty)),
         Equal | NotEqual => integers || all(&[Type::Double]) || compares_by_identity(args[0].ty, args[1].ty),
         _ if intrinsic.is_on_collection() && (is_compact || !args[0].ty.is_counted()) => false,
-        Count | First | IsChunked | IsReduced | AsMap => true,
+        Count | First | IsChunked | IsReduced | AsMap | Deref | Reset => true,
+        AddToChunk => call.moved & 1 == 1,
+        OnArray(_, None) => false,
+        OnArray(_, Some(element)) => {
+            args.get(1).is_none_or(|index| matches!(index.ty, Type::Long | Type::Any))
+                && args.get(2).is_none_or(|value| Some(value.ty) == Intrinsic::stores(element))
+        }
         Nth => matches!(args[1].ty, Type::Long | Type::Any),
         Get => args[1].ty == Type::Interned && !args.get(2).is_some_and(|default| default.ty.is_unboxed()),
         Divide | BoxedDivide => numbers && !integers,
         Minimum | Maximum => integers || all(&[Type::Double]),
-        Quotient | Remainder | Modulus | Bits(_) | IsEven | IsOdd | ToCaseKey => integers,
+        Quotient | Remainder | Modulus | Bits(_) | IsEven | IsOdd | ToCaseKey | ToInt => integers,
         Checked(_) | Wrapping(_) | Negate | Absolute | Compare(_) | ToLong | ToDouble | SquareRoot => numbers,
     }
 }

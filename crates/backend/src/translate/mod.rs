@@ -8,6 +8,7 @@ mod collection;
 mod emit;
 mod intrinsic;
 mod memory;
+mod mutation;
 mod numeric;
 mod profile;
 mod unwind;
@@ -213,6 +214,7 @@ impl<'a> Translator<'a> {
             Op::Unbox { ty: Type::Long, is_immediate: true } => self.ins().sshr_imm_u(args[0], 1),
             Op::Unbox { is_immediate: true, .. } => self.decode_flonum(args[0]),
             Op::Unbox { ty, .. } => self.unbox(args[0], ty),
+            Op::Widen => self.ins().sshr_imm_u(args[0], 32),
             Op::Continuation(header) => self.continuation(args[0], header),
             Op::Catch => self.call(Target::Helper(Helper::Catch), &[], I64),
             Op::Poll | Op::CountCall | Op::Retain | Op::Release | Op::Test(_) => {

@@ -2,8 +2,9 @@
 //! fixnum, or a flonum when the operation is on doubles.
 
 use clj_analyzer::ir::{Arithmetic, Bitwise, Comparison, Intrinsic, Type};
+use clj_runtime::value::word::INT;
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
-use cranelift_codegen::ir::types::{F64, I64};
+use cranelift_codegen::ir::types::{F64, I32, I64};
 use cranelift_codegen::ir::{InstBuilder, Value};
 
 use super::intrinsic::{SlowPath, boolean};
@@ -97,7 +98,10 @@ impl Translator<'_> {
     /// With `a` as `2m + 1` and `b` as `2n + 1`, this overflows just when the result is no fixnum.
     fn on_fixnums(&mut self, op: Arithmetic, a: Typed, b: Typed, path: &mut SlowPath) -> Typed {
         let [a, b] = self.as_fixnums(a, b, path);
-        let twice_n = self.ins().iadd_imm_s(b, -1);
+        let twice_n = match self.literal(b) {
+            Some(word) => self.long(word - 1),
+            None => self.ins().iadd_imm_s(b, -1),
+        };
         let left = if op == Arithmetic::Multiply { self.ins().sshr_imm_u(a, 1) } else { a };
         let mut value = self.checked(op, left, twice_n, path);
         if op == Arithmetic::Multiply {
@@ -107,7 +111,16 @@ impl Translator<'_> {
     }
 
     fn checked(&mut self, op: Arithmetic, m: Value, n: Value, path: &mut SlowPath) -> Value {
+        path.is_overflow = true;
         let (result, overflowed) = match op {
+            // A comparison joins its branch in one instruction, which a test of the overflow flag does not.
+            Arithmetic::Add | Arithmetic::Subtract if self.literal(n).is_some_and(|step| step > 0) => {
+                let (result, wrapped) = match op {
+                    Arithmetic::Add => (self.ins().iadd(m, n), IntCC::SignedLessThan),
+                    _ => (self.ins().isub(m, n), IntCC::SignedGreaterThan),
+                };
+                (result, self.ins().icmp(wrapped, result, m))
+            }
             Arithmetic::Add => self.ins().sadd_overflow(m, n),
             Arithmetic::Subtract => self.ins().ssub_overflow(m, n),
             Arithmetic::Multiply => self.ins().smul_overflow(m, n),
@@ -151,6 +164,10 @@ impl Translator<'_> {
                 return boolean(self.ins().icmp_imm_s(code, parity, 0));
             }
             ToLong | ToCaseKey => m,
+            ToInt => {
+                let payload = self.narrowed(m, I32, path);
+                return Typed { value: self.small_word(INT, payload), ty: Type::Immediate };
+            }
             other => unreachable!("{other:?} has no fast path for longs"),
         })
     }

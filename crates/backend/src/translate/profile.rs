@@ -3,7 +3,7 @@
 use clj_analyzer::ir::{BlockId, Instruction, Intrinsic, Predicate};
 use clj_runtime::support::profile::{BUDGET, CELLS, HOT_LOOP};
 use clj_runtime::support::{Helper, layout};
-use clj_runtime::value::word::{FLONUM_MASK, FLONUM_TAG};
+use clj_runtime::value::word::{FLONUM_MASK, FLONUM_TAG, INT};
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{Block, InstBuilder, Value};
@@ -60,6 +60,14 @@ impl Translator<'_> {
                 let tag = self.ins().iadd_imm_s(args[0].value, -(FLONUM_TAG as i64));
                 let tag = self.ins().band_imm_s(tag, FLONUM_MASK as i64);
                 self.is_word(tag, 0)
+            }
+            Predicate::Int => {
+                let tag = self.ins().band_imm_s(args[0].value, 0xff);
+                self.is_word(tag, INT)
+            }
+            Predicate::Array(element) => {
+                self.require_object(args[0], fails);
+                self.has_kind(args[0].value, element.kind())
             }
             Predicate::Class(shape) => self.has_class(args[0], container(shape), args[1].value, fails),
             Predicate::RootIs(slot) => {

@@ -28,11 +28,17 @@ pub(super) struct Index<'a> {
     /// For each source file, a list of the offsets of its [`Step`]s.
     #[serde(borrow)]
     pub units: Table<'a>,
+    /// For each source file of a library, its [`Text`].
+    #[serde(borrow)]
+    pub texts: Table<'a>,
     /// Each a [`UserType`].
     pub types: Vec<Offset>,
     /// The first number that the reader has not used in a made-up symbol.
     pub next_id: u64,
 }
+
+/// A source file, and the start and span of each top-level form.
+pub(super) type Text<'a> = (&'a str, Vec<(Position, std::ops::Range<usize>)>);
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Definition {

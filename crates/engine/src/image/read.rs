@@ -1,30 +1,33 @@
 //! Decodes and links an image, each part when it is first needed.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use clj_analyzer::{self as analyzer, TopLevel, ir};
 use clj_backend::Code;
 use clj_runtime::function::{Arity, Closure, Lambda};
-use clj_runtime::heap::{make_immortal, make_permanent};
+use clj_runtime::heap::{Shared, lock, make_immortal, make_permanent};
 use clj_runtime::namespace::Library;
 use clj_runtime::support::Sites;
 use clj_runtime::var::{self, Flags};
 use clj_runtime::{
     Builtin, Class, Keyword, Ref, Result, Symbol, Thrown, Value, Var, class, list, throw, user,
 };
+use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
 use super::format::*;
 use crate::Mode;
 use crate::eval::{execute, value_of};
-use crate::function::FirstTier;
+use crate::function::{FirstTier, Origin};
 use crate::library::{attach, find_builtin};
+use crate::sources::Excerpt;
 use crate::tiers::Compiled;
 
 /// Precompiled namespaces.
 pub struct Image {
     bytes: &'static [u8],
     index: Index<'static>,
+    lambdas: Mutex<FxHashMap<Offset, Shared<Ref<Lambda>>>>,
     /// The classes of `index.types`, once made.
     types: Vec<OnceLock<&'static Class>>,
 }
@@ -65,7 +68,7 @@ impl Image {
         let index: Index = postcard::from_bytes(bytes.get(start as usize..)?).ok()?;
         clj_reader::skip_ids_to(index.next_id);
         let types = vec![OnceLock::new(); index.types.len()];
-        Some(Box::leak(Box::new(Image { bytes, index, types })))
+        Some(Box::leak(Box::new(Image { bytes, index, lambdas: Mutex::default(), types })))
     }
 
     pub(crate) fn build(&self) -> u128 {
@@ -79,6 +82,18 @@ impl Image {
     pub(crate) fn definitions(&'static self, namespace: &str) -> Option<impl Library + use<>> {
         let table = self.get(look_up(&self.index.namespaces, namespace)?).map_err(Thrown::take).ok()?;
         Some(Definitions { image: self, table })
+    }
+
+    pub(crate) fn namespaces(&self) -> impl Iterator<Item = &'static str> {
+        self.index.namespaces.iter().map(|(name, _)| *name)
+    }
+
+    pub(crate) fn excerpts(&self, file: &str) -> Vec<Excerpt> {
+        let record = look_up(&self.index.texts, file)
+            .and_then(|offset| self.get::<Text>(offset).map_err(Thrown::take).ok());
+        let (text, forms) = record.unwrap_or_default();
+        let text: Arc<str> = text.into();
+        forms.into_iter().map(|(start, span)| Excerpt { text: text.clone(), span, start }).collect()
     }
 
     pub(crate) fn has_unit(&self, resource: &str) -> bool {
@@ -111,13 +126,19 @@ impl Image {
         })
     }
 
+    /// Each is made once, so that all its users share its code and its profile.
     fn lambda(&'static self, offset: Offset) -> Result<Ref<Lambda>> {
+        if let Some(known) = lock(&self.lambdas).get(&offset) {
+            return Ok(Ref::clone(known));
+        }
         let Function { name, file, in_letfn, bodies } = self.get(offset)?;
         let name: Arc<str> = name.into();
         let (arities, bodies): (Vec<_>, _) = bodies.into_iter().unzip();
         let origin = Precompiled { image: self, name: name.clone(), file, arities: arities.clone(), bodies };
         let lambda = Compiled::lambda(name, &arities, in_letfn, Box::new(origin));
-        Ok(make_immortal(lambda).clone())
+        Ok(Ref::clone(
+            lock(&self.lambdas).entry(offset).or_insert_with(|| Shared::new(make_immortal(lambda).clone())),
+        ))
     }
 
     fn user_type(&'static self, number: usize) -> Result<&'static Class> {
@@ -229,7 +250,11 @@ impl FirstTier for Precompiled {
         self.file.into()
     }
 
-    fn link(&self, body: usize) -> Result<Code> {
+    fn known_origin(&self) -> Option<Origin> {
+        Some(Origin::Baked)
+    }
+
+    fn link(&self, body: usize) -> Result<(Code, Origin)> {
         let Body { artifact, slots, sites, .. } = self.image.get(self.bodies[body])?;
         let slots = slots.iter().map(|slot| self.image.slot(slot)).collect::<Result<_>>()?;
         let sites = Sites {
@@ -238,12 +263,12 @@ impl FirstTier for Precompiled {
             positions: sites.into(),
             inlined: Box::default(),
         };
-        Code::link(&artifact, slots, sites, body)
+        Ok((Code::link(&artifact, slots, sites, body)?, Origin::Baked))
     }
 
-    fn body(&self, body: usize, code: &Code) -> Result<ir::Body> {
-        let Body { graph, sites, .. } = self.image.get(self.bodies[body])?;
-        let slots = code.slots().iter().cloned().collect();
+    fn body(&self, body: usize) -> Result<ir::Body> {
+        let Body { graph, slots, sites, .. } = self.image.get(self.bodies[body])?;
+        let slots = slots.iter().map(|slot| self.image.slot(slot)).collect::<Result<_>>()?;
         Ok(ir::Body { arity: self.arities[body], graph: self.image.get(graph)?, slots, sites: sites.into() })
     }
 }

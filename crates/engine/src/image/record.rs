@@ -73,7 +73,7 @@ pub(crate) fn load_and_record(resource: &str, script: &Script) -> Result<()> {
     let role = RECORDING.with_borrow_mut(|recording| {
         let recording = recording
             .as_mut()
-            .filter(|recording| recording.entry.is_some() != (script.mode() == Mode::Library))?;
+            .filter(|recording| recording.is_library() == (script.mode() == Mode::Library))?;
         recording.units.insert(resource.into(), Vec::new());
         Some(recording.entry.as_deref() == Some(resource))
     });
@@ -88,6 +88,10 @@ pub(crate) fn load_and_record(resource: &str, script: &Script) -> Result<()> {
 }
 
 impl Recording {
+    pub fn is_library(&self) -> bool {
+        self.entry.is_none()
+    }
+
     fn keep(&mut self, resource: &str, step: &Step) -> Result<()> {
         let is_library = step.mode == Mode::Library;
         let is_core = !crate::load::is_loaded(CORE);

@@ -42,13 +42,19 @@ pub(super) fn encode(recording: &Recording, build: u128) -> Result<Vec<u8>> {
         let steps = steps.iter().map(|step| writer.step(step)).collect::<Result<Vec<_>>>()?;
         units.push((resource, writer.put(&steps)));
     }
+    let sources = if recording.is_library() { crate::sources::all() } else { Vec::new() };
+    let mut texts = Table::new();
+    for (file, forms) in &sources {
+        let spans = forms.iter().map(|form| (form.start, form.span.clone())).collect();
+        texts.push((file, writer.put::<Text>(&(forms.first().map_or("", |form| &form.text), spans))));
+    }
     // Together and last, so that a look-up touches few pages.
     for (namespace, name, definition) in definitions {
         tables.entry(namespace).or_default().push((name, writer.put(&definition)));
     }
     let namespaces = tables.iter().map(|(name, table)| (*name, writer.put(table))).collect();
     let types = writer.types.iter().map(|&(_, offset)| offset).collect();
-    let index = writer.put(&Index { build, namespaces, units, types, next_id: clj_reader::next_id() });
+    let index = writer.put(&Index { build, namespaces, units, texts, types, next_id: clj_reader::next_id() });
     writer.bytes.extend(index.to_le_bytes());
     Ok(writer.bytes)
 }
@@ -58,7 +64,7 @@ fn owned(text: &str) -> Name<'static> {
 }
 
 impl Writer {
-    fn put(&mut self, record: &impl Serialize) -> Offset {
+    fn put<T: Serialize>(&mut self, record: &T) -> Offset {
         let offset = self.bytes.len() as Offset;
         postcard::to_io(record, &mut self.bytes).expect("a vector takes any output");
         offset

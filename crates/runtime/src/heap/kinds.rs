@@ -93,6 +93,7 @@ fixed_kinds! {
     Lambda = crate::function::Lambda,
     Instance = crate::user::Instance[Value],
     Record = crate::user::Record[Value],
+    Volatile = crate::reference::Volatile,
     Keyword = crate::Keyword,
     Symbol = crate::Symbol,
     Str = crate::Str[u8],

@@ -1,6 +1,6 @@
 //! Volatiles.
 
-use crate::{Class, Guarded, Object, Ref, Result, Value, Visitor, classes, heap_type};
+use crate::{Class, Guarded, Object, Ref, Result, Value, Visitor, classes};
 
 /// A `clojure.lang.Volatile`: a cell and nothing more.
 #[repr(C)]
@@ -8,8 +8,6 @@ pub struct Volatile {
     /// Its value.
     pub cell: Guarded<Value>,
 }
-
-heap_type!(Volatile);
 
 impl Volatile {
     /// A volatile that holds `value`.

@@ -26,6 +26,8 @@ pub enum Helper {
     Release,
     /// `()`. Throws, since the stack is full or the thread was interrupted.
     LimitReached,
+    /// `()`. Throws, since arithmetic on longs has overflowed.
+    Overflow,
     /// `(long) -> value`.
     BoxLong,
     /// `(double) -> value`.
@@ -64,6 +66,7 @@ impl Helper {
             Helper::Retain => retain as _,
             Helper::Release => release as _,
             Helper::LimitReached => limit_reached as _,
+            Helper::Overflow => overflow as _,
             Helper::BoxLong => box_long as _,
             Helper::BoxDouble => box_double as _,
             Helper::UnboxLong => unbox_long as _,
@@ -95,6 +98,10 @@ extern "C" fn release(_: Value) {}
 
 extern "C" fn limit_reached() {
     let _pending = Context::current().limit_reached();
+}
+
+extern "C" fn overflow() {
+    let _pending = crate::number::long_overflow();
 }
 
 extern "C" fn box_long(n: i64) -> Value {

@@ -2,10 +2,12 @@
 
 use std::mem::offset_of;
 
+use crate::array::Primitives;
 use crate::context::Context;
 use crate::function::{Closure, Lambda};
 use crate::heap::{FreeLists, Header, HeapType, Kind};
 use crate::map::ArrayMap;
+use crate::reference::Volatile;
 use crate::seq::{ChunkedCons, Cons, Slab};
 use crate::user::{Instance, Record};
 use crate::vector::{Tuple, Vector};
@@ -20,6 +22,9 @@ pub const COUNT: usize = offset_of!(Header, count);
 pub const KIND: usize = offset_of!(Header, kind);
 /// The `u32` number of an object's items, which its capacity follows.
 pub const LENGTH: usize = Ref::<Slab>::LEN;
+
+/// The `u32` number of items that fit.
+pub const CAPACITY: usize = LENGTH + size_of::<u32>();
 
 /// The address below which a context's stack pointer must not be.
 pub const LIMIT: usize = offset_of!(Context, limit);
@@ -91,6 +96,52 @@ pub const CHUNKED_CHUNK: usize = Ref::<ChunkedCons>::BODY + offset_of!(ChunkedCo
 /// The index of its first item there.
 pub const CHUNKED_INDEX: usize = Ref::<ChunkedCons>::BODY + offset_of!(ChunkedCons, index);
 
+const VOLATILE_CELL: usize = Ref::<Volatile>::BODY + offset_of!(Volatile, cell);
+/// A volatile's value.
+pub const VOLATILE_VALUE: usize = VOLATILE_CELL + offset_of!(Guarded<Value>, contents);
+/// A byte that is zero while that may be used without its lock.
+pub const VOLATILE_STATE: usize = VOLATILE_CELL + offset_of!(Guarded<Value>, state);
+
+/// Where a primitive array's elements start.
+pub const ELEMENTS: usize = Ref::<Primitives<i64>>::ITEMS;
+
+/// The types of element whose arrays generated code reads and writes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[expect(missing_docs)]
+pub enum Element {
+    Long,
+    Double,
+    Int,
+    Byte,
+    Char,
+    Bool,
+}
+
+impl Element {
+    /// The kind of its arrays.
+    pub fn kind(self) -> Kind {
+        match self {
+            Element::Long => Kind::Longs,
+            Element::Double => Kind::Doubles,
+            Element::Int => Kind::Ints,
+            Element::Byte => Kind::Bytes,
+            Element::Char => Kind::Chars,
+            Element::Bool => Kind::Booleans,
+        }
+    }
+
+    /// The one whose arrays have this kind.
+    pub(super) fn of_kind(kind: u64) -> Option<Element> {
+        use Element::*;
+        [Long, Double, Int, Byte, Char, Bool].into_iter().find(|element| element.kind() as u64 == kind)
+    }
+
+    /// The one that `value` is an array of.
+    pub fn of_array(value: &Value) -> Option<Element> {
+        Element::of_kind(value.header()?.kind().into())
+    }
+}
+
 impl Container {
     const fn of<T: HeapType<Item = Value>>() -> Container {
         Container {
@@ -133,6 +184,7 @@ mod tests {
         assert_eq!([SLAB, CLOSURE, INSTANCE, RECORD, TUPLE].map(Container::struct_words), [0, 1, 1, 1, 1]);
         assert_eq!((VECTOR_COUNT, VECTOR_SHIFT, CONS_FIRST, CHUNKED_INDEX), (8, 16, 8, 16));
         assert_eq!((VAR_CALLEE, VAR_ROOT, VAR_ROOT_STATE, VAR_OVERRIDDEN), (8, 16, 24, 32));
+        assert_eq!((VOLATILE_VALUE, VOLATILE_STATE, ELEMENTS, Ref::<Primitives<i8>>::ITEMS), (8, 16, 16, 16));
         assert_eq!(SLAB.preamble(3), [1 | (Kind::Slab as u64) << 32 | 5 << 48, 3 << 32 | 3]);
     }
 }

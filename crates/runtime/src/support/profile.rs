@@ -4,8 +4,9 @@
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
+use super::layout::Element;
 use crate::user::Record;
-use crate::value::word::{FLONUM_MASK, FLONUM_TAG};
+use crate::value::word::{FLONUM_MASK, FLONUM_TAG, INT};
 use crate::{Class, Value};
 
 /// The word that each call and each round of a loop counts down, as a signed number.
@@ -68,31 +69,44 @@ pub enum Seen {
     Fixnums = 1,
     /// Only flonums.
     Flonums = 2,
-    /// Both, or anything else.
-    Others = 3,
+    /// Only `Integer`s.
+    Ints = 4,
+    /// Several sorts, or any other.
+    Others = 7,
 }
 
 pub(super) fn note_operands(cell: &AtomicU64, first: u64, second: u64) {
     let sort = |word: u64| match word {
         _ if word & 1 == 1 => Seen::Fixnums,
         _ if word & FLONUM_MASK == FLONUM_TAG => Seen::Flonums,
+        _ if word & 0xff == INT => Seen::Ints,
         _ => Seen::Others,
     };
-    cell.store(cell.load(Relaxed) | sort(first) as u64 | (sort(second) as u64) << 2, Relaxed);
+    cell.store(cell.load(Relaxed) | sort(first) as u64 | (sort(second) as u64) << 3, Relaxed);
 }
 
 /// What the cell of some arithmetic says of its operand at `index`.
 pub fn operand(cell: u64, index: usize) -> Seen {
-    [Seen::Nothing, Seen::Fixnums, Seen::Flonums, Seen::Others][(cell >> (2 * index) & 3) as usize]
+    let sorts = [Seen::Nothing, Seen::Fixnums, Seen::Flonums, Seen::Ints];
+    sorts.into_iter().find(|&sort| sort as u64 == cell >> (3 * index) & 7).unwrap_or(Seen::Others)
 }
 
 pub(super) fn note_class(cell: &AtomicU64, value: &Value) {
-    let class = if value.is_a::<Record>() { Value::from(value.class()).bits() } else { MIXED };
+    let class = match Element::of_array(value) {
+        Some(element) => element.kind() as u64,
+        None if value.is_a::<Record>() => Value::from(value.class()).bits(),
+        None => MIXED,
+    };
     match cell.load(Relaxed) {
         0 => cell.store(class, Relaxed),
         seen if seen != class && seen != MIXED => cell.store(MIXED, Relaxed),
         _ => {}
     }
+}
+
+/// The one type of array that a cell has seen, if that is all it has seen.
+pub fn only_array(cell: u64) -> Option<Element> {
+    Element::of_kind(cell)
 }
 
 /// The one class of record that the cell of a look-up has seen, if that is all it has seen.

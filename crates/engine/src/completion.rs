@@ -1,0 +1,81 @@
+//! The names that start with a prefix, for the terminal and for editors.
+
+use std::collections::BTreeMap;
+
+use clj_runtime::namespace::Mapping;
+use clj_runtime::{Keyword, Namespace, Ref, Var};
+
+/// What a completed name is.
+#[derive(Clone)]
+pub enum Meaning {
+    /// A var.
+    Var(Ref<Var>),
+    /// A class.
+    Class,
+    /// A namespace, or an alias of one.
+    Namespace,
+    /// A keyword.
+    Keyword,
+    /// A special form.
+    SpecialForm,
+    /// A static member of a class, or an instance member of any.
+    Member,
+}
+
+const SPECIAL_FORMS: [&str; 12] =
+    ["def", "if", "do", "quote", "var", "recur", "throw", "try", "catch", "finally", "new", "set!"];
+
+fn keywords(prefix: &str, here: &Ref<Namespace>) -> Vec<String> {
+    let spell = |keyword: &Ref<Keyword>| match keyword.namespace() {
+        _ if !prefix.starts_with("::") => vec![keyword.as_value().to_string()],
+        Some(own) if own == here.name() => vec![format!("::{}", keyword.name())],
+        other => {
+            let aliases = here.aliases().into_iter().filter(|(_, target)| Some(target.name()) == other);
+            aliases.map(|(alias, _)| format!("::{alias}/{}", keyword.name())).collect()
+        }
+    };
+    Keyword::all().iter().flat_map(spell).collect()
+}
+
+fn qualified(qualifier: &str, here: &Ref<Namespace>) -> Vec<(String, Meaning)> {
+    if let Some(home) = here.qualifier(qualifier) {
+        let public = |(name, _): (String, _)| home.interned(&name).filter(|var| !var.flags().private);
+        let vars = home.mappings().into_iter().filter_map(public);
+        return vars.map(|var| (format!("{qualifier}/{}", var.name()), Meaning::Var(var))).collect();
+    }
+    let Some(Mapping::Class(class)) = here.resolve_name(qualifier) else { return Vec::new() };
+    let statics =
+        members().filter(|member| member.namespace == class.name() && !member.name.starts_with('.'));
+    statics
+        .map(|member| (format!("{qualifier}/{}", member.name.trim_start_matches('-')), Meaning::Member))
+        .collect()
+}
+
+fn members() -> impl Iterator<Item = &'static clj_runtime::Builtin> {
+    clj_host::tables().flatten()
+}
+
+fn unqualified(here: &Ref<Namespace>) -> Vec<(String, Meaning)> {
+    let meaning = |mapping| if let Mapping::Var(var) = mapping { Meaning::Var(var) } else { Meaning::Class };
+    let mapped = here.mappings().into_iter().map(|(name, mapping)| (name, meaning(mapping)));
+    let loaded = Namespace::all().into_iter().map(|namespace| namespace.name().to_owned());
+    let namespaces =
+        loaded.chain(here.aliases().into_iter().map(|(alias, _)| alias)).chain(crate::library::namespaces());
+    let special = SPECIAL_FORMS.map(|name| (name.into(), Meaning::SpecialForm));
+    namespaces.map(|name| (name, Meaning::Namespace)).chain(mapped).chain(special).collect()
+}
+
+/// Each way to finish `prefix` in the namespace `here`, in order.
+pub fn complete(prefix: &str, here: &Ref<Namespace>) -> BTreeMap<String, Meaning> {
+    let candidates = match prefix.split_once('/') {
+        _ if prefix.starts_with(':') => {
+            keywords(prefix, here).into_iter().map(|name| (name, Meaning::Keyword)).collect()
+        }
+        _ if prefix.starts_with('.') => {
+            members().map(|member| (member.name.into(), Meaning::Member)).collect()
+        }
+        Some((qualifier, _)) => qualified(qualifier, here),
+        None => unqualified(here),
+    };
+    candidates.into_iter().filter(|(name, _)| name.starts_with(prefix)).collect()
+}

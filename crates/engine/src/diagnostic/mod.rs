@@ -1,0 +1,198 @@
+//! Any failure as one kind of data, from which both its EDN form and the report for people are made.
+
+mod render;
+
+use clj_analyzer::{Detail, position_in};
+use clj_runtime::error::{Frame, Throwable};
+use clj_runtime::io::Position;
+use clj_runtime::namespace::Mapping;
+use clj_runtime::{
+    Keyword, Namespace, Ref, Result, Symbol, Thrown, Value, classes, keyword, map, print, vector,
+};
+pub use render::Rendering;
+
+use crate::load::is_built_in_file;
+use crate::sources::{self, Excerpt};
+
+/// Causes can form a ring.
+const MAX_CAUSES: usize = 64;
+
+/// Where a failure is.
+#[derive(Clone)]
+struct Location {
+    file: String,
+    position: Position,
+}
+
+/// What went wrong, and where.
+pub struct Diagnostic {
+    /// A name such as `analyze/unresolved-symbol`. The manual lists them.
+    code: String,
+    /// The exception that says what is wrong, then its causes.
+    chain: Vec<Ref<Throwable>>,
+    /// The definition that could not be made, or else the function that was running.
+    var: Option<String>,
+    /// The macro or special form that refused its arguments.
+    form: Option<String>,
+    location: Option<Location>,
+    hint: Option<String>,
+    /// Innermost first.
+    stack: Vec<Frame>,
+}
+
+fn is_compiler_exception(error: &Ref<Throwable>) -> bool {
+    error.as_value().is_instance(&classes::COMPILER_EXCEPTION)
+}
+
+fn runtime_code(error: &Value) -> &'static str {
+    let codes = [
+        (&classes::ARITY_EXCEPTION, "runtime/wrong-arity"),
+        (&classes::STACK_OVERFLOW_ERROR, "runtime/stack-overflow"),
+        (&classes::OUT_OF_MEMORY_ERROR, "runtime/out-of-memory"),
+        (&classes::THREAD_DEATH, "runtime/interrupted"),
+        (&classes::LINKAGE_ERROR, "codegen/failed"),
+        (&classes::INTERNAL_ERROR, "internal/fault"),
+    ];
+    codes.into_iter().find(|(class, _)| error.class() == *class).map_or("runtime/exception", |(_, code)| code)
+}
+
+/// The parameter lists of the var that an `ArityException` names.
+fn arity_hint(error: &Ref<Throwable>) -> Result<Option<String>> {
+    let name = error.message.as_str().and_then(|message| Some(message.rsplit_once("passed to: ")?.1));
+    let name = name.filter(|_| error.as_value().is_instance(&classes::ARITY_EXCEPTION));
+    let Some((name, Mapping::Var(var))) =
+        name.and_then(|name| Some((name, Namespace::core().resolve(&Symbol::parse(name))?)))
+    else {
+        return Ok(None);
+    };
+    Ok(var.metadata()?.get(keyword!("arglists"))?.map(|arglists| format!("{name} takes {arglists}")))
+}
+
+/// Symbols carry no position, so the first token in `form` from `position` on that is spelt so stands for it.
+fn find_token(form: &Excerpt, position: Position, token: &str) -> Option<Position> {
+    let is_boundary = |c: Option<char>| c.is_none_or(|c| c.is_whitespace() || "()[]{},\"'`~@^;".contains(c));
+    let (start, text) = (form.offset_of(position)?, &form.text[..form.span.end]);
+    let mut offsets = text[start..].match_indices(token).map(|(offset, _)| start + offset);
+    let found = offsets.find(|&at| {
+        is_boundary(text[..at].chars().next_back()) && is_boundary(text[at + token.len()..].chars().next())
+    })?;
+    Some(position.after(text, start..found))
+}
+
+impl Diagnostic {
+    /// Explains an exception.
+    pub fn of(exception: &Value) -> Diagnostic {
+        let causes = std::iter::successors(exception.downcast().cloned(), |outer: &Ref<Throwable>| {
+            outer.cause.get().try_cast().ok()
+        });
+        let mut chain: Vec<_> = causes.take(MAX_CAUSES).collect();
+        let stack: Vec<_> = chain.iter().rev().flat_map(|error| error.frames.get()).collect();
+        let wrappers = chain
+            .iter()
+            .take_while(|error| is_compiler_exception(error))
+            .count()
+            .min(chain.len().saturating_sub(1));
+        let wrapper = chain.drain(..wrappers).next_back();
+        let own =
+            chain.iter().flat_map(|error| error.frames.get()).find(|frame| !is_built_in_file(&frame.file));
+        let own = own.as_ref();
+        let location = own.map(|frame| Location {
+            file: frame.file.to_string(),
+            position: Position { line: frame.line, column: frame.column },
+        });
+        let var = own
+            .map(|frame| frame.function.splitn(3, '/').take(2).collect::<Vec<_>>().join("/"))
+            .filter(|name| !name.ends_with("/eval"));
+        let code = runtime_code(exception).into();
+        let mut diagnostic = Diagnostic { code, chain, var, form: None, location, hint: None, stack };
+        // A report that lacks its details is better than none.
+        if let Err(thrown) = diagnostic.add_details(exception, wrapper) {
+            thrown.take();
+        }
+        diagnostic
+    }
+
+    fn add_details(&mut self, exception: &Value, wrapper: Option<Ref<Throwable>>) -> Result<()> {
+        if let Some(wrapper) = &wrapper {
+            let field = |name| {
+                wrapper
+                    .data
+                    .get(Keyword::new(Some("clojure.error"), name).as_value())
+                    .map(Option::unwrap_or_default)
+            };
+            let Detail { code, token, hint } = Detail::of(&wrapper.data)?;
+            let file = field("source")?.to_string();
+            let position = position_in(&wrapper.data.meta()?)?.unwrap_or(Position::START);
+            let exact =
+                token.and_then(|token| find_token(&sources::form_at(&file, position)?, position, &token));
+            (self.code, self.hint, self.var) = (code, hint, None);
+            self.form = field("symbol")?.non_nil().map(|symbol| symbol.to_string());
+            self.location = Some(Location { file, position: exact.unwrap_or(position) });
+        }
+        if let Some(failed) = crate::failures::definition_failed_by(exception)
+            .filter(|_| wrapper.is_some() || self.var.is_none())
+        {
+            self.var = Some(failed);
+        }
+        if let Some(error) = self.chain.first().filter(|_| self.hint.is_none()) {
+            let problem = error.data.get(keyword!("clj-jit/problem"))?.map(|problem| problem.to_string());
+            self.hint = problem.or(arity_hint(error)?);
+        }
+        Ok(())
+    }
+
+    /// The map that `--error-format edn` prints. Keys with nothing to say are left out.
+    pub fn to_value(&self) -> Result<Value> {
+        let symbol = |name: &str| Value::from(Symbol::parse(name));
+        let place = |file: &str, line: u32, column: u32| {
+            [("file", file.into()), ("line", i64::from(line).into()), ("column", i64::from(column).into())]
+        };
+        let describe = |error: &Ref<Throwable>| {
+            [
+                ("message", error.message.clone()),
+                ("class", symbol(error.as_value().class_name())),
+                ("data", error.data.clone()),
+            ]
+        };
+        let frame = |frame: &Frame| {
+            map_of([("function", Value::from(&*frame.function))].into_iter().chain(place(
+                &frame.file,
+                frame.line,
+                frame.column,
+            )))
+        };
+        let list = |items: Result<Vec<Value>>| {
+            items.map(|items| (!items.is_empty()).then(|| vector::from_iter(items)))
+        };
+        let heading =
+            [("level", keyword!("error").clone()), ("error/code", Keyword::parse(&self.code).into())];
+        let entries = heading.into_iter().chain(self.chain.first().into_iter().flat_map(describe));
+        let entries = entries.chain([("var", self.var.as_deref().map(symbol).into())]);
+        let entries = entries
+            .chain(self.location.iter().flat_map(|at| place(&at.file, at.position.line, at.position.column)));
+        map_of(entries.chain([
+            ("hint", self.hint.clone().into()),
+            (
+                "causes",
+                list(self.chain.iter().skip(1).map(|cause| map_of(describe(cause))).collect())?.into(),
+            ),
+            ("stack", list(self.stack.iter().map(frame).collect())?.into()),
+        ]))
+    }
+
+    /// The same as one line of text.
+    pub fn to_edn(&self) -> String {
+        let text = self.to_value().and_then(|value| print::pr_str(&value)).map_err(Thrown::take);
+        text.map_or_else(
+            |_| format!("{{:level :error, :error/code :{}}}\n", self.code),
+            |text| text.to_string() + "\n",
+        )
+    }
+}
+
+/// A map from keywords, in the order given and without the entries that are `nil`.
+pub(crate) fn map_of(entries: impl IntoIterator<Item = (&'static str, Value)>) -> Result<Value> {
+    let present = entries.into_iter().filter(|(_, value)| !value.is_nil());
+    let mut items: Vec<_> = present.flat_map(|(key, value)| [Keyword::parse(key).into(), value]).collect();
+    map::array_map(clj_runtime::seq::from_arguments(&mut items))
+}

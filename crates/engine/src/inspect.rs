@@ -1,0 +1,237 @@
+//! `clj-jit.inspect`: what the compiler made of a var's function.
+
+use clj_analyzer::ir::{Body, Exit, Op, Style, Type};
+use clj_analyzer::passes;
+use clj_runtime::function::{Closure, CodeSource, Lambda};
+use clj_runtime::{Builtin, Keyword, Ref, Result, Value, Var, builtins, io, keyword, throw, vector};
+
+use crate::diagnostic::{Diagnostic, Rendering, map_of};
+use crate::function::Provenance;
+use crate::listing::{self, Stage};
+use crate::tiers::{Compiled, Versions};
+use crate::{cache, engine, failures, sources};
+
+/// A function written in Clojure.
+struct Subject(Ref<Lambda>);
+
+fn word(name: &str) -> Value {
+    Keyword::new(None, name).into()
+}
+
+impl Subject {
+    fn find(var: &Var) -> Option<Subject> {
+        let lambda = var.root().downcast::<Closure>()?.lambda().clone();
+        lambda.source_as::<Compiled>().is_some().then_some(Subject(lambda))
+    }
+
+    fn of(var: &Ref<Var>) -> Result<Subject> {
+        let what = if Builtin::of(&var.root()).is_some() {
+            "is built in, and has no IR"
+        } else {
+            "holds no compiled function"
+        };
+        Subject::find(var).ok_or_else(|| throw!(ILLEGAL_ARGUMENT_EXCEPTION, "{} {what}", var.as_value()))
+    }
+
+    fn compiled(&self) -> &Compiled {
+        self.0.source_as().expect("a subject is checked when it is made")
+    }
+
+    fn bodies(&self) -> Result<Vec<Body>> {
+        (0..self.compiled().bodies.len()).map(|index| self.compiled().origin.body(index)).collect()
+    }
+
+    fn listing(&self, stage: Stage) -> Result<String> {
+        self.bodies()?.iter().map(|body| listing::text(self.0.name(), body, stage)).collect()
+    }
+
+    fn provenances(&self) -> impl Iterator<Item = Provenance> {
+        let of_body = |versions: &Versions| {
+            versions.later.read(|later| later.provenance).or(versions.first.get().map(|(_, first)| *first))
+        };
+        self.compiled().bodies.iter().filter_map(of_body)
+    }
+
+    fn signature(&self) -> Result<Value> {
+        let of_body = |body: &Body| {
+            let (parameters, returns) = passes::signature(&body.graph);
+            let name = |ty: Type| word(&ty.to_string());
+            let parameters = vector::from_iter(parameters.into_iter().map(name));
+            map_of([
+                ("params", parameters),
+                ("variadic?", body.arity.variadic.into()),
+                ("returns", name(returns)),
+            ])
+        };
+        Ok(vector::from_iter(self.bodies()?.iter().map(of_body).collect::<Result<Vec<_>>>()?))
+    }
+
+    fn status(&self) -> Vec<(&'static str, Value)> {
+        let bodies = &self.compiled().bodies;
+        let origin = self
+            .provenances()
+            .map(|provenance| provenance.origin)
+            .max()
+            .or(self.compiled().origin.known_origin());
+        let is_optimised = bodies.iter().any(|versions| versions.later.read(|later| later.is_current));
+        let is_linked = self.provenances().next().is_some();
+        vec![
+            ("origin", origin.map(|origin| word(&format!("{origin:?}").to_lowercase())).into()),
+            ("tier", is_linked.then(|| word(if is_optimised { "optimised" } else { "first" })).into()),
+            (
+                "code-size",
+                self.compiled().code_ranges().iter().map(|range| range.len()).sum::<usize>().into(),
+            ),
+            (
+                "compile-ms",
+                self.provenances()
+                    .map(|provenance| provenance.took.as_secs_f64() * 1e3)
+                    .fold(0.0, |sum, ms| sum + ms)
+                    .into(),
+            ),
+        ]
+    }
+
+    fn explanation(&self) -> Result<String> {
+        let mut text = String::new();
+        for (body, versions) in self.bodies()?.iter().zip(&self.compiled().bodies) {
+            let (is_current, failures, remarks) =
+                versions.later.read(|later| (later.is_current, later.failures, later.remarks.clone()));
+            let mut lines = if is_current { remarks } else { first_tier_remarks(body)? };
+            lines.insert(
+                0,
+                if is_current {
+                    "optimised".into()
+                } else {
+                    "not optimised: nothing is inlined or guessed until it is hot".into()
+                },
+            );
+            lines.extend((failures > 0).then(|| {
+                format!("guards have failed {failures} times, by a redefinition or a change of types")
+            }));
+            text += &listing::heading(self.0.name(), body);
+            text.extend(lines.iter().map(|line| format!("  {line}\n")));
+        }
+        Ok(text)
+    }
+}
+
+/// What became of each piece of arithmetic and each call through a var.
+fn first_tier_remarks(body: &Body) -> Result<Vec<String>> {
+    let graph = crate::function::lowered(body, Style::Optimised)?;
+    let reachable =
+        graph.order().into_iter().filter(|&id| !matches!(graph.blocks[id].exit, Exit::Unreachable));
+    let remarks = reachable.flat_map(|id| &graph.blocks[id].instructions).filter_map(|instruction| {
+        let (at, callee) = (body.sites[instruction.site?], &body.slots[instruction.op.slot()?]);
+        let outcome = match instruction.op {
+            Op::CallVar(_) => "is called through its var, so that it can be redefined",
+            Op::Intrinsic(call) if !call.intrinsic.is_numeric() => return None,
+            Op::Intrinsic(_) if instruction.args.iter().all(|&arg| graph.types[arg].is_unboxed()) => {
+                "is unboxed"
+            }
+            Op::Intrinsic(_) => "is generic, since an operand's type is not known",
+            _ => return None,
+        };
+        Some(format!("{}:{} {callee} {outcome}", at.line, at.column))
+    });
+    let mut remarks: Vec<_> = remarks.collect();
+    remarks.dedup();
+    Ok(remarks)
+}
+
+fn status(var: &Ref<Var>) -> Result<Value> {
+    let (subject, failure) = (Subject::find(var), failures::last_failure(var));
+    let is_pending = subject.as_ref().is_some_and(|subject| {
+        subject.provenances().next().is_none() && subject.compiled().origin.known_origin().is_none()
+    });
+    let state = if failure.is_some() {
+        "failed"
+    } else if is_pending || !var.has_root() {
+        "pending"
+    } else {
+        "compiled"
+    };
+    let details = subject.map_or_else(
+        || vec![("origin", var.builtin().map(|_| word("baked")).into())],
+        |subject| subject.status(),
+    );
+    let failure = failure.map(|exception| Diagnostic::of(&exception).to_value()).transpose()?;
+    map_of([("state", word(state))].into_iter().chain(details).chain([("last-failure", failure.into())]))
+}
+
+builtins! { pub static TABLE in "clj-jit.inspect";
+    /// Returns the text of the form that defined var, as it was written, or nil if there is none.
+    "source" { fn(var: &Ref<Var>) -> Result<Option<String>> { sources::definition_of(var) } }
+
+    /// Returns a map for each arity of var's function, with the types inferred for its :params and what it :returns.
+    "signature" { fn(var: &Ref<Var>) -> Result<Value> { Subject::of(var)?.signature() } }
+
+    /// Returns a description of var's function: its :name and :arities, the :options it is compiled
+    /// with, and a :hash of its IR, which names and layout do not affect.
+    "spec" {
+        fn(var: &Ref<Var>) -> Result<Value> {
+            let (subject, flags) = (Subject::of(var)?, var.flags());
+            let options = [("dynamic", flags.dynamic.into()), ("macro", flags.is_macro.into()), ("target", engine().compiler.target()?.into())];
+            let hash = cache::key_of(&subject.bodies()?.iter().map(|body| &body.graph).collect::<Vec<_>>());
+            let arglists = var.metadata()?.get(keyword!("arglists"))?.into();
+            map_of([("name", var.qualified_symbol().into()), ("arglists", arglists), ("arities", subject.signature()?), ("options", map_of(options)?), ("hash", format!("{hash:032x}").into())])
+        }
+    }
+
+    /// Returns the typed IR of var's function, as a string.
+    "ir" { fn(var: &Ref<Var>) -> Result<String> { Subject::of(var)?.listing(Stage::Ir) } }
+
+    /// Returns the Cranelift IR of var's function, as a string.
+    "generated-source" { fn(var: &Ref<Var>) -> Result<String> { Subject::of(var)?.listing(Stage::Clif) } }
+
+    /// Returns the assembly listing of var's function, as a string.
+    "disassemble" { fn(var: &Ref<Var>) -> Result<String> { Subject::of(var)?.listing(Stage::Assembly) } }
+
+    /// Returns the path of the file that var's code was loaded from, or nil if it is only in memory.
+    "library" {
+        fn(var: &Ref<Var>) -> Result<Option<String>> {
+            use crate::function::Origin::{Baked, Cache};
+            let Some(subject) = Subject::find(var) else {
+                return Ok(var.builtin().and_then(|_| std::env::current_exe().ok()).map(|path| path.display().to_string()));
+            };
+            let first_tier = &subject.compiled().origin;
+            let path = match (subject.provenances().map(|provenance| provenance.origin).max().or(first_tier.known_origin()), &engine().cache) {
+                (Some(Baked), _) => std::env::current_exe().ok(),
+                (Some(Cache), Some(cache)) => cache.file_for(&first_tier.file())?,
+                _ => None,
+            };
+            Ok(path.map(|path| path.display().to_string()))
+        }
+    }
+
+    /// Returns the name that a profiler shows for var's code.
+    "symbol" { fn(var: &Ref<Var>) -> Result<String> { Ok(Subject::of(var)?.0.name().to_string()) } }
+
+    /// Returns a map of var's :state (:pending, :compiled or :failed), the :origin of its code (:jit, :cache
+    /// or :baked), its :tier, :code-size in bytes and :compile-ms, and the :last-failure to define it.
+    "status" { fn(var: &Ref<Var>) -> Result<Value> { status(var) } }
+
+    /// Prints the last failure to define var, or else what was unboxed, inlined or left generic in its function.
+    "explain" {
+        fn(var: &Ref<Var>) -> Result<()> {
+            let report = failures::last_failure(var).map(|exception| Diagnostic::of(&exception).render(Rendering::Plain));
+            io::write_out(&report.map_or_else(|| Subject::of(var)?.explanation(), Ok)?)
+        }
+    }
+
+    /// Compiles var's function afresh with the optimiser, which never uses the cache. Returns its status.
+    "recompile!" {
+        fn(var: &Ref<Var>) -> Result<Value> {
+            let subject = Subject::of(var)?;
+            (0..subject.compiled().bodies.len()).try_for_each(|index| subject.compiled().reoptimise(&subject.0, index))?;
+            status(var)
+        }
+    }
+
+    /// Empties the code cache. Returns nil.
+    "clean!" {
+        fn() -> Result<()> {
+            engine().cache.as_ref().map_or(Ok(()), cache::Cache::clear).map_err(|error| throw!(IO_EXCEPTION, "Cannot empty the cache: {error}"))
+        }
+    }
+}

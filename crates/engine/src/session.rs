@@ -1,0 +1,70 @@
+//! What every way of running shares: the `user` namespace, the vars that a program may `set!`, and a
+//! REPL's memory of its last results.
+
+use clj_runtime::var::binding::{self, Binding};
+use clj_runtime::var::core::*;
+use clj_runtime::{Namespace, Ref, Result, Symbol, Value, Var, throw};
+
+use crate::require;
+
+/// What a REPL has at hand, from each namespace.
+const TOOLS: [(&str, &[&str]); 2] = [
+    ("clojure.repl", &["doc", "find-doc", "source", "dir", "apropos", "pst"]),
+    ("clojure.pprint", &["pprint", "pp"]),
+];
+
+/// The bindings that Clojure's own launcher makes, in the namespace `user`.
+pub fn user_bindings() -> Vec<Binding> {
+    let user = Namespace::find_or_create("user");
+    user.refer_core([]);
+    let settable = [
+        &ASSERT,
+        &UNCHECKED_MATH,
+        &WARN_ON_REFLECTION,
+        &PRINT_LENGTH,
+        &PRINT_LEVEL,
+        &PRINT_META,
+        &DATA_READERS,
+        &DEFAULT_DATA_READER_FN,
+        &MATH_CONTEXT,
+        &LAST_VALUE,
+        &SECOND_LAST_VALUE,
+        &THIRD_LAST_VALUE,
+        &LAST_EXCEPTION,
+    ];
+    let chosen = [(NS.clone(), user.into()), (PRINT_NAMESPACE_MAPS.clone(), Value::TRUE)];
+    settable.into_iter().map(|var| ((**var).clone(), var.get())).chain(chosen).collect()
+}
+
+/// Runs `body` with the [`user_bindings`].
+pub fn in_user_scope<T>(body: impl FnOnce() -> Result<T>) -> Result<T> {
+    binding::with(user_bindings(), body)
+}
+
+/// The var called `namespace/name`, after requiring its namespace if need be.
+pub fn requiring_resolve(namespace: &str, name: &str) -> Result<Ref<Var>> {
+    let find = || Namespace::find(namespace).and_then(|namespace| namespace.interned(name));
+    if find().is_none() {
+        // Through the var, which keeps `loaded-libs`.
+        let require = Namespace::core().interned("require").map(Value::from).unwrap_or_default();
+        require.call([Symbol::new(None, namespace).into()])?;
+    }
+    find().ok_or_else(|| throw!(ILLEGAL_ARGUMENT_EXCEPTION, "No such var: {namespace}/{name}"))
+}
+
+/// Refers `doc`, `pprint` and the like in `user`, and aliases `clj-jit.inspect` there as `jit`.
+pub fn provide_tools() -> Result<()> {
+    let user = Namespace::find_or_create("user");
+    for (namespace, names) in TOOLS {
+        names.iter().try_for_each(|name| user.refer(name, &requiring_resolve(namespace, name)?))?;
+    }
+    require("clj-jit.inspect", false)?;
+    user.add_alias("jit", &Namespace::find_or_create("clj-jit.inspect"))
+}
+
+/// Makes `value` the new `*1`.
+pub fn remember_value(value: &Value) -> Result<()> {
+    THIRD_LAST_VALUE.set(SECOND_LAST_VALUE.get())?;
+    SECOND_LAST_VALUE.set(LAST_VALUE.get())?;
+    LAST_VALUE.set(value.clone())
+}
