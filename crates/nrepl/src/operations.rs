@@ -1,0 +1,77 @@
+//! The operations, by name.
+
+use clj_engine::diagnostic::{Diagnostic, Rendering};
+use clj_runtime::error::guard;
+use clj_runtime::{Namespace, Result};
+
+use crate::bencode::Item;
+use crate::connection::Request;
+use crate::lookup;
+use crate::session::{self, Session};
+
+type Operation = fn(&Request) -> Result<()>;
+
+const OPERATIONS: &[(&str, Operation)] = &[
+    ("classpath", classpath),
+    ("clone", session::clone),
+    ("close", session::close),
+    ("complete", lookup::completions),
+    ("completions", lookup::completions),
+    ("describe", describe),
+    ("eldoc", lookup::eldoc),
+    ("eval", session::evaluate),
+    ("info", lookup::info),
+    ("interrupt", session::interrupt),
+    ("load-file", session::evaluate),
+    ("lookup", lookup::lookup),
+    ("ls-sessions", session::list),
+    ("ns-list", namespaces),
+    ("stdin", session::stdin),
+];
+
+pub fn perform(request: Request) {
+    if request.text("session").is_some() && Session::of(&request).is_none() {
+        return request.status(&["error", "unknown-session", "done"]);
+    }
+    let Some((_, operation)) = OPERATIONS.iter().find(|(name, _)| request.text("op") == Some(name)) else {
+        let op = request.field("op").map(|op| ("op", op.clone()));
+        return request.reply(
+            op.into_iter().chain([("status", ["error", "unknown-op", "done"].into_iter().collect())]),
+        );
+    };
+    if let Err(thrown) = guard(|| operation(&request)) {
+        request.reply([("err", Diagnostic::of(&thrown.take()).render(Rendering::Plain).into())]);
+        request.status(&["error", "done"]);
+    }
+}
+
+fn version(text: &str) -> Item {
+    let parts = text.split('.').filter_map(|part| part.parse().ok().map(Item::Integer));
+    Item::dictionary(
+        ["major", "minor", "incremental"].into_iter().zip(parts).chain([("version-string", text.into())]),
+    )
+}
+
+fn describe(request: &Request) -> Result<()> {
+    let clojure =
+        clj_engine::session::requiring_resolve("clojure.core", "clojure-version")?.as_value().call([])?;
+    let versions = [("clojure", clojure.to_string().as_str()), ("clj-jit", env!("CARGO_PKG_VERSION"))]
+        .map(|(name, text)| (name, version(text)));
+    request.finish([
+        ("ops", Item::dictionary(OPERATIONS.iter().map(|(name, _)| (*name, Item::dictionary([]))))),
+        ("versions", Item::dictionary(versions)),
+        ("aux", Item::dictionary([("current-ns", lookup::namespace(request).name().into())])),
+    ]);
+    Ok(())
+}
+
+fn namespaces(request: &Request) -> Result<()> {
+    request.finish([("ns-list", Namespace::all().iter().map(|namespace| namespace.name()).collect())]);
+    Ok(())
+}
+
+fn classpath(request: &Request) -> Result<()> {
+    let absolute = clj_engine::class_path().iter().filter_map(|folder| std::path::absolute(folder).ok());
+    request.finish([("classpath", absolute.map(|folder| folder.display().to_string()).collect())]);
+    Ok(())
+}
