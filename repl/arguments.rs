@@ -5,6 +5,8 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand};
 use clj_engine::listing::Stage;
 
+use crate::reporting::ErrorFormat;
+
 /// Clojure as one native program.
 ///
 /// With no script it is a REPL: an interactive one in a terminal, and otherwise one that prints the
@@ -49,6 +51,18 @@ pub struct Options {
     #[arg(long, env = "CLJ_JIT_OPTIMISE_EAGERLY", global = true, value_parser = clap::builder::FalseyValueParser::new())]
     optimise_eagerly: bool,
 
+    /// Name generated code for perf, in /tmp/perf-PID.map
+    #[arg(long, global = true)]
+    pub perf_map: bool,
+
+    /// How to print an error
+    #[arg(long, value_enum, value_name = "FORMAT", default_value_t, global = true)]
+    pub error_format: ErrorFormat,
+
+    /// What a command adds to the class path.
+    #[arg(skip)]
+    pub extra_folders: Vec<PathBuf>,
+
     /// At exit, print where the time went
     #[arg(long, global = true)]
     pub timings: bool,
@@ -77,6 +91,21 @@ pub enum Command {
         /// The executable to write
         #[arg(short, long, value_name = "FILE")]
         output: PathBuf,
+    },
+    /// Run the clojure.test namespaces in some folders
+    Test {
+        /// The folders, which also go on the class path with src
+        #[arg(default_value = "test")]
+        folders: Vec<PathBuf>,
+    },
+    /// Serve editors over nREPL
+    Nrepl {
+        /// The port; any free one by default
+        #[arg(long, default_value_t = 0)]
+        port: u16,
+        /// The address to listen on. Anyone who can reach it can run code as you
+        #[arg(long, value_name = "ADDRESS", default_value = "127.0.0.1")]
+        bind: std::net::IpAddr,
     },
     /// Print each function of a script at one stage of compilation
     Emit {
@@ -118,7 +147,11 @@ impl Options {
     }
 
     pub fn class_path(&self) -> Vec<PathBuf> {
-        self.class_path.iter().flat_map(std::env::split_paths).collect()
+        self.class_path
+            .iter()
+            .flat_map(std::env::split_paths)
+            .chain(self.extra_folders.iter().cloned())
+            .collect()
     }
 
     pub fn hot_calls(&self) -> i64 {

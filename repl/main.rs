@@ -1,11 +1,15 @@
 //! The `clj-jit` command.
 
 mod arguments;
+mod editing;
 mod piped;
 mod program;
+mod reporting;
 mod session;
 mod standalone;
+mod syntax;
 mod terminal;
+mod testing;
 
 use std::io::IsTerminal;
 use std::process::ExitCode;
@@ -13,9 +17,10 @@ use std::process::ExitCode;
 use arguments::{Arguments, Command, Options};
 use clap::Parser;
 use clj_engine::image::Image;
-use clj_engine::{Cpu, Prelude, Settings, listing, report, timings};
+use clj_engine::{Cpu, Prelude, Settings, listing, timings};
 use clj_runtime::{Result, Thrown, concurrent, context, heap, io, throw};
 use program::Program;
+use reporting::complain;
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
@@ -45,6 +50,11 @@ fn main() -> ExitCode {
 }
 
 fn start(options: &Options, program: Option<&'static Image>, cpu: Cpu) -> Result<()> {
+    reporting::choose(options.error_format);
+    if options.perf_map {
+        clj_engine::write_perf_map()
+            .map_err(|error| throw!(IO_EXCEPTION, "Cannot write the perf map: {error}"))?;
+    }
     if options.timings {
         timings::enable();
     }
@@ -65,10 +75,13 @@ fn start(options: &Options, program: Option<&'static Image>, cpu: Cpu) -> Result
 }
 
 fn run(arguments: Arguments) -> Result<Success> {
-    let Arguments { options, command, expressions, main, script } = arguments;
+    let Arguments { mut options, command, expressions, main, script } = arguments;
+    if let Some(Command::Test { folders }) = &command {
+        options.extra_folders = testing::class_path(folders);
+    }
     let is_build = matches!(command, Some(Command::Build { .. }));
     start(&options, None, if is_build { Cpu::Baseline } else { Cpu::Host })?;
-    session::in_user_scope(|| {
+    clj_engine::session::in_user_scope(|| {
         expressions.iter().try_for_each(|source| program::evaluate_and_print(source))?;
         match (command, Program::from_words(main, script)) {
             (Some(Command::Run { script }), _) => {
@@ -80,6 +93,8 @@ fn run(arguments: Arguments) -> Result<Success> {
             (Some(Command::Emit { stage, file }), _) => {
                 listing::list(&program::open(&file)?, stage.into(), io::write_out)?
             }
+            (Some(Command::Test { folders }), _) => return testing::run(&folders),
+            (Some(Command::Nrepl { bind, port }), _) => clj_nrepl::serve((bind, port).into())?,
             (None, Some(program)) => program.run()?,
             (None, None) if !expressions.is_empty() => {}
             (None, None) if std::io::stdin().is_terminal() => return terminal::run().map(|()| true),
@@ -89,18 +104,11 @@ fn run(arguments: Arguments) -> Result<Success> {
     })
 }
 
-/// Writes to standard error, after all that was printed before.
-fn complain(text: &str) {
-    if let Err(thrown) = io::write(&io::stderr(), text) {
-        thrown.take();
-    }
-}
-
 fn finish(outcome: Result<Success>) -> ! {
     let success = outcome.map_err(Thrown::take).unwrap_or_else(|exception| {
         // Like any other tool in a pipeline, stop quietly once no one is reading.
         if !io::stdout_is_closed() {
-            complain(&report::with_trace(&exception));
+            reporting::report(&exception);
         }
         false
     });

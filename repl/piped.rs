@@ -1,12 +1,16 @@
 //! The REPL without a terminal: forms come from standard input, which the program may read too.
 
-use clj_engine::{Mode, NO_FILE, Origin, read_failure};
+use std::sync::Arc;
+
+use clj_engine::session::provide_tools;
+use clj_engine::{Mode, NO_FILE, Origin, read_form};
 use clj_reader::{CurrentNamespace, ReadOptions, Reader};
 use clj_runtime::io::{self, Input};
 use clj_runtime::{Result, Value};
 
 use crate::Success;
-use crate::session::{recover, respond};
+use crate::session::{print_value, recover, respond};
+use crate::syntax::Nesting;
 
 /// How many bytes of `rest` to skip after a form, so that `read-line` starts on the next line.
 fn end_of_line(rest: &str) -> usize {
@@ -14,21 +18,31 @@ fn end_of_line(rest: &str) -> usize {
 }
 
 /// Waits for one whole form. `None` is the end of the input.
-fn read(input: &Input) -> Result<Option<Result<(Value, Origin)>>> {
-    let mut has_more = true;
+fn read(input: &Input, file: &Arc<str>) -> Result<Option<Result<(Value, Origin)>>> {
+    let (mut nesting, mut has_more) = (Nesting::default(), true);
     loop {
         let outcome = input.take(|text, origin| {
+            if has_more && !nesting.scan(text).is_worth_reading() {
+                return (0, None);
+            }
             let options = ReadOptions { origin, conditionals: true, ..ReadOptions::default() };
             let mut reader = Reader::new(text, &CurrentNamespace, options);
-            let form = reader.read();
-            let origin = Origin { file: NO_FILE.into(), position: reader.start(), mode: Mode::Program };
-            let used = reader.offset();
+            let form = read_form(&mut reader, file, |span| Some(text[..span.end].into()));
+            let (used, origin) = (
+                reader.offset(),
+                Origin { file: file.clone(), position: reader.start(), mode: Mode::Program },
+            );
             match form {
-                Ok(None) => (used, None),
+                Ok(None) => (0, None),
                 Ok(Some(form)) => (used + end_of_line(&text[used..]), Some(Ok((form, origin)))),
-                Err(error) if error.is_incomplete() && has_more => (0, None),
+                // Metadata or a tag, whose form is still to come.
+                Err(thrown) if has_more && reader.ran_out() => {
+                    thrown.take();
+                    (0, None)
+                }
+                Err(thrown) if reader.span().len() == 1 => (used, Some(Err(thrown))),
                 // The rest of a form that could not be read would only cause more errors.
-                Err(error) => (text.len(), Some(Err(read_failure(error, NO_FILE)))),
+                Err(thrown) => (text.len(), Some(Err(thrown))),
             }
         });
         if outcome.is_some() || !has_more {
@@ -39,9 +53,10 @@ fn read(input: &Input) -> Result<Option<Result<(Value, Origin)>>> {
 }
 
 pub fn run() -> Result<Success> {
-    let (stdin, mut success) = (io::stdin(), true);
-    while let Some(form) = read(Input::of(&stdin)?)? {
-        success &= recover(form.and_then(|(form, origin)| respond(form, &origin)))?;
+    provide_tools()?;
+    let (stdin, file, mut success) = (io::stdin(), NO_FILE.into(), true);
+    while let Some(form) = read(Input::of(&stdin)?, &file)? {
+        success &= recover(form.and_then(|(form, origin)| respond(form, &origin, print_value)))?;
     }
     Ok(success)
 }

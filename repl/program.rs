@@ -19,11 +19,7 @@ pub fn open(path: &str) -> Result<Script> {
     if path != "-" {
         return Script::open(Path::new(path));
     }
-    let text = std::io::read_to_string(std::io::stdin());
-    Ok(Script::new(
-        NO_FILE,
-        text.map_err(|error| throw!(IO_EXCEPTION, "Cannot read standard input: {error}"))?,
-    ))
+    Ok(Script::new(NO_FILE, clj_engine::read_source("Standard input", Ok(std::io::stdin()))?))
 }
 
 pub fn evaluate_and_print(source: &str) -> Result<()> {

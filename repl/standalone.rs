@@ -6,13 +6,13 @@ use std::io::{self, Write};
 use std::os::unix::fs::{FileExt, PermissionsExt};
 use std::path::Path;
 
-use clj_engine::Cpu;
 use clj_engine::image::{self, Entry, Image};
+use clj_engine::{Cpu, session};
 use clj_runtime::{Result, throw};
 
+use crate::Success;
 use crate::arguments::Options;
 use crate::program::{self, Program};
-use crate::{Success, session};
 
 const MAGIC: &[u8; 16] = b"clj-jit program\n";
 

@@ -2,65 +2,97 @@
 
 use std::path::PathBuf;
 
-use clj_engine::{Mode, NO_FILE, Origin, Script};
-use clj_reader::{CurrentNamespace, ReadOptions, Reader};
-use clj_runtime::{Namespace, Result, Value, context, io, throw};
+use clj_engine::session::{provide_tools, requiring_resolve};
+use clj_engine::{NO_FILE, Position, Script};
+use clj_runtime::context::{self, Interrupter};
+use clj_runtime::var::binding;
+use clj_runtime::var::core::PRINT_LENGTH;
+use clj_runtime::{Namespace, Result, Value, io, print, throw};
 use rustyline::error::ReadlineError;
 use rustyline::history::FileHistory;
-use rustyline::validate::{ValidationContext, ValidationResult, Validator};
-use rustyline::{Completer, Config, Editor, Helper, Highlighter, Hinter};
+use rustyline::{ColorMode, CompletionType, Config, Editor, EventHandler, KeyCode, KeyEvent, Modifiers};
 
+use crate::editing::{Clojure, Indenting};
+use crate::reporting::is_coloured;
 use crate::session::{recover, respond};
 
-/// Keeps the editor open while a form is unfinished.
-#[derive(Completer, Helper, Highlighter, Hinter)]
-struct WholeForms;
-
-impl Validator for WholeForms {
-    fn validate(&self, context: &mut ValidationContext) -> rustyline::Result<ValidationResult> {
-        let mut reader = Reader::new(context.input(), &CurrentNamespace, ReadOptions::default());
-        let failure = std::iter::from_fn(|| reader.read().transpose()).find_map(|form| form.err());
-        Ok(if failure.is_some_and(|error| error.is_incomplete()) {
-            ValidationResult::Incomplete
-        } else {
-            ValidationResult::Valid(None)
-        })
-    }
-}
+/// How many items of each collection a result shows, unless `*print-length*` is set.
+const MAX_ITEMS: i64 = 200;
+const HISTORY_LENGTH: usize = 5000;
 
 fn history_file() -> Option<PathBuf> {
     let folder = dirs::state_dir()?.join("clj-jit");
     std::fs::create_dir_all(&folder).ok().map(|()| folder.join("history"))
 }
 
+fn editor() -> rustyline::Result<Editor<Clojure, FileHistory>> {
+    let colours = if is_coloured(&std::io::stdout()) { ColorMode::Enabled } else { ColorMode::Disabled };
+    let config = Config::builder().auto_add_history(true).max_history_size(HISTORY_LENGTH)?;
+    let config = config
+        .color_mode(colours)
+        .completion_type(CompletionType::List)
+        .completion_show_all_if_ambiguous(true);
+    let mut editor = Editor::with_config(config.build())?;
+    editor.set_helper(Some(Clojure::default()));
+    editor.bind_sequence(
+        KeyEvent(KeyCode::Enter, Modifiers::NONE),
+        EventHandler::Conditional(Box::new(Indenting)),
+    );
+    Ok(editor)
+}
+
+/// Prints a result, cut short if it is endless and over several lines if it is wide.
+fn show(value: &Value) -> Result<()> {
+    let length = PRINT_LENGTH.get().non_nil().unwrap_or(MAX_ITEMS.into());
+    binding::with(vec![(PRINT_LENGTH.clone(), length)], || {
+        let (text, width) = (
+            print::pr_str(value)?.to_string(),
+            terminal_size::terminal_size().map_or(80, |(width, _)| width.0),
+        );
+        if text.chars().count() <= usize::from(width)
+            || !value.is_instance(&clj_runtime::classes::I_PERSISTENT_COLLECTION)
+        {
+            return io::write_out(&(text + "\n"));
+        }
+        let margin = (requiring_resolve("clojure.pprint", "*print-right-margin*")?, i64::from(width).into());
+        binding::with(vec![margin], || {
+            requiring_resolve("clojure.pprint", "pprint")?.as_value().call([value.clone()]).map(drop)
+        })
+    })
+}
+
 pub fn run() -> Result<()> {
     let failure = |error: &dyn std::error::Error| throw!(IO_EXCEPTION, "Cannot use the terminal: {error}");
-    let config = Config::builder().auto_add_history(true).build();
-    let mut editor = Editor::<_, FileHistory>::with_config(config).map_err(|error| failure(&error))?;
-    editor.set_helper(Some(WholeForms));
-    ctrlc::set_handler(context::interrupt).map_err(|error| failure(&error))?;
+    let (mut editor, interrupter) = (editor().map_err(|error| failure(&error))?, Interrupter::current());
+    ctrlc::set_handler(move || interrupter.interrupt()).map_err(|error| failure(&error))?;
     let history = history_file();
     // The REPL works as well without its history.
     history.as_ref().map(|file| editor.load_history(file));
-    io::write_out(concat!("clj-jit ", env!("CARGO_PKG_VERSION"), ", for Clojure 1.12. Ctrl-D leaves.\n"))?;
+    provide_tools()?;
+    io::write_out(concat!(
+        "clj-jit ",
+        env!("CARGO_PKG_VERSION"),
+        ", for Clojure 1.12. Try (doc map). Ctrl-D leaves.\n"
+    ))?;
+    let mut start = Position::START;
     loop {
         io::flush_standard_streams();
         match editor.readline(&format!("{}=> ", Namespace::current()?.name())) {
             Ok(input) => {
                 history.as_ref().map(|file| editor.append_history(file));
                 context::clear_interrupt();
-                recover(respond_to_each(input))?;
+                let script = Script::new(NO_FILE, input.clone()).typed_at(start);
+                start.line += input.lines().count() as u32;
+                // As in a file, a form that fails stops those that were entered with it.
+                recover(
+                    script
+                        .for_each_form(|form, origin| respond(form, origin, show).map(Value::from))
+                        .map(drop),
+                )?;
             }
             Err(ReadlineError::Interrupted) => {}
             Err(ReadlineError::Eof) => return Ok(()),
             Err(error) => return Err(failure(&error)),
         }
     }
-}
-
-fn respond_to_each(input: String) -> Result<()> {
-    let each = |form, origin: &Origin| {
-        recover(respond(form, &Origin { mode: Mode::Interactive, ..origin.clone() })).map(Value::from)
-    };
-    Script::new(NO_FILE, input).for_each_form(each).map(drop)
 }

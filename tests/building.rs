@@ -30,7 +30,7 @@ fn a_script_runs_from_an_empty_folder_and_not_while_building() {
     assert_eq!(printed, "");
     let expected = "42 g (--help)\n#{1} [\"a\" \"b\"] 1/2 10N 1.0E300 {:m true} (a {:b \\c})\n";
     assert_eq!(run(&empty, &["14", "--help"]).output(), expected);
-    assert!(run(&empty, &["x"]).error().contains("(s.clj:7)"));
+    assert!(run(&empty, &["x"]).error().contains("s.clj:7:"));
     assert!(!empty.path("cache").exists());
 }
 

@@ -43,10 +43,13 @@ fn a_second_run_compiles_nothing_and_an_edit_only_what_changed() {
 #[test]
 fn cached_code_takes_its_constants_and_lines_from_this_run() {
     let sandbox = Sandbox::new().file("s.clj", "(defn f [] (throw (Exception. \"old\"))) (f)");
-    assert!(sandbox.run(&["s.clj"]).error().contains("(s.clj:1).\nold"));
+    assert!(sandbox.run(&["s.clj"]).error().contains("old\n --> s.clj:1:"));
     sandbox.write("s.clj", "\n(defn f [] (throw (Exception. \"new\"))) (f)");
     let run = sandbox.run(&["--timings", "s.clj"]);
-    assert!(run.error().contains("(s.clj:2).\nnew") && run.error().contains("2 hits, 0 misses"), "{run:?}");
+    assert!(
+        run.error().contains("new\n --> s.clj:2:") && run.error().contains("2 hits, 0 misses"),
+        "{run:?}"
+    );
 }
 
 #[test]

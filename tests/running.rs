@@ -35,8 +35,7 @@ fn an_uncaught_error_names_its_file_and_line() {
     let run = Sandbox::new().file("s.clj", source).run(&["s.clj"]);
     assert_eq!(run.stdout, ":before\n");
     assert!(
-        run.error()
-            .starts_with("Execution error (ArithmeticException) at user/half (s.clj:3).\nDivide by zero\n"),
+        run.error().starts_with("ArithmeticException in user/half: Divide by zero\n --> s.clj:3:3\n"),
         "{run:?}"
     );
     assert!(run.error().contains("  at user/eval (s.clj:4)"), "{run:?}");
@@ -47,7 +46,7 @@ fn errors_of_reading_and_compiling_say_where() {
     let fail = |source: &str| Sandbox::new().file("s.clj", source).run(&["s.clj"]).error().to_owned();
     let unresolved = fail("(def a 1)\n(defn f []\n  (inc b))");
     assert!(
-        unresolved.contains("s.clj:3:3") && unresolved.contains("Unable to resolve symbol: b"),
+        unresolved.contains("s.clj:3:8") && unresolved.contains("Unable to resolve symbol: b"),
         "{unresolved}"
     );
     let unclosed = fail("1\n(println [1 2)");
@@ -59,7 +58,7 @@ fn a_file_that_cannot_be_read_is_named_with_the_cause() {
     let sandbox = Sandbox::new().file("latin1.clj", b"(println \"caf\xe9\")");
     assert!(sandbox.run(&["absent.clj"]).error().contains("absent.clj (No such file or directory)"));
     let run = sandbox.run(&["latin1.clj"]);
-    assert!(run.error().contains("latin1.clj") && run.error().contains("UTF-8"), "{run:?}");
+    assert!(run.error().contains("latin1.clj is not UTF-8 text, from line 1, column 14"), "{run:?}");
 }
 
 #[test]
@@ -147,6 +146,23 @@ fn a_cyclic_load_is_named() {
             .error()
             .contains("Cyclic load dependency: [ /a ]->/b->[ /a ]")
     );
+}
+
+#[test]
+fn test_runs_the_tests_in_a_folder() {
+    let sandbox = Sandbox::new()
+        .file("src/sum.clj", "(ns sum) (defn add [a b] (+ a b))")
+        .file(
+            "test/sum_test.clj",
+            "(ns sum-test (:require [clojure.test :refer :all] sum)) (deftest adds (is (= 3 (sum/add 1 2))))",
+        )
+        .file("more/wrong.clj", "(ns elsewhere (:use clojure.test)) (deftest fails (is (= 1 2)))")
+        .file("none/notes.txt", "");
+    assert!(sandbox.run(&["test"]).output().contains("Ran 1 tests containing 1 assertions.\n0 failures"));
+    let both = sandbox.run(&["test", "test", "more"]);
+    assert!(both.status == Some(1) && both.stdout.contains("Ran 2 tests"), "{both:?}");
+    assert!(sandbox.run(&["test", "none"]).error().contains("No tests were found in none"));
+    assert!(sandbox.run(&["test", "absent"]).error().contains("absent"));
 }
 
 #[test]
