@@ -57,7 +57,9 @@ macro_rules! arithmetic {
                 $(fn() -> Value { Value::from($identity) })?
                 fn(x: &Value) -> Result<Value> { $single(x) }
                 fn(x: &Value, y: &Value) -> Result<Value> { $combine(x, y) }
-                fn(x: &Value, y: &Value, more: Rest) -> Result<Value> { fold($combine(x, y)?, more, $combine) }
+                fn(x: &Value, y: &Value, more: Rest) -> Result<Value> {
+                    fold($combine(x, y)?, more, $combine)
+                }
             })*
             $($(#[doc = $chain_doc])+ $chain {
                 fn(x: &Value) -> bool { true }

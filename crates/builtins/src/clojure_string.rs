@@ -65,7 +65,11 @@ fn split_lines(text: &str) -> Value {
 
 builtins! { pub static TABLE in "clojure.string";
     /// True when s is nil, empty or all whitespace.
-    "blank?" { fn(s: &Value) -> Result<bool> { Ok(!s.is_truthy() || s.char_sequence()?.as_str().chars().all(is_whitespace)) } }
+    "blank?" {
+        fn(s: &Value) -> Result<bool> {
+            Ok(!s.is_truthy() || s.char_sequence()?.as_str().chars().all(is_whitespace))
+        }
+    }
     /// s in upper case.
     "upper-case" { fn(s: &Value) -> Result<String> { Ok(s.to_str()?.as_str().to_uppercase()) } }
     /// s in lower case.
@@ -83,29 +87,39 @@ builtins! { pub static TABLE in "clojure.string";
     /// s without the whitespace at either end.
     "trim" { fn(s: &Value) -> Result<Ref<Str>> { trimmed(s, |text| text.trim_matches(is_whitespace)) } }
     /// s without the whitespace at its start.
-    "triml" { fn(s: &Value) -> Result<Ref<Str>> { trimmed(s, |text| text.trim_start_matches(is_whitespace)) } }
+    "triml" {
+        fn(s: &Value) -> Result<Ref<Str>> { trimmed(s, |text| text.trim_start_matches(is_whitespace)) }
+    }
     /// s without the whitespace at its end.
     "trimr" { fn(s: &Value) -> Result<Ref<Str>> { trimmed(s, |text| text.trim_end_matches(is_whitespace)) } }
     /// s without the newlines and carriage returns at its end.
-    "trim-newline" { fn(s: &Value) -> Result<Ref<Str>> { trimmed(s, |text| text.trim_end_matches(['\n', '\r'])) } }
+    "trim-newline" {
+        fn(s: &Value) -> Result<Ref<Str>> { trimmed(s, |text| text.trim_end_matches(['\n', '\r'])) }
+    }
     /// True when substr is at the start of s.
     "starts-with?" { fn(s: &Value, substr: &str) -> Result<bool> { Ok(s.to_str()?.starts_with(substr)) } }
     /// True when substr is at the end of s.
     "ends-with?" { fn(s: &Value, substr: &str) -> Result<bool> { Ok(s.to_str()?.ends_with(substr)) } }
     /// True when substr is anywhere in s.
     "includes?" {
-        fn(s: &Value, substr: &Value) -> Result<bool> { Ok(s.to_str()?.index_of(substr.char_sequence()?.as_str(), 0).is_some()) }
+        fn(s: &Value, substr: &Value) -> Result<bool> {
+            Ok(s.to_str()?.index_of(substr.char_sequence()?.as_str(), 0).is_some())
+        }
     }
     /// The first index in s of value, a string or character, looking from from-index on. nil if there is none.
     "index-of" {
-        fn(s: &Value, value: &Value) -> Result<Option<usize>> { Ok(s.to_str()?.index_of(needle(value)?.as_str(), 0)) }
+        fn(s: &Value, value: &Value) -> Result<Option<usize>> {
+            Ok(s.to_str()?.index_of(needle(value)?.as_str(), 0))
+        }
         fn(s: &Value, value: &Value, from_index: i64) -> Result<Option<usize>> {
             Ok(s.to_str()?.index_of(needle(value)?.as_str(), from_index))
         }
     }
     /// The last index in s of value, a string or character, looking back from from-index. nil if there is none.
     "last-index-of" {
-        fn(s: &Value, value: &Value) -> Result<Option<usize>> { Ok(s.to_str()?.last_index_of(needle(value)?.as_str(), i64::MAX)) }
+        fn(s: &Value, value: &Value) -> Result<Option<usize>> {
+            Ok(s.to_str()?.last_index_of(needle(value)?.as_str(), i64::MAX))
+        }
         fn(s: &Value, value: &Value, from_index: i64) -> Result<Option<usize>> {
             Ok(s.to_str()?.last_index_of(needle(value)?.as_str(), from_index))
         }
@@ -128,13 +142,23 @@ builtins! { pub static TABLE in "clojure.string";
     /// s with every occurrence of target replaced. A character is replaced by a character and a string by a
     /// string. A pattern is replaced by a string, in which $1 and ${name} stand for groups, or by what a
     /// function returns for the match.
-    "replace" { fn(s: &Value, target: &Value, replacement: &Value) -> Result<Ref<Str>> { replace(s, target, replacement, true) } }
+    "replace" {
+        fn(s: &Value, target: &Value, replacement: &Value) -> Result<Ref<Str>> {
+            replace(s, target, replacement, true)
+        }
+    }
     /// Does as replace, for the first occurrence alone.
     "replace-first" {
-        fn(s: &Value, target: &Value, replacement: &Value) -> Result<Ref<Str>> { replace(s, target, replacement, false) }
+        fn(s: &Value, target: &Value, replacement: &Value) -> Result<Ref<Str>> {
+            replace(s, target, replacement, false)
+        }
     }
     /// replacement with its dollar signs and backslashes escaped, so that replace inserts it as it is.
-    "re-quote-replacement" { fn(replacement: &Value) -> Result<String> { Ok(regex::quote_replacement(replacement.to_str()?.as_str())) } }
+    "re-quote-replacement" {
+        fn(replacement: &Value) -> Result<String> {
+            Ok(regex::quote_replacement(replacement.to_str()?.as_str()))
+        }
+    }
     /// s with each character for which cmap returns a true value replaced by the text of that value.
     "escape" {
         fn(s: &Value, cmap: &Value) -> Result<Text> {

@@ -26,13 +26,23 @@ builtins! { pub static INTERNAL in "clj-jit.rt";
     /// The value of #uuid form.
     "read-uuid" { fn(form: &Value) -> Result<Value> { Uuid::read(form) } }
     /// The ten fields of the timestamp text.
-    "timestamp-fields" { fn(text: &Value) -> Result<Value> { Ok(vector::from_iter(Timestamp::read(text)?.fields().map(Value::from))) } }
+    "timestamp-fields" {
+        fn(text: &Value) -> Result<Value> {
+            Ok(vector::from_iter(Timestamp::read(text)?.fields().map(Value::from)))
+        }
+    }
     /// Throws unless each of the ten fields is in range.
     "check-timestamp" {
         fn(fields: Value) -> Result<()> {
-            let fields = fields.into_items().map(|field| number::to_long(&field?)).collect::<Result<Vec<_>>>()?;
+            let fields =
+                fields.into_items().map(|field| number::to_long(&field?)).collect::<Result<Vec<_>>>()?;
             let count = fields.len();
-            Timestamp::of(fields.try_into().map_err(|_| clj_runtime::function::arity_error(count, "clojure.instant/validated"))?).check()
+            Timestamp::of(
+                fields
+                    .try_into()
+                    .map_err(|_| clj_runtime::function::arity_error(count, "clojure.instant/validated"))?,
+            )
+            .check()
         }
     }
 }

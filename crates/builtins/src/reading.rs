@@ -166,7 +166,9 @@ fn read_edn_string(request: Request, s: &Value) -> Result<Value> {
 builtins! { pub static EDN in "clojure.edn";
     /// The first value in the EDN string s, or nil if s is nil or, with no opts, empty. opts is as for read.
     "read-string" {
-        fn(s: &Value) -> Result<Value> { read_edn_string(Request { at_end: Some(Value::NIL), ..Request::edn(&Value::NIL)? }, s) }
+        fn(s: &Value) -> Result<Value> {
+            read_edn_string(Request { at_end: Some(Value::NIL), ..Request::edn(&Value::NIL)? }, s)
+        }
         fn(opts: &Value, s: &Value) -> Result<Value> { read_edn_string(Request::edn(opts)?, s) }
     }
     /// The next EDN value of stream, or else of *in*. opts may have :eof, the value for the end of the input;

@@ -63,7 +63,9 @@ builtins! { pub static TABLE in "clojure.core";
     }
     /// fmt with each % specifier replaced by one of args, as java.util.Formatter does it.
     "format" {
-        fn(fmt: &str, args: Rest) -> Result<Text> { format(fmt, &args.into_iter().collect::<Result<Vec<_>>>()?) }
+        fn(fmt: &str, args: Rest) -> Result<Text> {
+            format(fmt, &args.into_iter().collect::<Result<Vec<_>>>()?)
+        }
     }
     /// True when x is a string.
     "string?" { fn(x: &Value) -> bool { x.is_a::<Str>() } }

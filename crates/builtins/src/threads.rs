@@ -59,9 +59,13 @@ builtins! { pub static TABLE in "clojure.core";
     /// Has the agent's state become (f state args...), later and on a bounded pool of threads. Returns the agent.
     "send" { fn(a: Value, f: Value, args: Rest) -> Result<Value> { send(Pool::Bounded.get(), a, f, args) } }
     /// Like send, for an action that may block: it gets a thread to itself.
-    "send-off" { fn(a: Value, f: Value, args: Rest) -> Result<Value> { send(Pool::Unbounded.get(), a, f, args) } }
+    "send-off" {
+        fn(a: Value, f: Value, args: Rest) -> Result<Value> { send(Pool::Unbounded.get(), a, f, args) }
+    }
     /// Like send, on the given executor.
-    "send-via" { fn(executor: Value, a: Value, f: Value, args: Rest) -> Result<Value> { send(executor, a, f, args) } }
+    "send-via" {
+        fn(executor: Value, a: Value, f: Value, args: Rest) -> Result<Value> { send(executor, a, f, args) }
+    }
     /// Lets what the running action has sent go now, not when it ends. Returns how many sends those were.
     "release-pending-sends" { fn() -> i32 { concurrent::release_pending_sends() as i32 } }
     /// The exception that the agent failed with, or nil.
@@ -69,28 +73,41 @@ builtins! { pub static TABLE in "clojure.core";
     /// Gives a failed agent new-state, which it returns, and resumes its actions. :clear-actions true drops them.
     "restart-agent" {
         fn(a: &Value, new_state: Value, options: Rest) -> Result<Value> {
-            let clears = map::hash_map(options.0)?.get(keyword!("clear-actions"))?.is_some_and(|flag| flag.is_truthy());
+            let clears = map::hash_map(options.0)?
+                .get(keyword!("clear-actions"))?
+                .is_some_and(|flag| flag.is_truthy());
             Agent::of(a)?.restart(new_state.clone(), clears).map(|()| new_state)
         }
     }
     /// The agent's error handler, or nil.
     "error-handler" { fn(a: &Value) -> Result<Value> { Ok(Agent::of(a)?.error_handler.get()) } }
     /// Has (handler-fn agent exception) called whenever an action of the agent throws.
-    "set-error-handler!" { fn(a: &Value, handler_fn: Value) -> Result<()> { Agent::of(a).map(|a| a.error_handler.set(handler_fn)) } }
+    "set-error-handler!" {
+        fn(a: &Value, handler_fn: Value) -> Result<()> {
+            Agent::of(a).map(|a| a.error_handler.set(handler_fn))
+        }
+    }
     /// :continue if the agent goes on after an error, and :fail if it waits for a restart.
     "error-mode" {
         fn(a: &Value) -> Result<Value> {
-            Ok(if Agent::of(a)?.continues.load(Relaxed) { keyword!("continue") } else { keyword!("fail") }.clone())
+            Ok(if Agent::of(a)?.continues.load(Relaxed) { keyword!("continue") } else { keyword!("fail") }
+                .clone())
         }
     }
     /// Sets the agent's error-mode.
     "set-error-mode!" {
-        fn(a: &Value, mode: &Value) -> Result<()> { Agent::of(a).map(|a| a.continues.store(mode.is(keyword!("continue")), Relaxed)) }
+        fn(a: &Value, mode: &Value) -> Result<()> {
+            Agent::of(a).map(|a| a.continues.store(mode.is(keyword!("continue")), Relaxed))
+        }
     }
     /// Makes send use executor.
-    "set-agent-send-executor!" { fn(executor: Value) -> Value { Pool::Bounded.set(executor.clone()); executor } }
+    "set-agent-send-executor!" {
+        fn(executor: Value) -> Value { Pool::Bounded.set(executor.clone()); executor }
+    }
     /// Makes send-off and future use executor.
-    "set-agent-send-off-executor!" { fn(executor: Value) -> Value { Pool::Unbounded.set(executor.clone()); executor } }
+    "set-agent-send-off-executor!" {
+        fn(executor: Value) -> Value { Pool::Unbounded.set(executor.clone()); executor }
+    }
     /// Refuses new futures and agent actions. Those that have been accepted still finish.
     "shutdown-agents" {
         fn() -> () {
@@ -105,24 +122,42 @@ builtins! { pub static TABLE in "clojure.core";
         fn(x: Value, options: Rest) -> Result<Ref<Transactional>> { transactional(x, options) }
     }
     /// In a transaction, sets the ref to val and returns val.
-    "ref-set" { fn(reference: &Value, val: Value) -> Result<Value> { Transactional::of(reference)?.set(val) } }
+    "ref-set" {
+        fn(reference: &Value, val: Value) -> Result<Value> { Transactional::of(reference)?.set(val) }
+    }
     /// In a transaction, sets the ref to (f its-value args...) and returns that.
-    "alter" { fn(reference: &Value, f: &Value, args: Rest) -> Result<Value> { Transactional::of(reference)?.alter(f, args.0) } }
+    "alter" {
+        fn(reference: &Value, f: &Value, args: Rest) -> Result<Value> {
+            Transactional::of(reference)?.alter(f, args.0)
+        }
+    }
     /// Like alter, but f is applied again to the latest value at the commit, so other commits cause no retry.
-    "commute" { fn(reference: &Value, f: Value, args: Rest) -> Result<Value> { Transactional::of(reference)?.commute(f, args.0) } }
+    "commute" {
+        fn(reference: &Value, f: Value, args: Rest) -> Result<Value> {
+            Transactional::of(reference)?.commute(f, args.0)
+        }
+    }
     /// Returns the ref's value, and lets the transaction commit only if the ref still has it.
     "ensure" { fn(reference: &Value) -> Result<Value> { Transactional::of(reference)?.ensure() } }
     /// How many old values the ref keeps for transactions that began before them.
-    "ref-history-count" { fn(reference: &Value) -> Result<i32> { Ok(Transactional::of(reference)?.history_count() as i32) } }
+    "ref-history-count" {
+        fn(reference: &Value) -> Result<i32> { Ok(Transactional::of(reference)?.history_count() as i32) }
+    }
     /// The least number of old values that the ref keeps. Given n, sets that and returns the ref.
     "ref-min-history" {
         fn(reference: &Value) -> Result<i32> { Ok(Transactional::of(reference)?.min_history.load(Relaxed)) }
-        fn(reference: Value, n: i32) -> Result<Value> { Transactional::of(&reference)?.min_history.store(n, Relaxed); Ok(reference) }
+        fn(reference: Value, n: i32) -> Result<Value> {
+            Transactional::of(&reference)?.min_history.store(n, Relaxed);
+            Ok(reference)
+        }
     }
     /// The greatest number of old values that the ref keeps. Given n, sets that and returns the ref.
     "ref-max-history" {
         fn(reference: &Value) -> Result<i32> { Ok(Transactional::of(reference)?.max_history.load(Relaxed)) }
-        fn(reference: Value, n: i32) -> Result<Value> { Transactional::of(&reference)?.max_history.store(n, Relaxed); Ok(reference) }
+        fn(reference: Value, n: i32) -> Result<Value> {
+            Transactional::of(&reference)?.max_history.store(n, Relaxed);
+            Ok(reference)
+        }
     }
 }
 

@@ -76,8 +76,12 @@ builtins! { pub static BIG_DECIMAL in "java.math.BigDecimal";
     ".scale" { fn(this: &Value) -> Result<i32> { Ok(decimal(this)?.scale() as i32) } }
     ".precision" { fn(this: &Value) -> Result<i32> { Ok(decimal(this)?.precision() as i32) } }
     ".signum" { fn(this: &Value) -> Result<i32> { Ok(decimal(this)?.unscaled().cmp(&BigInt::ZERO) as i32) } }
-    ".unscaledValue" { fn(this: &Value) -> Result<Value> { Ok(BigInteger::java(decimal(this)?.unscaled().clone())) } }
-    ".toBigInteger" { fn(this: &Value) -> Result<Value> { number::to_big_integer(this).map(BigInteger::java) } }
+    ".unscaledValue" {
+        fn(this: &Value) -> Result<Value> { Ok(BigInteger::java(decimal(this)?.unscaled().clone())) }
+    }
+    ".toBigInteger" {
+        fn(this: &Value) -> Result<Value> { number::to_big_integer(this).map(BigInteger::java) }
+    }
     ".toPlainString" {
         fn(this: &Value) -> Result<String> {
             let (whole, fraction) = decimal(this)?.plain_digits()?;
@@ -86,31 +90,53 @@ builtins! { pub static BIG_DECIMAL in "java.math.BigDecimal";
         }
     }
     ".setScale" {
-        fn(this: &Value, scale: i32) -> Result<Decimal> { decimal(this)?.with_scale(scale.into(), Rounding::Unnecessary) }
-        fn(this: &Value, scale: i32, mode: &Value) -> Result<Decimal> { decimal(this)?.with_scale(scale.into(), rounding(mode)?) }
+        fn(this: &Value, scale: i32) -> Result<Decimal> {
+            decimal(this)?.with_scale(scale.into(), Rounding::Unnecessary)
+        }
+        fn(this: &Value, scale: i32, mode: &Value) -> Result<Decimal> {
+            decimal(this)?.with_scale(scale.into(), rounding(mode)?)
+        }
     }
-    ".round" { fn(this: &Value, to: &Value) -> Result<Decimal> { decimal(this)?.clone().round(context(to)?) } }
+    ".round" {
+        fn(this: &Value, to: &Value) -> Result<Decimal> { decimal(this)?.clone().round(context(to)?) }
+    }
     ".stripTrailingZeros" { fn(this: &Value) -> Result<Decimal> { Ok(decimal(this)?.normalized()) } }
-    ".movePointLeft" { fn(this: &Value, places: i32) -> Result<Decimal> { move_point(decimal(this)?, places.into()) } }
-    ".movePointRight" { fn(this: &Value, places: i32) -> Result<Decimal> { move_point(decimal(this)?, -i64::from(places)) } }
+    ".movePointLeft" {
+        fn(this: &Value, places: i32) -> Result<Decimal> { move_point(decimal(this)?, places.into()) }
+    }
+    ".movePointRight" {
+        fn(this: &Value, places: i32) -> Result<Decimal> { move_point(decimal(this)?, -i64::from(places)) }
+    }
     ".negate" { fn(this: &Value) -> Result<Decimal> { Ok(decimal(this)?.negated()) } }
-    ".abs" { fn(this: &Value) -> Result<Decimal> { decimal(this).and_then(|x| Decimal::checked(x.unscaled().abs(), x.scale())) } }
+    ".abs" {
+        fn(this: &Value) -> Result<Decimal> {
+            decimal(this).and_then(|x| Decimal::checked(x.unscaled().abs(), x.scale()))
+        }
+    }
     ".max" { fn(this: &Value, other: &Value) -> Result<Value> { number::max(other, this) } }
     ".min" { fn(this: &Value, other: &Value) -> Result<Value> { number::min(other, this) } }
     ".add" {
         fn(this: &Value, other: &Value) -> Result<Decimal> { decimal(this)?.plus(decimal(other)?) }
-        fn(this: &Value, other: &Value, to: &Value) -> Result<Decimal> { decimal(this)?.plus(decimal(other)?)?.round(context(to)?) }
+        fn(this: &Value, other: &Value, to: &Value) -> Result<Decimal> {
+            decimal(this)?.plus(decimal(other)?)?.round(context(to)?)
+        }
     }
     ".subtract" {
         fn(this: &Value, other: &Value) -> Result<Decimal> { decimal(this)?.minus(decimal(other)?) }
-        fn(this: &Value, other: &Value, to: &Value) -> Result<Decimal> { decimal(this)?.minus(decimal(other)?)?.round(context(to)?) }
+        fn(this: &Value, other: &Value, to: &Value) -> Result<Decimal> {
+            decimal(this)?.minus(decimal(other)?)?.round(context(to)?)
+        }
     }
     ".multiply" {
         fn(this: &Value, other: &Value) -> Result<Decimal> { decimal(this)?.times(decimal(other)?) }
-        fn(this: &Value, other: &Value, to: &Value) -> Result<Decimal> { decimal(this)?.times(decimal(other)?)?.round(context(to)?) }
+        fn(this: &Value, other: &Value, to: &Value) -> Result<Decimal> {
+            decimal(this)?.times(decimal(other)?)?.round(context(to)?)
+        }
     }
     ".divide" {
-        fn(this: &Value, other: &Value) -> Result<Decimal> { decimal(this)?.divide(divisor(other)?, MathContext::UNLIMITED) }
+        fn(this: &Value, other: &Value) -> Result<Decimal> {
+            decimal(this)?.divide(divisor(other)?, MathContext::UNLIMITED)
+        }
         fn(this: &Value, other: &Value, mode_or_context: &Value) -> Result<Decimal> {
             let (x, y) = (decimal(this)?, divisor(other)?);
             match mode_or_context.downcast::<MathContext>() {
@@ -132,12 +158,20 @@ builtins! { pub static BIG_DECIMAL in "java.math.BigDecimal";
 
 builtins! { pub static MATH_CONTEXT in "java.math.MathContext";
     "-UNLIMITED" { fn() -> Ref<MathContext> { Ref::new(MathContext::UNLIMITED) } }
-    "-DECIMAL32" { fn() -> Ref<MathContext> { Ref::new(MathContext { precision: 7, ..MathContext::DECIMAL64 }) } }
+    "-DECIMAL32" {
+        fn() -> Ref<MathContext> { Ref::new(MathContext { precision: 7, ..MathContext::DECIMAL64 }) }
+    }
     "-DECIMAL64" { fn() -> Ref<MathContext> { Ref::new(MathContext::DECIMAL64) } }
-    "-DECIMAL128" { fn() -> Ref<MathContext> { Ref::new(MathContext { precision: 34, ..MathContext::DECIMAL64 }) } }
+    "-DECIMAL128" {
+        fn() -> Ref<MathContext> { Ref::new(MathContext { precision: 34, ..MathContext::DECIMAL64 }) }
+    }
     "new" {
-        fn(precision: i32) -> Result<Ref<MathContext>> { MathContext::new(precision, Rounding::HalfUp).map(Ref::new) }
-        fn(precision: i32, mode: &Value) -> Result<Ref<MathContext>> { MathContext::new(precision, rounding(mode)?).map(Ref::new) }
+        fn(precision: i32) -> Result<Ref<MathContext>> {
+            MathContext::new(precision, Rounding::HalfUp).map(Ref::new)
+        }
+        fn(precision: i32, mode: &Value) -> Result<Ref<MathContext>> {
+            MathContext::new(precision, rounding(mode)?).map(Ref::new)
+        }
     }
     ".getPrecision" { fn(this: &Value) -> Result<i32> { Ok(context(this)?.precision as i32) } }
     ".getRoundingMode" { fn(this: &Value) -> Result<Ref<Rounding>> { Ok(Ref::new(context(this)?.rounding)) } }

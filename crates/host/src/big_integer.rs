@@ -89,18 +89,25 @@ builtins! { pub static BIG_INTEGER in "java.math.BigInteger";
             if let Some(text) = text_or_sign.as_str() {
                 return number::parse_big(text, number::to_int(radix_or_bytes)? as u32).map(java);
             }
-            let magnitude = BigInt::from_signed_bytes_be(&[vec![0], array::to_bytes(radix_or_bytes)?].concat());
+            let magnitude =
+                BigInt::from_signed_bytes_be(&[vec![0], array::to_bytes(radix_or_bytes)?].concat());
             Ok(java(magnitude * number::to_int(text_or_sign)?.signum()))
         }
     }
     "valueOf" { fn(n: i64) -> Value { java(n) } }
-    ".toString" { fn(this: &Value, radix: i32) -> Result<String> { Ok(crate::integers::in_radix(big(this)?, radix)) } }
+    ".toString" {
+        fn(this: &Value, radix: i32) -> Result<String> { Ok(crate::integers::in_radix(big(this)?, radix)) }
+    }
     ".add" { fn(this: &Value, other: &Value) -> Result<Value> { Ok(java(big(this)? + big(other)?)) } }
     ".subtract" { fn(this: &Value, other: &Value) -> Result<Value> { Ok(java(big(this)? - big(other)?)) } }
     ".multiply" { fn(this: &Value, other: &Value) -> Result<Value> { Ok(java(big(this)? * big(other)?)) } }
     ".divide" { fn(this: &Value, other: &Value) -> Result<Value> { Ok(java(big(this)? / divisor(other)?)) } }
-    ".remainder" { fn(this: &Value, other: &Value) -> Result<Value> { Ok(java(big(this)? % divisor(other)?)) } }
-    ".mod" { fn(this: &Value, other: &Value) -> Result<Value> { Ok(java(big(this)?.mod_floor(modulus(other)?))) } }
+    ".remainder" {
+        fn(this: &Value, other: &Value) -> Result<Value> { Ok(java(big(this)? % divisor(other)?)) }
+    }
+    ".mod" {
+        fn(this: &Value, other: &Value) -> Result<Value> { Ok(java(big(this)?.mod_floor(modulus(other)?))) }
+    }
     ".gcd" { fn(this: &Value, other: &Value) -> Result<Value> { Ok(java(big(this)?.gcd(big(other)?))) } }
     ".max" { fn(this: &Value, other: &Value) -> Result<Value> { number::max(this, other) } }
     ".min" { fn(this: &Value, other: &Value) -> Result<Value> { number::min(this, other) } }
@@ -118,7 +125,9 @@ builtins! { pub static BIG_INTEGER in "java.math.BigInteger";
             if n.is_negative() { Err(arithmetic_error("Negative BigInteger")) } else { Ok(java(n.sqrt())) }
         }
     }
-    ".modInverse" { fn(this: &Value, m: &Value) -> Result<Value> { inverse(big(this)?, modulus(m)?).map(java) } }
+    ".modInverse" {
+        fn(this: &Value, m: &Value) -> Result<Value> { inverse(big(this)?, modulus(m)?).map(java) }
+    }
     ".modPow" {
         fn(this: &Value, exponent: &Value, m: &Value) -> Result<Value> {
             let (exponent, m) = (big(exponent)?, modulus(m)?);
@@ -126,16 +135,26 @@ builtins! { pub static BIG_INTEGER in "java.math.BigInteger";
             if exponent.is_negative() { inverse(&power, m).map(java) } else { Ok(java(power)) }
         }
     }
-    ".shiftLeft" { fn(this: &Value, distance: i32) -> Result<Value> { shift_left(big(this)?, distance.into()) } }
-    ".shiftRight" { fn(this: &Value, distance: i32) -> Result<Value> { shift_left(big(this)?, -i64::from(distance)) } }
-    ".toByteArray" { fn(this: &Value) -> Result<Value> { Ok(array::from_bytes(&big(this)?.to_signed_bytes_be())) } }
+    ".shiftLeft" {
+        fn(this: &Value, distance: i32) -> Result<Value> { shift_left(big(this)?, distance.into()) }
+    }
+    ".shiftRight" {
+        fn(this: &Value, distance: i32) -> Result<Value> { shift_left(big(this)?, -i64::from(distance)) }
+    }
+    ".toByteArray" {
+        fn(this: &Value) -> Result<Value> { Ok(array::from_bytes(&big(this)?.to_signed_bytes_be())) }
+    }
     ".divideAndRemainder" {
         fn(this: &Value, other: &Value) -> Result<Value> {
             let parts: [BigInt; 2] = big(this)?.div_rem(divisor(other)?).into();
             array::from_items(&classes::BIG_INTEGER, parts.into_iter().map(java))
         }
     }
-    ".isProbablePrime" { fn(this: &Value, certainty: i32) -> Result<bool> { Ok(certainty <= 0 || is_prime(&big(this)?.abs())?) } }
+    ".isProbablePrime" {
+        fn(this: &Value, certainty: i32) -> Result<bool> {
+            Ok(certainty <= 0 || is_prime(&big(this)?.abs())?)
+        }
+    }
     ".nextProbablePrime" {
         fn(this: &Value) -> Result<Value> {
             let mut candidate = big(this)? + 1;
@@ -146,14 +165,24 @@ builtins! { pub static BIG_INTEGER in "java.math.BigInteger";
         }
     }
     ".bitLength" { fn(this: &Value) -> Result<i32> { Ok(unsigned_bits(big(this)?).bits() as i32) } }
-    ".bitCount" { fn(this: &Value) -> Result<i32> { Ok(unsigned_bits(big(this)?).magnitude().count_ones() as i32) } }
+    ".bitCount" {
+        fn(this: &Value) -> Result<i32> { Ok(unsigned_bits(big(this)?).magnitude().count_ones() as i32) }
+    }
     ".testBit" {
         fn(this: &Value, index: i32) -> Result<bool> {
             Ok(big(this)?.bit(index.try_into().map_err(|_| arithmetic_error("Negative bit address"))?))
         }
     }
-    ".longValueExact" { fn(this: &Value) -> Result<i64> { big(this)?.to_i64().ok_or_else(|| arithmetic_error("BigInteger out of long range")) } }
-    ".intValueExact" { fn(this: &Value) -> Result<i32> { big(this)?.to_i32().ok_or_else(|| arithmetic_error("BigInteger out of int range")) } }
+    ".longValueExact" {
+        fn(this: &Value) -> Result<i64> {
+            big(this)?.to_i64().ok_or_else(|| arithmetic_error("BigInteger out of long range"))
+        }
+    }
+    ".intValueExact" {
+        fn(this: &Value) -> Result<i32> {
+            big(this)?.to_i32().ok_or_else(|| arithmetic_error("BigInteger out of int range"))
+        }
+    }
 }
 
 builtins! { pub static BIG_INT in "clojure.lang.BigInt";

@@ -83,7 +83,11 @@ builtins! { pub static CHARACTER in "java.lang.Character";
     "new" { fn(c: &Value) -> Result<u16> { number::to_char(c) } }
     "valueOf" { fn(c: &Value) -> Result<u16> { number::to_char(c) } }
     "toString" { fn(c: i64) -> Result<Ref<Str>> { string_of(c) } }
-    "toChars" { fn(code: i64) -> Result<Value> { Ok(array::from_units(&string_of(code)?.units().collect::<Vec<_>>())) } }
+    "toChars" {
+        fn(code: i64) -> Result<Value> {
+            Ok(array::from_units(&string_of(code)?.units().collect::<Vec<_>>()))
+        }
+    }
     "isDigit" { fn(c: &Value) -> Result<bool> { test(c, is_digit) } }
     "isLetter" { fn(c: &Value) -> Result<bool> { test(c, is_letter) } }
     "isLetterOrDigit" { fn(c: &Value) -> Result<bool> { test(c, |c| is_letter(c) || is_digit(c)) } }
@@ -92,7 +96,11 @@ builtins! { pub static CHARACTER in "java.lang.Character";
     "isLowerCase" { fn(c: &Value) -> Result<bool> { test(c, char::is_lowercase) } }
     "isWhitespace" { fn(c: &Value) -> Result<bool> { test(c, is_whitespace) } }
     "isSpace" { fn(c: &Value) -> Result<bool> { test(c, |c| c.is_ascii_whitespace()) } }
-    "isSpaceChar" { fn(c: &Value) -> Result<bool> { test(c, |c| c.general_category_group() == GeneralCategoryGroup::Separator) } }
+    "isSpaceChar" {
+        fn(c: &Value) -> Result<bool> {
+            test(c, |c| c.general_category_group() == GeneralCategoryGroup::Separator)
+        }
+    }
     "isISOControl" { fn(c: &Value) -> Result<bool> { test(c, char::is_control) } }
     "isSurrogate" { fn(c: i32) -> bool { (0xd800..0xe000).contains(&c) } }
     "isHighSurrogate" { fn(c: i32) -> bool { (0xd800..0xdc00).contains(&c) } }
@@ -104,10 +112,18 @@ builtins! { pub static CHARACTER in "java.lang.Character";
     "getNumericValue" { fn(c: &Value) -> Result<i32> { digit(c, 36) } }
     "forDigit" {
         fn(digit: i32, radix: i32) -> u16 {
-            (2..=36).contains(&radix).then(|| char::from_digit(digit as u32, radix as u32)).flatten().map_or(0, |c| c as u16)
+            (2..=36)
+                .contains(&radix)
+                .then(|| char::from_digit(digit as u32, radix as u32))
+                .flatten()
+                .map_or(0, |c| c as u16)
         }
     }
-    "codePointAt" { fn(text: &Value, index: i32) -> Result<i32> { crate::string::code_point_at(&text.char_sequence()?, index) } }
+    "codePointAt" {
+        fn(text: &Value, index: i32) -> Result<i32> {
+            crate::string::code_point_at(&text.char_sequence()?, index)
+        }
+    }
     ".charValue" { fn(this: Value) -> Value { this } }
 }
 

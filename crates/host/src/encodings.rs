@@ -66,19 +66,34 @@ builtins! { pub static BASE64_CODECS in "java.util.Base64";
 }
 
 builtins! { pub static ENCODING in "java.util.Base64$Encoder";
-    ".withoutPadding" { fn(this: &Value) -> Result<Ref<Codec>> { Ok(Ref::new(Codec { pads: false, ..codec(this)? })) } }
-    ".encodeToString" { fn(this: &Value, bytes: &Value) -> Result<String> { Ok(engine(this)?.encode(array::to_bytes(bytes)?)) } }
-    ".encode" { fn(this: &Value, bytes: &Value) -> Result<Value> { Ok(array::from_bytes(engine(this)?.encode(array::to_bytes(bytes)?).as_bytes())) } }
+    ".withoutPadding" {
+        fn(this: &Value) -> Result<Ref<Codec>> { Ok(Ref::new(Codec { pads: false, ..codec(this)? })) }
+    }
+    ".encodeToString" {
+        fn(this: &Value, bytes: &Value) -> Result<String> {
+            Ok(engine(this)?.encode(array::to_bytes(bytes)?))
+        }
+    }
+    ".encode" {
+        fn(this: &Value, bytes: &Value) -> Result<Value> {
+            Ok(array::from_bytes(engine(this)?.encode(array::to_bytes(bytes)?).as_bytes()))
+        }
+    }
 }
 
 builtins! { pub static DECODING in "java.util.Base64$Decoder";
     ".decode" {
         fn(this: &Value, encoded: &Value) -> Result<Value> {
-            let encoded = encoded.as_str().map_or_else(|| array::to_bytes(encoded), |text| Ok(text.into()))?;
-            engine(this)?.decode(encoded).map(|bytes| array::from_bytes(&bytes)).map_err(|error| match error {
-                base64::DecodeError::InvalidByte(_, byte) => throw!(ILLEGAL_ARGUMENT_EXCEPTION, "Illegal base64 character {byte:x}"),
-                _ => throw!(ILLEGAL_ARGUMENT_EXCEPTION, "Last unit does not have enough valid bits"),
-            })
+            let encoded =
+                encoded.as_str().map_or_else(|| array::to_bytes(encoded), |text| Ok(text.into()))?;
+            engine(this)?.decode(encoded).map(|bytes| array::from_bytes(&bytes)).map_err(
+                |error| match error {
+                    base64::DecodeError::InvalidByte(_, byte) => {
+                        throw!(ILLEGAL_ARGUMENT_EXCEPTION, "Illegal base64 character {byte:x}")
+                    }
+                    _ => throw!(ILLEGAL_ARGUMENT_EXCEPTION, "Last unit does not have enough valid bits"),
+                },
+            )
         }
     }
 }
@@ -94,9 +109,15 @@ builtins! { pub static HEX in "java.util.HexFormat";
     }
     ".parseHex" {
         fn(this: &Value, text: &str) -> Result<Value> {
-            let digit = |c: char| c.to_digit(16).ok_or_else(|| throw!(NUMBER_FORMAT_EXCEPTION, "not a hexadecimal digit: \"{c}\" = {}", c as u32));
+            let digit = |c: char| {
+                c.to_digit(16).ok_or_else(|| {
+                    throw!(NUMBER_FORMAT_EXCEPTION, "not a hexadecimal digit: \"{c}\" = {}", c as u32)
+                })
+            };
             match text.chars().map(digit).collect::<Result<Vec<_>>>()?.as_chunks() {
-                (pairs, []) => Ok(array::from_bytes(&pairs.iter().map(|[high, low]| (high * 16 + low) as u8).collect::<Vec<_>>())),
+                (pairs, []) => Ok(array::from_bytes(
+                    &pairs.iter().map(|[high, low]| (high * 16 + low) as u8).collect::<Vec<_>>(),
+                )),
                 _ => Err(throw!(ILLEGAL_ARGUMENT_EXCEPTION, "string length not even: {}", text.len())),
             }
         }
@@ -142,7 +163,12 @@ builtins! { pub static DIGESTS in "java.security.MessageDigest";
                 "SHA256" => Box::new(sha2::Sha256::new()),
                 "SHA384" => Box::new(sha2::Sha384::new()),
                 "SHA512" => Box::new(sha2::Sha512::new()),
-                _ => return Err(throw_new(&NO_SUCH_ALGORITHM_EXCEPTION, format!("{algorithm} MessageDigest not available").into())),
+                _ => {
+                    return Err(throw_new(
+                        &NO_SUCH_ALGORITHM_EXCEPTION,
+                        format!("{algorithm} MessageDigest not available").into(),
+                    ));
+                }
             };
             Ok(Ref::new(Hasher { algorithm: algorithm.into(), state: Mutex::new(state) }))
         }
@@ -151,15 +177,20 @@ builtins! { pub static DIGESTS in "java.security.MessageDigest";
         fn(ours: &Value, theirs: &Value) -> Result<bool> {
             // It looks at every byte, so that its time does not show where they differ.
             let (ours, theirs) = (array::to_bytes(ours)?, array::to_bytes(theirs)?);
-            Ok(ours.len() == theirs.len() && ours.iter().zip(&theirs).fold(0, |difference, (x, y)| difference | (x ^ y)) == 0)
+            Ok(ours.len() == theirs.len()
+                && ours.iter().zip(&theirs).fold(0, |difference, (x, y)| difference | (x ^ y)) == 0)
         }
     }
     ".getAlgorithm" { fn(this: &Value) -> Result<String> { Ok(hasher(this)?.algorithm.clone()) } }
-    ".getDigestLength" { fn(this: &Value) -> Result<i32> { Ok(lock(&hasher(this)?.state).output_size() as i32) } }
+    ".getDigestLength" {
+        fn(this: &Value) -> Result<i32> { Ok(lock(&hasher(this)?.state).output_size() as i32) }
+    }
     ".reset" { fn(this: &Value) -> Result<()> { digest(this).map(drop) } }
     ".update" {
         fn(this: &Value, bytes: &Value) -> Result<()> { update(this, bytes) }
-        fn(this: &Value, bytes: &Value, start: i32, count: i32) -> Result<()> { update(this, &crate::io::slice(bytes, start, count)?) }
+        fn(this: &Value, bytes: &Value, start: i32, count: i32) -> Result<()> {
+            update(this, &crate::io::slice(bytes, start, count)?)
+        }
     }
     ".digest" {
         fn(this: &Value) -> Result<Value> { digest(this) }
@@ -168,5 +199,9 @@ builtins! { pub static DIGESTS in "java.security.MessageDigest";
 }
 
 builtins! { pub static NAMED_UUIDS in "java.util.UUID";
-    "nameUUIDFromBytes" { fn(name: &Value) -> Result<Ref<Uuid>> { Ok(Uuid::of_version(3, md5::Md5::digest(array::to_bytes(name)?).into())) } }
+    "nameUUIDFromBytes" {
+        fn(name: &Value) -> Result<Ref<Uuid>> {
+            Ok(Uuid::of_version(3, md5::Md5::digest(array::to_bytes(name)?).into()))
+        }
+    }
 }

@@ -80,7 +80,12 @@ macro_rules! enumeration {
             $($field { fn() -> Result<Value> { $name.named(&$field[1..]) } })+
             "valueOf" { fn(name: &str) -> Result<Value> { $name.named(name) } }
             "values" {
-                fn() -> Result<Value> { clj_runtime::array::from_items(&$class, $name.all().iter().map(|each| Value::clone(each))) }
+                fn() -> Result<Value> {
+                    clj_runtime::array::from_items(
+                        &$class,
+                        $name.all().iter().map(|each| Value::clone(each)),
+                    )
+                }
             }
             $($more)*
         }

@@ -78,7 +78,9 @@ macro_rules! wide_integer_class {
             "toBinaryString" { fn(n: $type) -> String { format!("{n:b}") } }
             "toUnsignedString" { fn(n: $type) -> String { (n as $unsigned).to_string() } }
             "compare" { fn(x: $type, y: $type) -> i32 { x.cmp(&y) as i32 } }
-            "compareUnsigned" { fn(x: $type, y: $type) -> i32 { (x as $unsigned).cmp(&(y as $unsigned)) as i32 } }
+            "compareUnsigned" {
+                fn(x: $type, y: $type) -> i32 { (x as $unsigned).cmp(&(y as $unsigned)) as i32 }
+            }
             "signum" { fn(n: $type) -> i32 { n.signum() as i32 } }
             "max" { fn(x: $type, y: $type) -> $type { x.max(y) } }
             "min" { fn(x: $type, y: $type) -> $type { x.min(y) } }
@@ -86,7 +88,9 @@ macro_rules! wide_integer_class {
             "bitCount" { fn(n: $type) -> i32 { n.count_ones() as i32 } }
             "numberOfLeadingZeros" { fn(n: $type) -> i32 { n.leading_zeros() as i32 } }
             "numberOfTrailingZeros" { fn(n: $type) -> i32 { n.trailing_zeros() as i32 } }
-            "highestOneBit" { fn(n: $type) -> $type { (n as $unsigned).checked_ilog2().map_or(0, |bit| 1 << bit) } }
+            "highestOneBit" {
+                fn(n: $type) -> $type { (n as $unsigned).checked_ilog2().map_or(0, |bit| 1 << bit) }
+            }
             "lowestOneBit" { fn(n: $type) -> $type { n & n.wrapping_neg() } }
             "reverse" { fn(n: $type) -> $type { n.reverse_bits() } }
             "reverseBytes" { fn(n: $type) -> $type { n.swap_bytes() } }

@@ -103,8 +103,12 @@ math! {
     "floorDiv" { fn(x: i64, y: i64) -> Result<i64> { Ok(floor_division(x, y)?.0) } }
     "floorMod" { fn(x: i64, y: i64) -> Result<i64> { Ok(floor_division(x, y)?.1) } }
     "addExact" { fn(x: i64, y: i64) -> Result<i64> { x.checked_add(y).ok_or_else(number::long_overflow) } }
-    "subtractExact" { fn(x: i64, y: i64) -> Result<i64> { x.checked_sub(y).ok_or_else(number::long_overflow) } }
-    "multiplyExact" { fn(x: i64, y: i64) -> Result<i64> { x.checked_mul(y).ok_or_else(number::long_overflow) } }
+    "subtractExact" {
+        fn(x: i64, y: i64) -> Result<i64> { x.checked_sub(y).ok_or_else(number::long_overflow) }
+    }
+    "multiplyExact" {
+        fn(x: i64, y: i64) -> Result<i64> { x.checked_mul(y).ok_or_else(number::long_overflow) }
+    }
     "incrementExact" { fn(x: i64) -> Result<i64> { x.checked_add(1).ok_or_else(number::long_overflow) } }
     "decrementExact" { fn(x: i64) -> Result<i64> { x.checked_sub(1).ok_or_else(number::long_overflow) } }
     "negateExact" { fn(x: i64) -> Result<i64> { x.checked_neg().ok_or_else(number::long_overflow) } }

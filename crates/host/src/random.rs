@@ -135,31 +135,47 @@ builtins! { pub static MEMBERS in "java.util.Random";
         fn() -> Ref<Random> { new_random(&RANDOM, Generator::seeded(fastrand::i64(..))) }
         fn(seed: i64) -> Ref<Random> { new_random(&RANDOM, Generator::seeded(seed)) }
     }
-    ".setSeed" { fn(this: &Value, seed: i64) -> Result<()> { draw(this, |from| Ok(from.seed.map(|_| *from = Generator::seeded(seed)))).map(drop) } }
+    ".setSeed" {
+        fn(this: &Value, seed: i64) -> Result<()> {
+            draw(this, |from| Ok(from.seed.map(|_| *from = Generator::seeded(seed)))).map(drop)
+        }
+    }
     ".nextInt" {
         fn(this: &Value) -> Result<i32> { draw(this, |from| from.bits(32)) }
         fn(this: &Value, bound: i32) -> Result<i32> { below(this, bound) }
         fn(this: &Value, origin: i32, bound: i32) -> Result<i32> {
-            Ok(draw(this, |from| from.between(origin.into(), bound.into(), 32, |from| from.bits(32).map(i64::from)))? as i32)
+            Ok(draw(this, |from| {
+                from.between(origin.into(), bound.into(), 32, |from| from.bits(32).map(i64::from))
+            })? as i32)
         }
     }
     ".nextLong" {
         fn(this: &Value) -> Result<i64> { draw(this, Generator::long) }
-        fn(this: &Value, bound: i64) -> Result<i64> { draw(this, |from| from.between(0, bound, 64, Generator::long)) }
-        fn(this: &Value, origin: i64, bound: i64) -> Result<i64> { draw(this, |from| from.between(origin, bound, 64, Generator::long)) }
+        fn(this: &Value, bound: i64) -> Result<i64> {
+            draw(this, |from| from.between(0, bound, 64, Generator::long))
+        }
+        fn(this: &Value, origin: i64, bound: i64) -> Result<i64> {
+            draw(this, |from| from.between(origin, bound, 64, Generator::long))
+        }
     }
     ".nextDouble" {
         fn(this: &Value) -> Result<f64> { draw(this, Generator::double) }
         fn(this: &Value, bound: f64) -> Result<f64> { Ok(draw(this, Generator::double)? * bound) }
-        fn(this: &Value, origin: f64, bound: f64) -> Result<f64> { Ok(draw(this, Generator::double)? * (bound - origin) + origin) }
+        fn(this: &Value, origin: f64, bound: f64) -> Result<f64> {
+            Ok(draw(this, Generator::double)? * (bound - origin) + origin)
+        }
     }
-    ".nextFloat" { fn(this: &Value) -> Result<f32> { Ok(draw(this, |from| from.bits(24))? as f32 / (1 << 24) as f32) } }
+    ".nextFloat" {
+        fn(this: &Value) -> Result<f32> { Ok(draw(this, |from| from.bits(24))? as f32 / (1 << 24) as f32) }
+    }
     ".nextBoolean" { fn(this: &Value) -> Result<bool> { Ok(draw(this, |from| from.bits(1))? != 0) } }
     ".nextGaussian" { fn(this: &Value) -> Result<f64> { draw(this, Generator::gaussian) } }
     ".nextBytes" {
         fn(this: &Value, bytes: &Value) -> Result<()> {
             let length = array::length(bytes)?;
-            let words: Vec<_> = draw(this, |from| (0..length.div_ceil(4)).map(|_| from.bits(32).map(i32::to_le_bytes)).collect())?;
+            let words: Vec<_> = draw(this, |from| {
+                (0..length.div_ceil(4)).map(|_| from.bits(32).map(i32::to_le_bytes)).collect()
+            })?;
             array::copy(&array::from_bytes(words.as_flattened()), 0, bytes, 0, length)
         }
     }
@@ -170,5 +186,7 @@ builtins! { pub static SECURE in "java.security.SecureRandom";
 }
 
 builtins! { pub static LOCAL in "java.util.concurrent.ThreadLocalRandom";
-    "current" { fn() -> Ref<Random> { new_random(&THREAD_LOCAL_RANDOM, Generator::seeded(fastrand::i64(..))) } }
+    "current" {
+        fn() -> Ref<Random> { new_random(&THREAD_LOCAL_RANDOM, Generator::seeded(fastrand::i64(..))) }
+    }
 }

@@ -41,10 +41,14 @@ builtins! { pub static PATTERN in "java.util.regex.Pattern";
     "-UNICODE_CHARACTER_CLASS" { fn() -> i32 { flag::UNICODE_CHARACTER_CLASS as i32 } }
     "compile" {
         fn(source: &Ref<Str>) -> Result<Ref<Pattern>> { Pattern::new(source.clone(), 0) }
-        fn(source: &Ref<Str>, flags: i32) -> Result<Ref<Pattern>> { Pattern::new(source.clone(), flags as u32) }
+        fn(source: &Ref<Str>, flags: i32) -> Result<Ref<Pattern>> {
+            Pattern::new(source.clone(), flags as u32)
+        }
     }
     "matches" {
-        fn(source: &Ref<Str>, text: &Value) -> Result<bool> { Search::of(Pattern::new(source.clone(), 0)?.as_value(), text)?.matches() }
+        fn(source: &Ref<Str>, text: &Value) -> Result<bool> {
+            Search::of(Pattern::new(source.clone(), 0)?.as_value(), text)?.matches()
+        }
     }
     "quote" { fn(text: &str) -> String { regex::quote(text) } }
     ".pattern" { fn(this: &Value) -> Result<Ref<Str>> { Ok(Pattern::of(this)?.source().clone()) } }
@@ -53,12 +57,18 @@ builtins! { pub static PATTERN in "java.util.regex.Pattern";
         fn(this: &Value, text: &Value) -> Result<Value> { split(Search::of(this, text)?, 0) }
         fn(this: &Value, text: &Value, limit: i32) -> Result<Value> { split(Search::of(this, text)?, limit) }
     }
-    ".matcher" { fn(this: &Value, text: &Value) -> Result<Ref<Matcher>> { Search::of(this, text).map(Matcher::new) } }
+    ".matcher" {
+        fn(this: &Value, text: &Value) -> Result<Ref<Matcher>> { Search::of(this, text).map(Matcher::new) }
+    }
 }
 
 builtins! { pub static MATCHER in "java.util.regex.Matcher";
     "quoteReplacement" { fn(text: &str) -> String { regex::quote_replacement(text) } }
-    ".pattern" { fn(this: &Value) -> Result<Ref<Pattern>> { Matcher::with(this, |search| Ok(search.pattern().clone())) } }
+    ".pattern" {
+        fn(this: &Value) -> Result<Ref<Pattern>> {
+            Matcher::with(this, |search| Ok(search.pattern().clone()))
+        }
+    }
     ".matches" { fn(this: &Value) -> Result<bool> { Matcher::with(this, Search::matches) } }
     ".lookingAt" { fn(this: &Value) -> Result<bool> { Matcher::with(this, Search::looking_at) } }
     ".find" {
@@ -69,7 +79,11 @@ builtins! { pub static MATCHER in "java.util.regex.Matcher";
         fn(this: &Value) -> Result<Value> { reset(this, None) }
         fn(this: &Value, text: &Value) -> Result<Value> { reset(this, Some(text.char_sequence()?)) }
     }
-    ".groupCount" { fn(this: &Value) -> Result<i32> { Matcher::with(this, |search| Ok(search.pattern().group_count() as i32)) } }
+    ".groupCount" {
+        fn(this: &Value) -> Result<i32> {
+            Matcher::with(this, |search| Ok(search.pattern().group_count() as i32))
+        }
+    }
     ".group" {
         fn(this: &Value) -> Result<Value> { Matcher::with(this, |search| search.group(0).map(Value::from)) }
         fn(this: &Value, group: &Value) -> Result<Value> {
@@ -84,16 +98,28 @@ builtins! { pub static MATCHER in "java.util.regex.Matcher";
         fn(this: &Value) -> Result<i32> { bound(this, &Value::int(0), |span| span.end) }
         fn(this: &Value, group: &Value) -> Result<i32> { bound(this, group, |span| span.end) }
     }
-    ".replaceAll" { fn(this: &Value, template: &str) -> Result<Ref<Str>> { Matcher::with(this, |search| search.replace_with(true, template)) } }
-    ".replaceFirst" { fn(this: &Value, template: &str) -> Result<Ref<Str>> { Matcher::with(this, |search| search.replace_with(false, template)) } }
+    ".replaceAll" {
+        fn(this: &Value, template: &str) -> Result<Ref<Str>> {
+            Matcher::with(this, |search| search.replace_with(true, template))
+        }
+    }
+    ".replaceFirst" {
+        fn(this: &Value, template: &str) -> Result<Ref<Str>> {
+            Matcher::with(this, |search| search.replace_with(false, template))
+        }
+    }
     ".appendReplacement" {
         fn(this: &Value, builder: &Value, template: &str) -> Result<Value> {
             let mut text = Text::new();
-            Matcher::with(this, |search| search.append_up_to_match(&mut text).and_then(|()| search.expand(template, &mut text)))?;
+            Matcher::with(this, |search| {
+                search.append_up_to_match(&mut text).and_then(|()| search.expand(template, &mut text))
+            })?;
             append(builder, &text.into()).map(|_| this.clone())
         }
     }
     ".appendTail" {
-        fn(this: &Value, builder: &Value) -> Result<Value> { append(builder, &Matcher::with(this, |search| Ok(search.tail().into()))?) }
+        fn(this: &Value, builder: &Value) -> Result<Value> {
+            append(builder, &Matcher::with(this, |search| Ok(search.tail().into()))?)
+        }
     }
 }

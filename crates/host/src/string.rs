@@ -86,18 +86,30 @@ builtins! { pub static CHAR_SEQUENCE in "java.lang.CharSequence";
     ".length" { fn(this: &Value) -> Result<i32> { Ok(this.to_str()?.len_utf16() as i32) } }
     ".isEmpty" { fn(this: &Value) -> Result<bool> { Ok(this.to_str()?.len_utf16() == 0) } }
     ".charAt" { fn(this: &Value, index: i32) -> Result<u16> { char_at(&this.to_str()?, index) } }
-    ".subSequence" { fn(this: &Value, start: i64, end: i64) -> Result<Ref<Str>> { this.to_str()?.substring(start, end) } }
-    ".chars" { fn(this: &Value) -> Result<Value> { Ok(stream_of(this.to_str()?.units().map(|unit| Value::int(unit.into())))) } }
+    ".subSequence" {
+        fn(this: &Value, start: i64, end: i64) -> Result<Ref<Str>> { this.to_str()?.substring(start, end) }
+    }
+    ".chars" {
+        fn(this: &Value) -> Result<Value> {
+            Ok(stream_of(this.to_str()?.units().map(|unit| Value::int(unit.into()))))
+        }
+    }
     ".codePoints" {
-        fn(this: &Value) -> Result<Value> { Ok(stream_of(this.to_str()?.as_str().chars().map(|c| Value::int(utf16::code_point(c) as i32)))) }
+        fn(this: &Value) -> Result<Value> {
+            Ok(stream_of(this.to_str()?.as_str().chars().map(|c| Value::int(utf16::code_point(c) as i32))))
+        }
     }
     // `String` and `StringBuilder` both have the rest.
     ".substring" {
-        fn(this: &Value, start: i64) -> Result<Ref<Str>> { this.to_str().and_then(|text| text.substring(start, text.len_utf16() as i64)) }
+        fn(this: &Value, start: i64) -> Result<Ref<Str>> {
+            this.to_str().and_then(|text| text.substring(start, text.len_utf16() as i64))
+        }
         fn(this: &Value, start: i64, end: i64) -> Result<Ref<Str>> { this.to_str()?.substring(start, end) }
     }
     ".indexOf" {
-        fn(this: &Value, target: &Value) -> Result<i32> { Ok(index_or_minus_one(this.to_str()?.index_of(needle(target)?.as_str(), 0))) }
+        fn(this: &Value, target: &Value) -> Result<i32> {
+            Ok(index_or_minus_one(this.to_str()?.index_of(needle(target)?.as_str(), 0)))
+        }
         fn(this: &Value, target: &Value, from: i64) -> Result<i32> {
             Ok(index_or_minus_one(this.to_str()?.index_of(needle(target)?.as_str(), from)))
         }
@@ -124,10 +136,16 @@ builtins! { pub static STRING in "java.lang.String";
     "new" {
         fn() -> Ref<Str> { Str::new("") }
         fn(text: &Value) -> Result<Ref<Str>> {
-            if text.as_array().is_some() { of_array(text, Charset::Utf8) } else { Ok(Str::new(text.char_sequence()?.as_str())) }
+            if text.as_array().is_some() {
+                of_array(text, Charset::Utf8)
+            } else {
+                Ok(Str::new(text.char_sequence()?.as_str()))
+            }
         }
         fn(bytes: &Value, encoding: &Value) -> Result<Ref<Str>> { of_array(bytes, charset(encoding)?) }
-        fn(items: &Value, start: i32, count: i32) -> Result<Ref<Str>> { of_array(&slice(items, start, count)?, Charset::Utf8) }
+        fn(items: &Value, start: i32, count: i32) -> Result<Ref<Str>> {
+            of_array(&slice(items, start, count)?, Charset::Utf8)
+        }
         fn(bytes: &Value, start: i32, count: i32, encoding: &Value) -> Result<Ref<Str>> {
             of_array(&slice(bytes, start, count)?, charset(encoding)?)
         }
@@ -151,29 +169,46 @@ builtins! { pub static STRING in "java.lang.String";
     ".lines" { fn(this: &str) -> Result<Value> { lines(&Input::over(&classes::STRING_READER, this)) } }
     ".getBytes" {
         fn(this: &str) -> Value { array::from_bytes(&Charset::Utf8.encode(this)) }
-        fn(this: &str, encoding: &Value) -> Result<Value> { Ok(array::from_bytes(&charset(encoding)?.encode(this))) }
+        fn(this: &str, encoding: &Value) -> Result<Value> {
+            Ok(array::from_bytes(&charset(encoding)?.encode(this)))
+        }
     }
     ".toCharArray" { fn(this: &Ref<Str>) -> Value { array::from_units(&this.units().collect::<Vec<_>>()) } }
     ".getChars" {
         fn(this: &Ref<Str>, start: i64, end: i64, target: &Value, at: i32) -> Result<()> {
             let units: Vec<_> = this.substring(start, end)?.units().collect();
-            array::copy(&array::from_units(&units), 0, target, window(target, at, units.len() as i32)?.start, units.len())
+            array::copy(
+                &array::from_units(&units),
+                0,
+                target,
+                window(target, at, units.len() as i32)?.start,
+                units.len(),
+            )
         }
     }
     ".split" {
         fn(this: &Ref<Str>, regex: &Ref<Str>) -> Result<Value> { split(search(this, regex)?, 0) }
-        fn(this: &Ref<Str>, regex: &Ref<Str>, limit: i32) -> Result<Value> { split(search(this, regex)?, limit) }
+        fn(this: &Ref<Str>, regex: &Ref<Str>, limit: i32) -> Result<Value> {
+            split(search(this, regex)?, limit)
+        }
     }
-    ".contains" { fn(this: &Ref<Str>, part: &Value) -> Result<bool> { Ok(this.index_of(part.char_sequence()?.as_str(), 0).is_some()) } }
+    ".contains" {
+        fn(this: &Ref<Str>, part: &Value) -> Result<bool> {
+            Ok(this.index_of(part.char_sequence()?.as_str(), 0).is_some())
+        }
+    }
     ".startsWith" {
         fn(this: &Ref<Str>, prefix: &str) -> bool { this.starts_with(prefix) }
-        fn(this: &Ref<Str>, prefix: &str, at: i64) -> bool { usize::try_from(at).is_ok_and(|at| this.has_at(prefix, at)) }
+        fn(this: &Ref<Str>, prefix: &str, at: i64) -> bool {
+            usize::try_from(at).is_ok_and(|at| this.has_at(prefix, at))
+        }
     }
     ".endsWith" { fn(this: &Ref<Str>, suffix: &str) -> bool { this.ends_with(suffix) } }
     ".concat" { fn(this: &Ref<Str>, more: &str) -> Result<Ref<Str>> { this.clone().append(more) } }
     ".repeat" {
         fn(this: &str, count: i32) -> Result<Text> {
-            let count = usize::try_from(count).map_err(|_| throw!(ILLEGAL_ARGUMENT_EXCEPTION, "count is negative: {count}"))?;
+            let count = usize::try_from(count)
+                .map_err(|_| throw!(ILLEGAL_ARGUMENT_EXCEPTION, "count is negative: {count}"))?;
             check_capacity(this.len() * count)?;
             Ok(std::iter::repeat_n(this, count).collect())
         }
@@ -184,10 +219,14 @@ builtins! { pub static STRING in "java.lang.String";
         }
     }
     ".replaceAll" {
-        fn(this: &Ref<Str>, regex: &Ref<Str>, template: &str) -> Result<Ref<Str>> { search(this, regex)?.replace_with(true, template) }
+        fn(this: &Ref<Str>, regex: &Ref<Str>, template: &str) -> Result<Ref<Str>> {
+            search(this, regex)?.replace_with(true, template)
+        }
     }
     ".replaceFirst" {
-        fn(this: &Ref<Str>, regex: &Ref<Str>, template: &str) -> Result<Ref<Str>> { search(this, regex)?.replace_with(false, template) }
+        fn(this: &Ref<Str>, regex: &Ref<Str>, template: &str) -> Result<Ref<Str>> {
+            search(this, regex)?.replace_with(false, template)
+        }
     }
     ".matches" { fn(this: &Ref<Str>, regex: &Ref<Str>) -> Result<bool> { search(this, regex)?.matches() } }
     ".trim" { fn(this: &str) -> Value { this.trim_matches(|c| c <= ' ').into() } }
@@ -204,16 +243,26 @@ builtins! { pub static STRING in "java.lang.String";
         fn(this: &str, locale: &Value) -> String { this.to_lowercase() }
     }
     ".equalsIgnoreCase" {
-        fn(this: &str, other: &Value) -> bool { other.as_str().is_some_and(|other| compare_ignoring_case(this, other) == 0) }
+        fn(this: &str, other: &Value) -> bool {
+            other.as_str().is_some_and(|other| compare_ignoring_case(this, other) == 0)
+        }
     }
     "-CASE_INSENSITIVE_ORDER" {
         fn() -> Value {
             clj_runtime::function::from_fn(Value::NIL, |_, args| match args {
-                [a, b] => Ok(Value::int(compare_ignoring_case(a.char_sequence()?.as_str(), b.char_sequence()?.as_str()))),
-                _ => Err(clj_runtime::function::arity_error(args.len(), "java.lang.String/CASE_INSENSITIVE_ORDER")),
+                [a, b] => Ok(Value::int(compare_ignoring_case(
+                    a.char_sequence()?.as_str(),
+                    b.char_sequence()?.as_str(),
+                ))),
+                _ => Err(clj_runtime::function::arity_error(
+                    args.len(),
+                    "java.lang.String/CASE_INSENSITIVE_ORDER",
+                )),
             })
         }
     }
     ".compareToIgnoreCase" { fn(this: &str, other: &str) -> i32 { compare_ignoring_case(this, other) } }
-    ".contentEquals" { fn(this: &str, other: &Value) -> Result<bool> { Ok(other.char_sequence()?.as_str() == this) } }
+    ".contentEquals" {
+        fn(this: &str, other: &Value) -> Result<bool> { Ok(other.char_sequence()?.as_str() == this) }
+    }
 }

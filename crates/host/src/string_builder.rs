@@ -106,7 +106,11 @@ builtins! { pub static STRING_BUILDER in "java.lang.StringBuilder";
     }
     ".length" { fn(this: &Value) -> Result<i32> { read(this, |units| Ok(units.len() as i32)) } }
     ".isEmpty" { fn(this: &Value) -> Result<bool> { read(this, |units| Ok(units.is_empty())) } }
-    ".charAt" { fn(this: &Value, index: i64) -> Result<u16> { read(this, |units| Ok(units[check_index(index, units)?])) } }
+    ".charAt" {
+        fn(this: &Value, index: i64) -> Result<u16> {
+            read(this, |units| Ok(units[check_index(index, units)?]))
+        }
+    }
     ".append" {
         fn(this: &Value, value: &Value) -> Result<Value> { append(this, value) }
         fn(this: &Value, text: &Value, start: i64, end: i64) -> Result<Value> {
@@ -114,14 +118,24 @@ builtins! { pub static STRING_BUILDER in "java.lang.StringBuilder";
             append(this, text_or_chars(text)?.substring(start, end)?.as_value())
         }
     }
-    ".appendCodePoint" { fn(this: &Value, code: i64) -> Result<Value> { append(this, character::string_of(code)?.as_value()) } }
+    ".appendCodePoint" {
+        fn(this: &Value, code: i64) -> Result<Value> { append(this, character::string_of(code)?.as_value()) }
+    }
     ".insert" {
         fn(this: &Value, at: i64, value: &Value) -> Result<Value> {
-            splice(this, value, |length| check_range(at, length as i64, length).map(|tail| tail.start..tail.start))
+            splice(this, value, |length| {
+                check_range(at, length as i64, length).map(|tail| tail.start..tail.start)
+            })
         }
     }
-    ".replace" { fn(this: &Value, start: i64, end: i64, text: &Value) -> Result<Value> { replace(this, start, end, text) } }
-    ".delete" { fn(this: &Value, start: i64, end: i64) -> Result<Value> { replace(this, start, end, &"".into()) } }
+    ".replace" {
+        fn(this: &Value, start: i64, end: i64, text: &Value) -> Result<Value> {
+            replace(this, start, end, text)
+        }
+    }
+    ".delete" {
+        fn(this: &Value, start: i64, end: i64) -> Result<Value> { replace(this, start, end, &"".into()) }
+    }
     ".deleteCharAt" {
         fn(this: &Value, index: i64) -> Result<Value> {
             edit(this, |units| check_index(index, units).map(|index| units.remove(index)).map(drop))
@@ -135,8 +149,10 @@ builtins! { pub static STRING_BUILDER in "java.lang.StringBuilder";
     }
     ".setLength" {
         fn(this: &Value, length: i32) -> Result<()> {
-            let negative = |_| throw!(STRING_INDEX_OUT_OF_BOUNDS_EXCEPTION, "String index out of range: {length}");
-            edit(this, |units| length.try_into().map(|length| units.resize(length, 0)).map_err(negative)).map(drop)
+            let negative =
+                |_| throw!(STRING_INDEX_OUT_OF_BOUNDS_EXCEPTION, "String index out of range: {length}");
+            edit(this, |units| length.try_into().map(|length| units.resize(length, 0)).map_err(negative))
+                .map(drop)
         }
     }
     ".reverse" {

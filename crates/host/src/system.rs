@@ -62,8 +62,12 @@ builtins! { pub static SYSTEM in "java.lang.System";
     "getProperties" { fn() -> Result<Value> { string_map(lock(&PROPERTIES).clone()) } }
     "getProperty" {
         fn(name: &str) -> Option<String> { lock(&PROPERTIES).get(name).cloned() }
-        fn(name: &str, default: Value) -> Value { lock(&PROPERTIES).get(name).map_or(default, |value| value.as_str().into()) }
+        fn(name: &str, default: Value) -> Value {
+            lock(&PROPERTIES).get(name).map_or(default, |value| value.as_str().into())
+        }
     }
-    "setProperty" { fn(name: &str, value: &str) -> Option<String> { lock(&PROPERTIES).insert(name.into(), value.into()) } }
+    "setProperty" {
+        fn(name: &str, value: &str) -> Option<String> { lock(&PROPERTIES).insert(name.into(), value.into()) }
+    }
     "clearProperty" { fn(name: &str) -> Option<String> { lock(&PROPERTIES).remove(name) } }
 }

@@ -99,11 +99,25 @@ macro_rules! atomic_class {
             ".get" { fn(this: &Value) -> Result<Value> { load(this) } }
             ".set" { fn(this: &Value, new: Value) -> Result<()> { swap(this, new).map(drop) } }
             ".getAndSet" { fn(this: &Value, new: Value) -> Result<Value> { swap(this, new) } }
-            ".compareAndSet" { fn(this: &Value, expected: &Value, new: Value) -> Result<bool> { compare_and_set(this, expected, new) } }
-            ".getAndUpdate" { fn(this: &Value, f: &Value) -> Result<Value> { update(this, $method, f, None).map(|[old, _]| old) } }
-            ".updateAndGet" { fn(this: &Value, f: &Value) -> Result<Value> { update(this, $method, f, None).map(|[_, new]| new) } }
+            ".compareAndSet" {
+                fn(this: &Value, expected: &Value, new: Value) -> Result<bool> {
+                    compare_and_set(this, expected, new)
+                }
+            }
+            ".getAndUpdate" {
+                fn(this: &Value, f: &Value) -> Result<Value> {
+                    update(this, $method, f, None).map(|[old, _]| old)
+                }
+            }
+            ".updateAndGet" {
+                fn(this: &Value, f: &Value) -> Result<Value> {
+                    update(this, $method, f, None).map(|[_, new]| new)
+                }
+            }
             ".accumulateAndGet" {
-                fn(this: &Value, x: &Value, f: &Value) -> Result<Value> { update(this, $method, f, Some(x)).map(|[_, new]| new) }
+                fn(this: &Value, x: &Value, f: &Value) -> Result<Value> {
+                    update(this, $method, f, Some(x)).map(|[_, new]| new)
+                }
             }
             $($more)*
         }

@@ -96,13 +96,16 @@ builtins! { pub static SERVICE in "java.util.concurrent.ThreadPoolExecutor";
     ".submit" { fn(this: &Value, task: Value) -> Result<Ref<Future>> { submit(this, future_of(task)?) } }
     ".invokeAll" {
         fn(this: &Value, tasks: Value) -> Result<Value> {
-            let futures = tasks.into_items().map(|task| submit(this, future_of(task?)?)).collect::<Result<Vec<_>>>()?;
+            let futures =
+                tasks.into_items().map(|task| submit(this, future_of(task?)?)).collect::<Result<Vec<_>>>()?;
             futures.iter().try_for_each(|future| future.wait(Deadline::NEVER).map(drop))?;
             Ok(vector::from_iter(futures.into_iter().map(Value::from)))
         }
     }
     ".schedule" {
-        fn(this: &Value, task: Value, delay: i64, unit: &Value) -> Result<Ref<Future>> { schedule(this, future_of(task)?, deadline(delay, unit)?) }
+        fn(this: &Value, task: Value, delay: i64, unit: &Value) -> Result<Ref<Future>> {
+            schedule(this, future_of(task)?, deadline(delay, unit)?)
+        }
     }
     ".scheduleAtFixedRate" {
         fn(this: &Value, task: Value, delay: i64, period: i64, unit: &Value) -> Result<Ref<Future>> {
@@ -117,13 +120,23 @@ builtins! { pub static SERVICE in "java.util.concurrent.ThreadPoolExecutor";
         }
     }
     ".shutdown" { fn(this: &Value) -> Result<()> { executor(this).map(|pool| pool.shut_down()) } }
-    ".shutdownNow" { fn(this: &Value) -> Result<Value> { Ok(vector::from_iter(executor(this)?.shut_down_now())) } }
+    ".shutdownNow" {
+        fn(this: &Value) -> Result<Value> { Ok(vector::from_iter(executor(this)?.shut_down_now())) }
+    }
     ".close" {
-        fn(this: &Value) -> Result<()> { executor(this).inspect(|pool| pool.shut_down())?.await_termination(Deadline::NEVER).map(drop) }
+        fn(this: &Value) -> Result<()> {
+            executor(this).inspect(|pool| pool.shut_down())?.await_termination(Deadline::NEVER).map(drop)
+        }
     }
     ".isShutdown" { fn(this: &Value) -> Result<bool> { Ok(executor(this)?.is_shut_down()) } }
-    ".isTerminated" { fn(this: &Value) -> Result<bool> { executor(this)?.await_termination(Deadline::after_nanos(0)) } }
-    ".awaitTermination" { fn(this: &Value, time: i64, unit: &Value) -> Result<bool> { executor(this)?.await_termination(deadline(time, unit)?) } }
+    ".isTerminated" {
+        fn(this: &Value) -> Result<bool> { executor(this)?.await_termination(Deadline::after_nanos(0)) }
+    }
+    ".awaitTermination" {
+        fn(this: &Value, time: i64, unit: &Value) -> Result<bool> {
+            executor(this)?.await_termination(deadline(time, unit)?)
+        }
+    }
 }
 
 builtins! { pub static FUTURE in "java.util.concurrent.Future";
@@ -133,7 +146,9 @@ builtins! { pub static FUTURE in "java.util.concurrent.Future";
             Future::of(this)?.get(deadline(time, unit)?)?.ok_or_else(|| throw!(TIMEOUT_EXCEPTION))
         }
     }
-    ".cancel" { fn(this: &Value, interrupts: bool) -> Result<bool> { Ok(Future::of(this)?.cancel(interrupts)) } }
+    ".cancel" {
+        fn(this: &Value, interrupts: bool) -> Result<bool> { Ok(Future::of(this)?.cancel(interrupts)) }
+    }
     ".isCancelled" { fn(this: &Value) -> Result<bool> { Ok(Future::of(this)?.is_cancelled()) } }
     ".isDone" { fn(this: &Value) -> Result<bool> { Ok(Future::of(this)?.is_done()) } }
 }

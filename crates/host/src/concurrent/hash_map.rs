@@ -95,41 +95,70 @@ impl Object for ConcurrentMap {
 builtins! { pub static MEMBERS in "java.util.concurrent.ConcurrentHashMap";
     "new" {
         fn() -> Result<Value> { new_map(Value::NIL) }
-        fn(capacity_or_map: Value) -> Result<Value> { new_map(Some(capacity_or_map).filter(|x| !number::is_number(x)).into()) }
-    }
-    ".put" { fn(this: &Value, key: &Value, value: Value) -> Result<Value> { put_if(this, key, present(value)?, |_| true) } }
-    ".putAll" {
-        fn(this: &Value, other: &Value) -> Result<()> {
-            other.entries().try_for_each(|entry| entry.and_then(|(key, value)| put_if(this, &key, present(value)?, |_| true)).map(drop))
+        fn(capacity_or_map: Value) -> Result<Value> {
+            new_map(Some(capacity_or_map).filter(|x| !number::is_number(x)).into())
         }
     }
-    ".putIfAbsent" { fn(this: &Value, key: &Value, value: Value) -> Result<Value> { put_if(this, key, present(value)?, Value::is_nil) } }
+    ".put" {
+        fn(this: &Value, key: &Value, value: Value) -> Result<Value> {
+            put_if(this, key, present(value)?, |_| true)
+        }
+    }
+    ".putAll" {
+        fn(this: &Value, other: &Value) -> Result<()> {
+            other.entries().try_for_each(|entry| {
+                entry.and_then(|(key, value)| put_if(this, &key, present(value)?, |_| true)).map(drop)
+            })
+        }
+    }
+    ".putIfAbsent" {
+        fn(this: &Value, key: &Value, value: Value) -> Result<Value> {
+            put_if(this, key, present(value)?, Value::is_nil)
+        }
+    }
     ".remove" {
         fn(this: &Value, key: &Value) -> Result<Value> { put_if(this, key, Value::NIL, |_| true) }
-        fn(this: &Value, key: &Value, expected: &Value) -> Result<bool> { exchange(this, key, expected, Value::NIL) }
+        fn(this: &Value, key: &Value, expected: &Value) -> Result<bool> {
+            exchange(this, key, expected, Value::NIL)
+        }
     }
     ".replace" {
-        fn(this: &Value, key: &Value, value: Value) -> Result<Value> { put_if(this, key, present(value)?, |old| !old.is_nil()) }
-        fn(this: &Value, key: &Value, expected: &Value, value: Value) -> Result<bool> { exchange(this, key, expected, present(value)?) }
+        fn(this: &Value, key: &Value, value: Value) -> Result<Value> {
+            put_if(this, key, present(value)?, |old| !old.is_nil())
+        }
+        fn(this: &Value, key: &Value, expected: &Value, value: Value) -> Result<bool> {
+            exchange(this, key, expected, present(value)?)
+        }
     }
     ".compute" {
-        fn(this: &Value, key: &Value, f: &Value) -> Result<Value> { computed(this, key, |old| call_as("apply", f, [key.clone(), old.clone()])) }
+        fn(this: &Value, key: &Value, f: &Value) -> Result<Value> {
+            computed(this, key, |old| call_as("apply", f, [key.clone(), old.clone()]))
+        }
     }
     ".computeIfAbsent" {
         fn(this: &Value, key: &Value, f: &Value) -> Result<Value> {
-            let fill = |old: &Value| old.clone().non_nil().map_or_else(|| call_as("apply", f, [key.clone()]), Ok);
+            let fill =
+                |old: &Value| old.clone().non_nil().map_or_else(|| call_as("apply", f, [key.clone()]), Ok);
             look_up(this, key)?.map_or_else(|| computed(this, key, fill), Ok)
         }
     }
     ".computeIfPresent" {
         fn(this: &Value, key: &Value, f: &Value) -> Result<Value> {
-            computed(this, key, |old| if old.is_nil() { Ok(Value::NIL) } else { call_as("apply", f, [key.clone(), old.clone()]) })
+            computed(this, key, |old| {
+                if old.is_nil() { Ok(Value::NIL) } else { call_as("apply", f, [key.clone(), old.clone()]) }
+            })
         }
     }
     ".merge" {
         fn(this: &Value, key: &Value, value: Value, f: &Value) -> Result<Value> {
-            computed(this, key, |old| if old.is_nil() { present(value) } else { call_as("apply", f, [old.clone(), value]) })
+            computed(this, key, |old| {
+                if old.is_nil() { present(value) } else { call_as("apply", f, [old.clone(), value]) }
+            })
         }
     }
-    ".clear" { fn(this: &Value) -> Result<()> { monitor::holding(this, || cell(this).map(|cell| cell.set(map::empty_hash_map()))) } }
+    ".clear" {
+        fn(this: &Value) -> Result<()> {
+            monitor::holding(this, || cell(this).map(|cell| cell.set(map::empty_hash_map())))
+        }
+    }
 }

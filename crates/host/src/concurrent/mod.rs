@@ -59,6 +59,14 @@ enumeration! { TIME_UNITS = TIME_UNIT, TIME_UNIT_MEMBERS in "java.util.concurren
     ".toMillis" { fn(this: &Value, amount: i64) -> Result<i64> { convert(amount, this, 1_000_000) } }
     ".toSeconds" { fn(this: &Value, amount: i64) -> Result<i64> { convert(amount, this, SECOND) } }
     ".toMinutes" { fn(this: &Value, amount: i64) -> Result<i64> { convert(amount, this, 60 * SECOND) } }
-    ".convert" { fn(this: &Value, amount: i64, unit: &Value) -> Result<i64> { convert(amount, unit, UNIT_NANOS[TIME_UNITS.ordinal(this)?]) } }
-    ".sleep" { fn(this: &Value, amount: i64) -> Result<()> { clj_runtime::concurrent::sleep(deadline(amount, this)?) } }
+    ".convert" {
+        fn(this: &Value, amount: i64, unit: &Value) -> Result<i64> {
+            convert(amount, unit, UNIT_NANOS[TIME_UNITS.ordinal(this)?])
+        }
+    }
+    ".sleep" {
+        fn(this: &Value, amount: i64) -> Result<()> {
+            clj_runtime::concurrent::sleep(deadline(amount, this)?)
+        }
+    }
 }

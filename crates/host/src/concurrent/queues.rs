@@ -110,7 +110,9 @@ builtins! { pub static LINKED in "java.util.concurrent.LinkedBlockingQueue";
 }
 
 builtins! { pub static ARRAY in "java.util.concurrent.ArrayBlockingQueue";
-    "new" { fn(capacity: i32) -> Result<Ref<Queue>> { new_queue(&ARRAY_BLOCKING_QUEUE, capacity, Value::NIL) } }
+    "new" {
+        fn(capacity: i32) -> Result<Ref<Queue>> { new_queue(&ARRAY_BLOCKING_QUEUE, capacity, Value::NIL) }
+    }
 }
 
 builtins! { pub static CONCURRENT in "java.util.concurrent.ConcurrentLinkedQueue";
@@ -123,29 +125,54 @@ builtins! { pub static CONCURRENT in "java.util.concurrent.ConcurrentLinkedQueue
 builtins! { pub static MEMBERS in "java.util.concurrent.BlockingQueue";
     ".offer" {
         fn(this: &Value, item: Value) -> Result<bool> { queue(this)?.offer(item, None) }
-        fn(this: &Value, item: Value, time: i64, unit: &Value) -> Result<bool> { queue(this)?.offer(item, Some(deadline(time, unit)?)) }
+        fn(this: &Value, item: Value, time: i64, unit: &Value) -> Result<bool> {
+            queue(this)?.offer(item, Some(deadline(time, unit)?))
+        }
     }
-    ".put" { fn(this: &Value, item: Value) -> Result<()> { queue(this)?.offer(item, Some(Deadline::NEVER)).map(drop) } }
+    ".put" {
+        fn(this: &Value, item: Value) -> Result<()> {
+            queue(this)?.offer(item, Some(Deadline::NEVER)).map(drop)
+        }
+    }
     ".add" {
         fn(this: &Value, item: Value) -> Result<bool> {
-            queue(this)?.offer(item, None)?.then_some(true).ok_or_else(|| throw!(ILLEGAL_STATE_EXCEPTION, "Queue full"))
+            queue(this)?
+                .offer(item, None)?
+                .then_some(true)
+                .ok_or_else(|| throw!(ILLEGAL_STATE_EXCEPTION, "Queue full"))
         }
     }
     ".poll" {
         fn(this: &Value) -> Result<Option<Value>> { queue(this)?.poll(None) }
-        fn(this: &Value, time: i64, unit: &Value) -> Result<Option<Value>> { queue(this)?.poll(Some(deadline(time, unit)?)) }
+        fn(this: &Value, time: i64, unit: &Value) -> Result<Option<Value>> {
+            queue(this)?.poll(Some(deadline(time, unit)?))
+        }
     }
     ".take" { fn(this: &Value) -> Result<Option<Value>> { queue(this)?.poll(Some(Deadline::NEVER)) } }
-    ".remove" { fn(this: &Value) -> Result<Value> { queue(this)?.poll(None)?.ok_or_else(|| throw!(NO_SUCH_ELEMENT_EXCEPTION)) } }
-    ".peek" { fn(this: &Value) -> Result<Option<Value>> { Ok(queue(this)?.items.with(|items| items.front().cloned()).map(Shared::into_inner)) } }
+    ".remove" {
+        fn(this: &Value) -> Result<Value> {
+            queue(this)?.poll(None)?.ok_or_else(|| throw!(NO_SUCH_ELEMENT_EXCEPTION))
+        }
+    }
+    ".peek" {
+        fn(this: &Value) -> Result<Option<Value>> {
+            Ok(queue(this)?.items.with(|items| items.front().cloned()).map(Shared::into_inner))
+        }
+    }
     ".size" { fn(this: &Value) -> Result<i32> { Ok(queue(this)?.len() as i32) } }
     ".isEmpty" { fn(this: &Value) -> Result<bool> { Ok(queue(this)?.len() == 0) } }
-    ".remainingCapacity" { fn(this: &Value) -> Result<i32> { queue(this).map(|queue| (queue.capacity - queue.len()) as i32) } }
-    ".clear" { fn(this: &Value) -> Result<()> { queue(this).map(|queue| queue.items.update(VecDeque::clear)) } }
+    ".remainingCapacity" {
+        fn(this: &Value) -> Result<i32> { queue(this).map(|queue| (queue.capacity - queue.len()) as i32) }
+    }
+    ".clear" {
+        fn(this: &Value) -> Result<()> { queue(this).map(|queue| queue.items.update(VecDeque::clear)) }
+    }
     ".drainTo" {
         fn(this: &Value, target: &Value) -> Result<i32> {
             let (drained, add) = (queue(this)?.items.update(std::mem::take), MethodSite::new("add"));
-            drained.iter().try_for_each(|item| add.as_value().call([target.clone(), Value::clone(item)]).map(drop))?;
+            drained
+                .iter()
+                .try_for_each(|item| add.as_value().call([target.clone(), Value::clone(item)]).map(drop))?;
             Ok(drained.len() as i32)
         }
     }

@@ -47,11 +47,19 @@ fn release(this: &Value, permits: i32) -> Result<()> {
 builtins! { pub static LATCH in "java.util.concurrent.CountDownLatch";
     "new" {
         fn(count: i32) -> Result<Ref<Gate>> {
-            if count < 0 { Err(throw!(ILLEGAL_ARGUMENT_EXCEPTION, "count < 0")) } else { Ok(new_gate(&COUNT_DOWN_LATCH, count, count)) }
+            if count < 0 {
+                Err(throw!(ILLEGAL_ARGUMENT_EXCEPTION, "count < 0"))
+            } else {
+                Ok(new_gate(&COUNT_DOWN_LATCH, count, count))
+            }
         }
     }
     ".getCount" { fn(this: &Value) -> Result<i64> { Ok(gate(this)?.count.with(|left| *left)) } }
-    ".countDown" { fn(this: &Value) -> Result<()> { gate(this).map(|gate| gate.count.update(|left| *left = (*left - 1).max(0))) } }
+    ".countDown" {
+        fn(this: &Value) -> Result<()> {
+            gate(this).map(|gate| gate.count.update(|left| *left = (*left - 1).max(0)))
+        }
+    }
     ".await" {
         fn(this: &Value) -> Result<()> { await_zero(this, Deadline::NEVER).map(drop) }
         fn(this: &Value, time: i64, unit: &Value) -> Result<bool> { await_zero(this, deadline(time, unit)?) }
@@ -60,7 +68,9 @@ builtins! { pub static LATCH in "java.util.concurrent.CountDownLatch";
 
 builtins! { pub static PERMITS in "java.util.concurrent.Semaphore";
     "new" { fn(permits: i32) -> Ref<Gate> { new_gate(&SEMAPHORE, permits, permits) } }
-    ".availablePermits" { fn(this: &Value) -> Result<i32> { Ok(gate(this)?.count.with(|free| *free as i32)) } }
+    ".availablePermits" {
+        fn(this: &Value) -> Result<i32> { Ok(gate(this)?.count.with(|free| *free as i32)) }
+    }
     ".acquire" {
         fn(this: &Value) -> Result<()> { acquire(this, 1, Deadline::NEVER).map(drop) }
         fn(this: &Value, permits: i32) -> Result<()> { acquire(this, permits, Deadline::NEVER).map(drop) }
@@ -79,7 +89,11 @@ builtins! { pub static PERMITS in "java.util.concurrent.Semaphore";
 builtins! { pub static BARRIER in "java.util.concurrent.CyclicBarrier";
     "new" {
         fn(parties: i32) -> Result<Ref<Gate>> {
-            if parties <= 0 { Err(throw!(ILLEGAL_ARGUMENT_EXCEPTION)) } else { Ok(new_gate(&CYCLIC_BARRIER, parties, 0)) }
+            if parties <= 0 {
+                Err(throw!(ILLEGAL_ARGUMENT_EXCEPTION))
+            } else {
+                Ok(new_gate(&CYCLIC_BARRIER, parties, 0))
+            }
         }
     }
     ".getParties" { fn(this: &Value) -> Result<i32> { Ok(gate(this)?.size as i32) } }
@@ -98,7 +112,9 @@ builtins! { pub static LOCK in "java.util.concurrent.locks.ReentrantLock";
     ".lock" { fn(this: &Value) -> Result<()> { monitor::enter(this, Deadline::NEVER).map(drop) } }
     ".tryLock" {
         fn(this: &Value) -> Result<bool> { monitor::enter(this, Deadline::after_nanos(0)) }
-        fn(this: &Value, time: i64, unit: &Value) -> Result<bool> { monitor::enter(this, deadline(time, unit)?) }
+        fn(this: &Value, time: i64, unit: &Value) -> Result<bool> {
+            monitor::enter(this, deadline(time, unit)?)
+        }
     }
     ".unlock" { fn(this: &Value) -> Result<()> { monitor::exit(this) } }
     ".isHeldByCurrentThread" { fn(this: &Value) -> bool { monitor::is_held(this) } }

@@ -44,7 +44,9 @@ builtins! { pub static THREAD in "java.lang.Thread";
         fn(time: &Value) -> Result<()> {
             concurrent::sleep(match number::is_number(time) {
                 true => Deadline::after_millis(not_negative(number::to_long(time)?)?),
-                false => Deadline::after_nanos(crate::time::amounts::nanos(time)?.clamp(0, i64::MAX.into()) as i64),
+                false => {
+                    Deadline::after_nanos(crate::time::amounts::nanos(time)?.clamp(0, i64::MAX.into()) as i64)
+                }
             })
         }
     }
@@ -65,16 +67,24 @@ builtins! { pub static THREAD in "java.lang.Thread";
     ".getId" { fn(this: &Value) -> Result<i64> { Ok(thread(this)?.id) } }
     ".threadId" { fn(this: &Value) -> Result<i64> { Ok(thread(this)?.id) } }
     ".getName" { fn(this: &Value) -> Result<String> { Ok(thread(this)?.name.get()) } }
-    ".setName" { fn(this: &Value, name: &str) -> Result<()> { thread(this).map(|thread| thread.name.set(name.into())) } }
+    ".setName" {
+        fn(this: &Value, name: &str) -> Result<()> { thread(this).map(|thread| thread.name.set(name.into())) }
+    }
     ".isDaemon" { fn(this: &Value) -> Result<bool> { Ok(thread(this)?.is_daemon.load(Relaxed)) } }
     ".setDaemon" {
         fn(this: &Value, is_daemon: bool) -> Result<()> {
             let thread = Some(thread(this)?).filter(|thread| thread.state() != "RUNNABLE");
-            thread.map(|thread| thread.is_daemon.store(is_daemon, Relaxed)).ok_or_else(|| throw!(ILLEGAL_THREAD_STATE_EXCEPTION))
+            thread
+                .map(|thread| thread.is_daemon.store(is_daemon, Relaxed))
+                .ok_or_else(|| throw!(ILLEGAL_THREAD_STATE_EXCEPTION))
         }
     }
     ".getUncaughtExceptionHandler" { fn(this: &Value) -> Result<Value> { Ok(thread(this)?.handler.get()) } }
-    ".setUncaughtExceptionHandler" { fn(this: &Value, handler: Value) -> Result<()> { thread(this).map(|thread| thread.handler.set(handler)) } }
+    ".setUncaughtExceptionHandler" {
+        fn(this: &Value, handler: Value) -> Result<()> {
+            thread(this).map(|thread| thread.handler.set(handler))
+        }
+    }
 }
 
 enumeration! { STATES = THREAD_STATE, STATE in "java.lang.Thread$State"
@@ -149,5 +159,9 @@ builtins! { pub static LOCAL in "java.lang.ThreadLocal";
     "withInitial" { fn(supplier: Value) -> Ref<ThreadLocal> { new_local(supplier) } }
     ".get" { fn(this: &Value) -> Result<Value> { local(this)?.load() } }
     ".set" { fn(this: &Value, value: Value) -> Result<()> { local(this).map(|local| local.store(value)) } }
-    ".remove" { fn(this: &Value) -> Result<()> { local(this).map(|local| drop(LOCALS.with_borrow_mut(|locals| locals.remove(&local.key)))) } }
+    ".remove" {
+        fn(this: &Value) -> Result<()> {
+            local(this).map(|local| drop(LOCALS.with_borrow_mut(|locals| locals.remove(&local.key))))
+        }
+    }
 }

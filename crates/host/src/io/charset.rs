@@ -49,7 +49,11 @@ builtins! { pub static MEMBERS in "java.nio.charset.Charset";
     "defaultCharset" { fn() -> Value { object(Charset::Utf8) } }
     "isSupported" { fn(name: &str) -> bool { Charset::named(name).is_some() } }
     "forName" {
-        fn(name: &str) -> Result<Value> { Charset::named(name).map(object).ok_or_else(|| throw_new(&UNSUPPORTED_CHARSET_EXCEPTION, name.into())) }
+        fn(name: &str) -> Result<Value> {
+            Charset::named(name)
+                .map(object)
+                .ok_or_else(|| throw_new(&UNSUPPORTED_CHARSET_EXCEPTION, name.into()))
+        }
     }
     ".name" { fn(this: &Value) -> Result<Value> { Ok(charset(this)?.name().into()) } }
 }

@@ -174,12 +174,18 @@ builtins! { pub static MEMBERS in "java.io.File";
     "-pathSeparator" { fn() -> Value { ":".into() } }
     "-pathSeparatorChar" { fn() -> u16 { b':'.into() } }
     "new" {
-        fn(name: &Value) -> Result<Value> { Ok(new_file(&uri::file_path(name).map_or_else(|| path(name).map(String::from), Ok)?)) }
-        fn(directory: &Value, name: &str) -> Result<Value> { Ok(if directory.is_nil() { new_file(name) } else { child(path(directory)?, name) }) }
+        fn(name: &Value) -> Result<Value> {
+            Ok(new_file(&uri::file_path(name).map_or_else(|| path(name).map(String::from), Ok)?))
+        }
+        fn(directory: &Value, name: &str) -> Result<Value> {
+            Ok(if directory.is_nil() { new_file(name) } else { child(path(directory)?, name) })
+        }
     }
     "createTempFile" {
         fn(prefix: &str, suffix: &Value) -> Result<Value> { create_temporary(prefix, suffix, &Value::NIL) }
-        fn(prefix: &str, suffix: &Value, directory: &Value) -> Result<Value> { create_temporary(prefix, suffix, directory) }
+        fn(prefix: &str, suffix: &Value, directory: &Value) -> Result<Value> {
+            create_temporary(prefix, suffix, directory)
+        }
     }
     ".getPath" { fn(this: &Value) -> Result<Ref<Str>> { this.to_str() } }
     ".getName" { fn(this: &Value) -> Result<Value> { Ok(path(this)?.rsplit('/').next().into()) } }
@@ -200,23 +206,38 @@ builtins! { pub static MEMBERS in "java.io.File";
     ".exists" { fn(this: &Value) -> Result<bool> { Ok(metadata(this)?.is_some()) } }
     ".isFile" { fn(this: &Value) -> Result<bool> { Ok(on_disk(this)?.is_file()) } }
     ".isDirectory" { fn(this: &Value) -> Result<bool> { Ok(on_disk(this)?.is_dir()) } }
-    ".isHidden" { fn(this: &Value) -> Result<bool> { Ok(path(this)?.rsplit('/').next().is_some_and(|name| name.starts_with('.'))) } }
+    ".isHidden" {
+        fn(this: &Value) -> Result<bool> {
+            Ok(path(this)?.rsplit('/').next().is_some_and(|name| name.starts_with('.')))
+        }
+    }
     ".canRead" { fn(this: &Value) -> Result<bool> { Ok(access(on_disk(this)?, Access::READ_OK).is_ok()) } }
     ".canWrite" { fn(this: &Value) -> Result<bool> { Ok(access(on_disk(this)?, Access::WRITE_OK).is_ok()) } }
     ".canExecute" { fn(this: &Value) -> Result<bool> { Ok(access(on_disk(this)?, Access::EXEC_OK).is_ok()) } }
-    ".setReadable" { fn(this: &Value, is_granted: bool) -> Result<bool> { set_permission(this, 0o400, is_granted) } }
-    ".setWritable" { fn(this: &Value, is_granted: bool) -> Result<bool> { set_permission(this, 0o200, is_granted) } }
-    ".setExecutable" { fn(this: &Value, is_granted: bool) -> Result<bool> { set_permission(this, 0o100, is_granted) } }
-    ".length" { fn(this: &Value) -> Result<i64> { Ok(metadata(this)?.map_or(0, |metadata| metadata.len() as i64)) } }
+    ".setReadable" {
+        fn(this: &Value, is_granted: bool) -> Result<bool> { set_permission(this, 0o400, is_granted) }
+    }
+    ".setWritable" {
+        fn(this: &Value, is_granted: bool) -> Result<bool> { set_permission(this, 0o200, is_granted) }
+    }
+    ".setExecutable" {
+        fn(this: &Value, is_granted: bool) -> Result<bool> { set_permission(this, 0o100, is_granted) }
+    }
+    ".length" {
+        fn(this: &Value) -> Result<i64> { Ok(metadata(this)?.map_or(0, |metadata| metadata.len() as i64)) }
+    }
     ".lastModified" {
         fn(this: &Value) -> Result<i64> {
-            let age = metadata(this)?.and_then(|metadata| metadata.modified().ok()?.duration_since(UNIX_EPOCH).ok());
+            let age = metadata(this)?
+                .and_then(|metadata| metadata.modified().ok()?.duration_since(UNIX_EPOCH).ok());
             Ok(age.map_or(0, |age| age.as_millis() as i64))
         }
     }
     ".setLastModified" {
         fn(this: &Value, millis: i64) -> Result<bool> {
-            let since = Duration::from_millis(millis.try_into().map_err(|_| throw!(ILLEGAL_ARGUMENT_EXCEPTION, "Negative time"))?);
+            let since = Duration::from_millis(
+                millis.try_into().map_err(|_| throw!(ILLEGAL_ARGUMENT_EXCEPTION, "Negative time"))?,
+            );
             Ok(fs::File::open(on_disk(this)?).and_then(|file| file.set_modified(UNIX_EPOCH + since)).is_ok())
         }
     }
@@ -224,13 +245,25 @@ builtins! { pub static MEMBERS in "java.io.File";
     ".listFiles" {
         fn(this: &Value) -> Result<Option<Value>> {
             let directory = path(this)?;
-            list(this, &FILE, |name| if directory.is_empty() { new_file(name) } else { child(directory, name) })
+            list(
+                this,
+                &FILE,
+                |name| if directory.is_empty() { new_file(name) } else { child(directory, name) },
+            )
         }
     }
     ".mkdir" { fn(this: &Value) -> Result<bool> { Ok(fs::create_dir(on_disk(this)?).is_ok()) } }
-    ".mkdirs" { fn(this: &Value) -> Result<bool> { Ok(metadata(this)?.is_none() && fs::create_dir_all(on_disk(this)?).is_ok()) } }
+    ".mkdirs" {
+        fn(this: &Value) -> Result<bool> {
+            Ok(metadata(this)?.is_none() && fs::create_dir_all(on_disk(this)?).is_ok())
+        }
+    }
     ".createNewFile" { fn(this: &Value) -> Result<bool> { create(path(this)?) } }
-    ".renameTo" { fn(this: &Value, target: &Value) -> Result<bool> { Ok(fs::rename(path(this)?, path(target)?).is_ok()) } }
+    ".renameTo" {
+        fn(this: &Value, target: &Value) -> Result<bool> {
+            Ok(fs::rename(path(this)?, path(target)?).is_ok())
+        }
+    }
     ".delete" { fn(this: &Value) -> Result<bool> { path(this).map(delete) } }
     ".deleteOnExit" { fn(this: &Value) -> Result<()> { path(this).map(delete_on_exit) } }
 }

@@ -231,19 +231,34 @@ builtins! { pub static BUILDER in "java.lang.ProcessBuilder";
         }
     }
     ".command" {
-        fn(this: &Value) -> Result<Value> { Ok(vector::from_iter(builder(this)?.command.get().into_items().collect::<Result<Vec<_>>>()?)) }
+        fn(this: &Value) -> Result<Value> {
+            Ok(vector::from_iter(builder(this)?.command.get().into_items().collect::<Result<Vec<_>>>()?))
+        }
         fn(this: Value, command: Value) -> Result<Value> { builder(&this)?.command.set(command); Ok(this) }
     }
     ".directory" {
         fn(this: &Value) -> Result<Value> { Ok(builder(this)?.directory.get()) }
-        fn(this: Value, directory: Value) -> Result<Value> { builder(&this)?.directory.set(directory); Ok(this) }
+        fn(this: Value, directory: Value) -> Result<Value> {
+            builder(&this)?.directory.set(directory);
+            Ok(this)
+        }
     }
     ".environment" { fn(this: &Value) -> Result<Value> { Ok(builder(this)?.environment.clone()) } }
     ".redirectInput" { fn(this: Value, from: &Value) -> Result<Value> { redirect(this, 0, from) } }
     ".redirectOutput" { fn(this: Value, to: &Value) -> Result<Value> { redirect(this, 1, to) } }
     ".redirectError" { fn(this: Value, to: &Value) -> Result<Value> { redirect(this, 2, to) } }
-    ".redirectErrorStream" { fn(this: Value, merges: bool) -> Result<Value> { lock(&builder(&this)?.redirects).1 = merges; Ok(this) } }
-    ".inheritIO" { fn(this: Value) -> Result<Value> { lock(&builder(&this)?.redirects).0.fill(Redirect::Inherit); Ok(this) } }
+    ".redirectErrorStream" {
+        fn(this: Value, merges: bool) -> Result<Value> {
+            lock(&builder(&this)?.redirects).1 = merges;
+            Ok(this)
+        }
+    }
+    ".inheritIO" {
+        fn(this: Value) -> Result<Value> {
+            lock(&builder(&this)?.redirects).0.fill(Redirect::Inherit);
+            Ok(this)
+        }
+    }
     ".start" { fn(this: &Value) -> Result<Ref<Process>> { builder(this)?.start() } }
 }
 
@@ -254,7 +269,9 @@ builtins! { pub static CHILD in "java.lang.Process";
     ".getErrorStream" { fn(this: &Value) -> Result<Value> { Ok(child(this)?.streams[2].clone()) } }
     ".waitFor" {
         fn(this: &Value) -> Result<Option<Value>> { Ok(child(this)?.wait(Deadline::NEVER)?.map(Value::int)) }
-        fn(this: &Value, time: i64, unit: &Value) -> Result<bool> { Ok(child(this)?.wait(deadline(time, unit)?)?.is_some()) }
+        fn(this: &Value, time: i64, unit: &Value) -> Result<bool> {
+            Ok(child(this)?.wait(deadline(time, unit)?)?.is_some())
+        }
     }
     ".isAlive" { fn(this: &Value) -> Result<bool> { Ok(child(this)?.life.with(|life| life.is_err())) } }
     ".exitValue" {
@@ -266,7 +283,9 @@ builtins! { pub static CHILD in "java.lang.Process";
     ".onExit" {
         fn(this: Value) -> Result<Ref<Future>> {
             let process = Shared::new(this);
-            let exit = Future::new(&classes::FUTURE_TASK, move || child(&process)?.wait(Deadline::NEVER).map(|_| Value::clone(&process)));
+            let exit = Future::new(&classes::FUTURE_TASK, move || {
+                child(&process)?.wait(Deadline::NEVER).map(|_| Value::clone(&process))
+            });
             Thread::new(exit.task(), "process reaper".into(), true).start().map(|()| exit)
         }
     }
@@ -293,5 +312,9 @@ builtins! { pub static OWN in "java.lang.Runtime";
             Ok(())
         }
     }
-    ".removeShutdownHook" { fn(this: &Value, hook: &Value) -> bool { lock(&HOOKS).extract_if(.., |known| known.as_value().is(hook)).count() > 0 } }
+    ".removeShutdownHook" {
+        fn(this: &Value, hook: &Value) -> bool {
+            lock(&HOOKS).extract_if(.., |known| known.as_value().is(hook)).count() > 0
+        }
+    }
 }

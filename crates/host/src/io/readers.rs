@@ -38,10 +38,16 @@ builtins! { pub static MEMBERS in "java.io.Reader";
     ".read" {
         fn(this: &Value) -> Result<i32> { Ok(Input::of(this)?.read_unit()?.map_or(-1, i32::from)) }
         fn(this: &Value, target: &Value) -> Result<i32> { read_into(this, target, 0..array::length(target)?) }
-        fn(this: &Value, target: &Value, start: i32, count: i32) -> Result<i32> { read_into(this, target, window(target, start, count)?) }
+        fn(this: &Value, target: &Value, start: i32, count: i32) -> Result<i32> {
+            read_into(this, target, window(target, start, count)?)
+        }
     }
     ".readAllAsString" { fn(this: &Value) -> Result<Ref<Str>> { Input::of(this)?.read_to_end() } }
-    ".skip" { fn(this: &Value, count: i64) -> Result<usize> { Ok(Input::of(this)?.read_units(count.max(0) as usize)?.len()) } }
+    ".skip" {
+        fn(this: &Value, count: i64) -> Result<usize> {
+            Ok(Input::of(this)?.read_units(count.max(0) as usize)?.len())
+        }
+    }
     ".transferTo" {
         fn(this: &Value, writer: &Value) -> Result<usize> {
             let mut total = 0;
@@ -55,29 +61,54 @@ builtins! { pub static MEMBERS in "java.io.Reader";
     ".ready" { fn(this: &Value) -> Result<bool> { Ok(Input::of(this)?.is_ready()) } }
     ".markSupported" { fn(this: &Value) -> bool { !this.is_instance(&classes::PUSHBACK_READER) } }
     ".mark" { fn(this: &Value, limit: i32) -> Result<()> { Input::of(this).map(|reader| reader.mark()) } }
-    ".reset" { fn(this: &Value) -> Result<()> { Input::of(this)?.reset().then_some(()).ok_or_else(|| throw!(IO_EXCEPTION, "Stream not marked")) } }
+    ".reset" {
+        fn(this: &Value) -> Result<()> {
+            Input::of(this)?.reset().then_some(()).ok_or_else(|| throw!(IO_EXCEPTION, "Stream not marked"))
+        }
+    }
     ".close" { fn(this: &Value) -> Result<()> { Input::of(this).map(|reader| reader.close()) } }
 }
 
 builtins! { pub static OF_STRING in "java.io.StringReader";
-    "new" { fn(text: &str) -> Ref<Input> { let reader = Input::over(&classes::STRING_READER, text); reader.mark(); reader } }
+    "new" {
+        fn(text: &str) -> Ref<Input> {
+            let reader = Input::over(&classes::STRING_READER, text);
+            reader.mark();
+            reader
+        }
+    }
 }
 
 builtins! { pub static OF_CHARS in "java.io.CharArrayReader";
-    "new" { fn(chars: &Value) -> Result<Ref<Input>> { Ok(Input::over(&CHAR_ARRAY_READER, array::to_units(chars)?.into_iter().collect::<Text>().as_str())) } }
+    "new" {
+        fn(chars: &Value) -> Result<Ref<Input>> {
+            Ok(Input::over(
+                &CHAR_ARRAY_READER,
+                array::to_units(chars)?.into_iter().collect::<Text>().as_str(),
+            ))
+        }
+    }
 }
 
 builtins! { pub static OF_STREAM in "java.io.InputStreamReader";
     "new" {
-        fn(stream: &Value) -> Result<Ref<Input>> { Ok(Input::decoding(&INPUT_STREAM_READER, ByteInput::of(stream)?, Charset::Utf8)) }
-        fn(stream: &Value, encoding: &Value) -> Result<Ref<Input>> { Ok(Input::decoding(&INPUT_STREAM_READER, ByteInput::of(stream)?, charset(encoding)?)) }
+        fn(stream: &Value) -> Result<Ref<Input>> {
+            Ok(Input::decoding(&INPUT_STREAM_READER, ByteInput::of(stream)?, Charset::Utf8))
+        }
+        fn(stream: &Value, encoding: &Value) -> Result<Ref<Input>> {
+            Ok(Input::decoding(&INPUT_STREAM_READER, ByteInput::of(stream)?, charset(encoding)?))
+        }
     }
 }
 
 builtins! { pub static OF_FILE in "java.io.FileReader";
     "new" {
-        fn(file: &Value) -> Result<Ref<Input>> { Ok(Input::decoding(&FILE_READER, &*file_input(file)?, Charset::Utf8)) }
-        fn(file: &Value, encoding: &Value) -> Result<Ref<Input>> { Ok(Input::decoding(&FILE_READER, &*file_input(file)?, charset(encoding)?)) }
+        fn(file: &Value) -> Result<Ref<Input>> {
+            Ok(Input::decoding(&FILE_READER, &*file_input(file)?, Charset::Utf8))
+        }
+        fn(file: &Value, encoding: &Value) -> Result<Ref<Input>> {
+            Ok(Input::decoding(&FILE_READER, &*file_input(file)?, charset(encoding)?))
+        }
     }
 }
 
@@ -93,7 +124,9 @@ wrapper_class! { NUMBERED in "java.io.LineNumberReader" = LINE_NUMBER_READER;
 wrapper_class! { PUSHBACK in "java.io.PushbackReader" = classes::PUSHBACK_READER;
     ".unread" {
         fn(this: &Value, pushed: &Value) -> Result<()> { unread(this, pushed) }
-        fn(this: &Value, chars: &Value, start: i32, count: i32) -> Result<()> { unread(this, &slice(chars, start, count)?) }
+        fn(this: &Value, chars: &Value, start: i32, count: i32) -> Result<()> {
+            unread(this, &slice(chars, start, count)?)
+        }
     }
 }
 

@@ -51,16 +51,33 @@ fn print(this: &Value, text: &str, ending: &str) -> Result<()> {
 builtins! { pub static INPUT in "java.io.InputStream";
     "nullInputStream" { fn() -> Ref<ByteInput> { ByteInput::new(&classes::INPUT_STREAM, std::io::empty()) } }
     ".read" {
-        fn(this: &Value) -> Result<i32> { Ok(ByteInput::of(this)?.read_fully(1)?.first().map_or(-1, |&byte| byte.into())) }
+        fn(this: &Value) -> Result<i32> {
+            Ok(ByteInput::of(this)?.read_fully(1)?.first().map_or(-1, |&byte| byte.into()))
+        }
         fn(this: &Value, target: &Value) -> Result<i32> { read_into(this, target, 0..array::length(target)?) }
-        fn(this: &Value, target: &Value, start: i32, count: i32) -> Result<i32> { read_into(this, target, window(target, start, count)?) }
+        fn(this: &Value, target: &Value, start: i32, count: i32) -> Result<i32> {
+            read_into(this, target, window(target, start, count)?)
+        }
     }
-    ".readAllBytes" { fn(this: &Value) -> Result<Value> { Ok(array::from_bytes(&ByteInput::of(this)?.read_fully(usize::MAX)?)) } }
-    ".readNBytes" { fn(this: &Value, count: i32) -> Result<Value> { Ok(array::from_bytes(&ByteInput::of(this)?.read_fully(count.max(0) as usize)?)) } }
-    ".skip" { fn(this: &Value, count: i64) -> Result<usize> { Ok(ByteInput::of(this)?.read_fully(count.max(0) as usize)?.len()) } }
+    ".readAllBytes" {
+        fn(this: &Value) -> Result<Value> {
+            Ok(array::from_bytes(&ByteInput::of(this)?.read_fully(usize::MAX)?))
+        }
+    }
+    ".readNBytes" {
+        fn(this: &Value, count: i32) -> Result<Value> {
+            Ok(array::from_bytes(&ByteInput::of(this)?.read_fully(count.max(0) as usize)?))
+        }
+    }
+    ".skip" {
+        fn(this: &Value, count: i64) -> Result<usize> {
+            Ok(ByteInput::of(this)?.read_fully(count.max(0) as usize)?.len())
+        }
+    }
     ".transferTo" {
         fn(this: &Value, target: &Value) -> Result<usize> {
-            let (source, target, mut chunk, mut total) = (ByteInput::of(this)?, ByteOutput::of(target)?, Vec::new(), 0);
+            let (source, target, mut chunk, mut total) =
+                (ByteInput::of(this)?, ByteOutput::of(target)?, Vec::new(), 0);
             while let count @ 1.. = source.read(CHUNK, &mut chunk)? {
                 target.write(chunk.drain(..).as_slice())?;
                 total += count;
@@ -78,7 +95,9 @@ builtins! { pub static FILE_INPUT in "java.io.FileInputStream";
 builtins! { pub static MEMORY_INPUT in "java.io.ByteArrayInputStream";
     "new" {
         fn(bytes: &Value) -> Result<Ref<ByteInput>> { memory_input(bytes) }
-        fn(bytes: &Value, start: i32, count: i32) -> Result<Ref<ByteInput>> { memory_input(&slice(bytes, start, count)?) }
+        fn(bytes: &Value, start: i32, count: i32) -> Result<Ref<ByteInput>> {
+            memory_input(&slice(bytes, start, count)?)
+        }
     }
     ".available" {
         fn(this: &Value) -> Result<i32> {
@@ -90,24 +109,43 @@ builtins! { pub static MEMORY_INPUT in "java.io.ByteArrayInputStream";
 
 builtins! { pub static BUFFERED_INPUT in "java.io.BufferedInputStream";
     "new" {
-        fn(stream: &Value) -> Result<Ref<ByteInput>> { Ok(ByteInput::of(stream)?.view(&classes::BUFFERED_INPUT_STREAM)) }
-        fn(stream: &Value, size: i32) -> Result<Ref<ByteInput>> { Ok(ByteInput::of(stream)?.view(&classes::BUFFERED_INPUT_STREAM)) }
+        fn(stream: &Value) -> Result<Ref<ByteInput>> {
+            Ok(ByteInput::of(stream)?.view(&classes::BUFFERED_INPUT_STREAM))
+        }
+        fn(stream: &Value, size: i32) -> Result<Ref<ByteInput>> {
+            Ok(ByteInput::of(stream)?.view(&classes::BUFFERED_INPUT_STREAM))
+        }
     }
 }
 
 builtins! { pub static PUSHBACK_INPUT in "java.io.PushbackInputStream";
     "new" {
-        fn(stream: &Value) -> Result<Ref<ByteInput>> { Ok(ByteInput::of(stream)?.view(&PUSHBACK_INPUT_STREAM)) }
-        fn(stream: &Value, size: i32) -> Result<Ref<ByteInput>> { Ok(ByteInput::of(stream)?.view(&PUSHBACK_INPUT_STREAM)) }
+        fn(stream: &Value) -> Result<Ref<ByteInput>> {
+            Ok(ByteInput::of(stream)?.view(&PUSHBACK_INPUT_STREAM))
+        }
+        fn(stream: &Value, size: i32) -> Result<Ref<ByteInput>> {
+            Ok(ByteInput::of(stream)?.view(&PUSHBACK_INPUT_STREAM))
+        }
     }
-    ".unread" { fn(this: &Value, bytes: &Value) -> Result<()> { ByteInput::of(this)?.unread(&bytes_of(bytes)?); Ok(()) } }
+    ".unread" {
+        fn(this: &Value, bytes: &Value) -> Result<()> {
+            ByteInput::of(this)?.unread(&bytes_of(bytes)?);
+            Ok(())
+        }
+    }
 }
 
 builtins! { pub static OUTPUT in "java.io.OutputStream";
-    "nullOutputStream" { fn() -> Ref<ByteOutput> { ByteOutput::new(&classes::OUTPUT_STREAM, Sink::Device(Box::new(std::io::sink()))) } }
+    "nullOutputStream" {
+        fn() -> Ref<ByteOutput> {
+            ByteOutput::new(&classes::OUTPUT_STREAM, Sink::Device(Box::new(std::io::sink())))
+        }
+    }
     ".write" {
         fn(this: &Value, bytes: &Value) -> Result<()> { ByteOutput::of(this)?.write(&bytes_of(bytes)?) }
-        fn(this: &Value, bytes: &Value, start: i32, count: i32) -> Result<()> { ByteOutput::of(this)?.write(&bytes_of(&slice(bytes, start, count)?)?) }
+        fn(this: &Value, bytes: &Value, start: i32, count: i32) -> Result<()> {
+            ByteOutput::of(this)?.write(&bytes_of(&slice(bytes, start, count)?)?)
+        }
     }
     ".flush" { fn(this: &Value) -> Result<()> { ByteOutput::of(this)?.flush() } }
     ".close" { fn(this: &Value) -> Result<()> { ByteOutput::of(this)?.close() } }
@@ -123,7 +161,9 @@ builtins! { pub static FILE_OUTPUT in "java.io.FileOutputStream";
 builtins! { pub static BUFFERED_OUTPUT in "java.io.BufferedOutputStream";
     "new" {
         fn(stream: &Value) -> Result<Ref<ByteOutput>> { buffered_output(stream, &BUFFERED_OUTPUT_STREAM) }
-        fn(stream: &Value, size: i32) -> Result<Ref<ByteOutput>> { buffered_output(stream, &BUFFERED_OUTPUT_STREAM) }
+        fn(stream: &Value, size: i32) -> Result<Ref<ByteOutput>> {
+            buffered_output(stream, &BUFFERED_OUTPUT_STREAM)
+        }
     }
 }
 
@@ -132,9 +172,19 @@ builtins! { pub static MEMORY_OUTPUT in "java.io.ByteArrayOutputStream";
         fn() -> Ref<ByteOutput> { memory_output() }
         fn(size: i32) -> Ref<ByteOutput> { memory_output() }
     }
-    ".size" { fn(this: &Value) -> Result<i32> { Ok(ByteOutput::of(this)?.with_contents(|bytes| bytes.len() as i32)) } }
-    ".reset" { fn(this: &Value) -> Result<()> { ByteOutput::of(this).map(|stream| stream.with_contents(Vec::clear)) } }
-    ".toByteArray" { fn(this: &Value) -> Result<Value> { Ok(ByteOutput::of(this)?.with_contents(|bytes| array::from_bytes(bytes))) } }
+    ".size" {
+        fn(this: &Value) -> Result<i32> {
+            Ok(ByteOutput::of(this)?.with_contents(|bytes| bytes.len() as i32))
+        }
+    }
+    ".reset" {
+        fn(this: &Value) -> Result<()> { ByteOutput::of(this).map(|stream| stream.with_contents(Vec::clear)) }
+    }
+    ".toByteArray" {
+        fn(this: &Value) -> Result<Value> {
+            Ok(ByteOutput::of(this)?.with_contents(|bytes| array::from_bytes(bytes)))
+        }
+    }
     ".toString" {
         fn(this: &Value, encoding: &Value) -> Result<Value> {
             let mut charset = charset(encoding)?;
@@ -150,10 +200,13 @@ builtins! { pub static PRINT in "java.io.PrintStream";
         fn(this: &Value) -> Result<()> { print(this, "", "\n") }
         fn(this: &Value, x: &Value) -> Result<()> { print(this, text_of(x)?.as_str(), "\n") }
     }
-    ".append" { fn(this: Value, x: &Value) -> Result<Value> { print(&this, text_of(x)?.as_str(), "").map(|()| this) } }
+    ".append" {
+        fn(this: Value, x: &Value) -> Result<Value> { print(&this, text_of(x)?.as_str(), "").map(|()| this) }
+    }
     ".printf" {
         fn(this: Value, template: &str, args: Value) -> Result<Value> {
-            print(&this, format(template, &args.into_items().collect::<Result<Vec<_>>>()?)?.as_str(), "").map(|()| this)
+            print(&this, format(template, &args.into_items().collect::<Result<Vec<_>>>()?)?.as_str(), "")
+                .map(|()| this)
         }
     }
 }

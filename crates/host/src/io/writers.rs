@@ -37,12 +37,17 @@ builtins! { pub static MEMBERS in "java.io.Writer";
         fn(this: &Value, x: &Value, start: i32, count: i32) -> Result<()> {
             match x.as_array() {
                 Some(_) => print(this, &slice(x, start, count)?, ""),
-                None => io::write(this, x.char_sequence()?.substring(start.into(), i64::from(start) + i64::from(count))?.as_str()),
+                None => io::write(
+                    this,
+                    x.char_sequence()?.substring(start.into(), i64::from(start) + i64::from(count))?.as_str(),
+                ),
             }
         }
     }
     ".append" {
-        fn(this: Value, text: &Value) -> Result<Value> { io::write(&this, text_of(text)?.as_str()).map(|()| this) }
+        fn(this: Value, text: &Value) -> Result<Value> {
+            io::write(&this, text_of(text)?.as_str()).map(|()| this)
+        }
         fn(this: Value, text: &Value, start: i64, end: i64) -> Result<Value> {
             io::write(&this, text_of(text)?.substring(start, end)?.as_str()).map(|()| this)
         }
@@ -60,7 +65,9 @@ builtins! { pub static TO_STRING in "java.io.StringWriter";
 
 builtins! { pub static TO_STREAM in "java.io.OutputStreamWriter";
     "new" {
-        fn(stream: &Value) -> Result<Value> { Ok(Writer::encoding(&classes::OUTPUT_STREAM_WRITER, ByteOutput::of(stream)?, Charset::Utf8)) }
+        fn(stream: &Value) -> Result<Value> {
+            Ok(Writer::encoding(&classes::OUTPUT_STREAM_WRITER, ByteOutput::of(stream)?, Charset::Utf8))
+        }
         fn(stream: &Value, encoding: &Value) -> Result<Value> {
             Ok(Writer::encoding(&classes::OUTPUT_STREAM_WRITER, ByteOutput::of(stream)?, charset(encoding)?))
         }
@@ -76,7 +83,9 @@ builtins! { pub static TO_FILE in "java.io.FileWriter";
                 false => file_writer(file, Charset::Utf8, option.is_truthy()),
             }
         }
-        fn(file: &Value, encoding: &Value, appends: bool) -> Result<Value> { file_writer(file, charset(encoding)?, appends) }
+        fn(file: &Value, encoding: &Value, appends: bool) -> Result<Value> {
+            file_writer(file, charset(encoding)?, appends)
+        }
     }
 }
 
@@ -100,7 +109,8 @@ builtins! { pub static PRINT in "java.io.PrintWriter";
     }
     ".printf" {
         fn(this: Value, template: &str, args: Value) -> Result<Value> {
-            io::write(&this, format(template, &args.into_items().collect::<Result<Vec<_>>>()?)?.as_str()).map(|()| this)
+            io::write(&this, format(template, &args.into_items().collect::<Result<Vec<_>>>()?)?.as_str())
+                .map(|()| this)
         }
     }
 }

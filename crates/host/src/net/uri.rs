@@ -310,10 +310,22 @@ impl Object for Address {
 macro_rules! address_class {
     ($table:ident in $class:literal; $($more:tt)*) => {
         builtins! { pub static $table in $class;
-            ".getHost" { fn(this: &Value) -> Result<Value> { Ok(parts(this)?.server().map(|(_, host, _)| host).into()) } }
-            ".getPort" { fn(this: &Value) -> Result<i32> { Ok(parts(this)?.server().map_or(-1, |(_, _, port)| port)) } }
-            ".getUserInfo" { fn(this: &Value) -> Result<Option<String>> { Ok(decoded(parts(this)?.server().and_then(|(user, _, _)| user))) } }
-            ".getAuthority" { fn(this: &Value) -> Result<Option<String>> { Ok(decoded(parts(this)?.authority)) } }
+            ".getHost" {
+                fn(this: &Value) -> Result<Value> {
+                    Ok(parts(this)?.server().map(|(_, host, _)| host).into())
+                }
+            }
+            ".getPort" {
+                fn(this: &Value) -> Result<i32> { Ok(parts(this)?.server().map_or(-1, |(_, _, port)| port)) }
+            }
+            ".getUserInfo" {
+                fn(this: &Value) -> Result<Option<String>> {
+                    Ok(decoded(parts(this)?.server().and_then(|(user, _, _)| user)))
+                }
+            }
+            ".getAuthority" {
+                fn(this: &Value) -> Result<Option<String>> { Ok(decoded(parts(this)?.authority)) }
+            }
             $($more)*
         }
     };
@@ -331,7 +343,9 @@ address_class! { IDENTIFIER in "java.net.URI";
     ".getPath" { fn(this: &Value) -> Result<Option<String>> { raw_path(this).map(decoded) } }
     ".getQuery" { fn(this: &Value) -> Result<Option<String>> { Ok(decoded(parts(this)?.query)) } }
     ".getFragment" { fn(this: &Value) -> Result<Option<String>> { Ok(decoded(parts(this)?.fragment)) } }
-    ".getSchemeSpecificPart" { fn(this: &Value) -> Result<Option<String>> { Ok(decoded(Some(&specific_part(this)?))) } }
+    ".getSchemeSpecificPart" {
+        fn(this: &Value) -> Result<Option<String>> { Ok(decoded(Some(&specific_part(this)?))) }
+    }
     ".getRawAuthority" { fn(this: &Value) -> Result<Value> { Ok(parts(this)?.authority.into()) } }
     ".getRawPath" { fn(this: &Value) -> Result<Value> { raw_path(this).map(Value::from) } }
     ".getRawQuery" { fn(this: &Value) -> Result<Value> { Ok(parts(this)?.query.into()) } }
@@ -339,20 +353,30 @@ address_class! { IDENTIFIER in "java.net.URI";
     ".getRawSchemeSpecificPart" { fn(this: &Value) -> Result<String> { specific_part(this) } }
     ".isAbsolute" { fn(this: &Value) -> Result<bool> { Ok(parts(this)?.scheme.is_some()) } }
     ".isOpaque" { fn(this: &Value) -> Result<bool> { Ok(parts(this)?.is_opaque()) } }
-    ".toASCIIString" { fn(this: &Value) -> Result<String> { Ok(escape(this.to_str()?.as_str(), Charset::Utf8, |c| c.is_ascii())) } }
+    ".toASCIIString" {
+        fn(this: &Value) -> Result<String> {
+            Ok(escape(this.to_str()?.as_str(), Charset::Utf8, |c| c.is_ascii()))
+        }
+    }
     ".normalize" {
         fn(this: &Value) -> Result<Value> {
             let Some(path) = raw_path(this)? else { return Ok(this.clone()) };
             new_uri(&Parts { path: &without_dots(path), ..parts(this)? }.to_string())
         }
     }
-    ".resolve" { fn(this: &Value, child: &Value) -> Result<Value> { create(&parts(this)?.resolve(Parts::of(child.to_str()?.as_str()))) } }
+    ".resolve" {
+        fn(this: &Value, child: &Value) -> Result<Value> {
+            create(&parts(this)?.resolve(Parts::of(child.to_str()?.as_str())))
+        }
+    }
     ".relativize" {
         fn(this: &Value, other: &Value) -> Result<Value> {
             let (base, child) = (parts(this)?, parts(other)?);
             let (directory, path) = (without_dots(&[base.path, "/"].concat()), without_dots(child.path));
             let relative = path.strip_prefix(&directory).or((path == base.path).then_some(""));
-            match relative.filter(|_| (base.scheme, base.authority) == (child.scheme, child.authority) && !child.is_opaque()) {
+            match relative.filter(|_| {
+                (base.scheme, base.authority) == (child.scheme, child.authority) && !child.is_opaque()
+            }) {
                 Some(path) => create(&Parts { scheme: None, authority: None, path, ..child }.to_string()),
                 None => Ok(other.clone()),
             }
@@ -375,12 +399,20 @@ address_class! { LOCATOR in "java.net.URL";
     ".getPath" { fn(this: &Value) -> Result<Value> { Ok(parts(this)?.path.into()) } }
     ".getQuery" { fn(this: &Value) -> Result<Value> { Ok(parts(this)?.query.into()) } }
     ".getRef" { fn(this: &Value) -> Result<Value> { Ok(parts(this)?.fragment.into()) } }
-    ".getFile" { fn(this: &Value) -> Result<String> { parts(this).map(|Parts { path, query, .. }| Parts { path, query, ..Parts::default() }.to_string()) } }
+    ".getFile" {
+        fn(this: &Value) -> Result<String> {
+            parts(this).map(|Parts { path, query, .. }| Parts { path, query, ..Parts::default() }.to_string())
+        }
+    }
     ".toExternalForm" { fn(this: &Value) -> Result<Ref<Str>> { this.to_str() } }
     ".toURI" { fn(this: &Value) -> Result<Value> { new_uri(this.to_str()?.as_str()) } }
     ".openStream" {
         fn(this: &Value) -> Result<Ref<ByteInput>> {
-            file_input(&file_path(this).ok_or_else(|| throw!(IO_EXCEPTION, "Only file: URLs can be opened, not {this}"))?.into())
+            file_input(
+                &file_path(this)
+                    .ok_or_else(|| throw!(IO_EXCEPTION, "Only file: URLs can be opened, not {this}"))?
+                    .into(),
+            )
         }
     }
 }

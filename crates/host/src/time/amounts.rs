@@ -189,7 +189,11 @@ duration_members! {
     }
     "-ZERO" { fn() -> Result<Value> { duration(0) } }
     "of" { fn(amount: i64, unit: &Value) -> Result<Value> { of(amount, Unit::of(unit)?) } }
-    "parse" { fn(text: &str) -> Result<Value> { duration(parse_duration(text).ok_or_else(|| unparsable(&DURATION))?) } }
+    "parse" {
+        fn(text: &str) -> Result<Value> {
+            duration(parse_duration(text).ok_or_else(|| unparsable(&DURATION))?)
+        }
+    }
     "between" {
         fn(start: &Value, end: &Value) -> Result<Value> {
             let start = Moment::of(start)?.plus(0, SECONDS)?;
@@ -202,7 +206,9 @@ duration_members! {
     ".toHoursPart" { fn(this: &Value) -> Result<i32> { Ok((whole(this, HOURS)? % 24) as i32) } }
     ".toMinutesPart" { fn(this: &Value) -> Result<i32> { Ok((whole(this, MINUTES)? % 60) as i32) } }
     ".toSecondsPart" { fn(this: &Value) -> Result<i32> { Ok((nanos(this)?.div_euclid(SECOND) % 60) as i32) } }
-    ".toMillisPart" { fn(this: &Value) -> Result<i32> { Ok((nanos(this)?.rem_euclid(SECOND) / 1_000_000) as i32) } }
+    ".toMillisPart" {
+        fn(this: &Value) -> Result<i32> { Ok((nanos(this)?.rem_euclid(SECOND) / 1_000_000) as i32) }
+    }
     ".isZero" { fn(this: &Value) -> Result<bool> { Ok(nanos(this)? == 0) } }
     ".isNegative" { fn(this: &Value) -> Result<bool> { Ok(nanos(this)? < 0) } }
     ".isPositive" { fn(this: &Value) -> Result<bool> { Ok(nanos(this)? > 0) } }
@@ -210,16 +216,28 @@ duration_members! {
     ".abs" { fn(this: &Value) -> Result<Value> { duration(nanos(this)?.abs()) } }
     ".plus" {
         fn(this: &Value, other: &Value) -> Result<Value> { duration(nanos(this)? + nanos(other)?) }
-        fn(this: &Value, amount: i64, unit: &Value) -> Result<Value> { shifted(this, 1, amount, Unit::of(unit)?) }
+        fn(this: &Value, amount: i64, unit: &Value) -> Result<Value> {
+            shifted(this, 1, amount, Unit::of(unit)?)
+        }
     }
     ".minus" {
         fn(this: &Value, other: &Value) -> Result<Value> { duration(nanos(this)? - nanos(other)?) }
-        fn(this: &Value, amount: i64, unit: &Value) -> Result<Value> { shifted(this, -1, amount, Unit::of(unit)?) }
+        fn(this: &Value, amount: i64, unit: &Value) -> Result<Value> {
+            shifted(this, -1, amount, Unit::of(unit)?)
+        }
     }
-    ".multipliedBy" { fn(this: &Value, factor: i64) -> Result<Value> { duration(nanos(this)?.saturating_mul(factor.into())) } }
+    ".multipliedBy" {
+        fn(this: &Value, factor: i64) -> Result<Value> {
+            duration(nanos(this)?.saturating_mul(factor.into()))
+        }
+    }
     ".dividedBy" {
         fn(this: &Value, divisor: i64) -> Result<Value> {
-            duration(nanos(this)?.checked_div(divisor.into()).ok_or_else(|| throw!(ARITHMETIC_EXCEPTION, "Cannot divide by zero"))?)
+            duration(
+                nanos(this)?
+                    .checked_div(divisor.into())
+                    .ok_or_else(|| throw!(ARITHMETIC_EXCEPTION, "Cannot divide by zero"))?,
+            )
         }
     }
 }
@@ -229,9 +247,15 @@ builtins! { pub static PERIODS in "java.time.Period";
     "of" { fn(years: i32, months: i32, days: i32) -> Value { period([years, months, days]) } }
     "ofYears" { fn(years: i32) -> Value { period([years, 0, 0]) } }
     "ofMonths" { fn(months: i32) -> Value { period([0, months, 0]) } }
-    "ofWeeks" { fn(weeks: i32) -> Result<Value> { Ok(period([0, 0, number::to_int(&(i64::from(weeks) * 7).into())?])) } }
+    "ofWeeks" {
+        fn(weeks: i32) -> Result<Value> {
+            Ok(period([0, 0, number::to_int(&(i64::from(weeks) * 7).into())?]))
+        }
+    }
     "ofDays" { fn(days: i32) -> Value { period([0, 0, days]) } }
-    "parse" { fn(text: &str) -> Result<Value> { parse_period(text).map(period).ok_or_else(|| unparsable(&PERIOD)) } }
+    "parse" {
+        fn(text: &str) -> Result<Value> { parse_period(text).map(period).ok_or_else(|| unparsable(&PERIOD)) }
+    }
     "between" {
         fn(start: &Value, end: &Value) -> Result<Value> {
             let (start, end) = (Moment::of(start)?.to_kind(Kind::Date)?, Moment::of(end)?);
@@ -247,7 +271,11 @@ builtins! { pub static PERIODS in "java.time.Period";
     ".getYears" { fn(this: &Value) -> Result<i32> { Ok(parts(this)?[0]) } }
     ".getMonths" { fn(this: &Value) -> Result<i32> { Ok(parts(this)?[1]) } }
     ".getDays" { fn(this: &Value) -> Result<i32> { Ok(parts(this)?[2]) } }
-    ".toTotalMonths" { fn(this: &Value) -> Result<i64> { parts(this).map(|[years, months, _]| i64::from(years) * 12 + i64::from(months)) } }
+    ".toTotalMonths" {
+        fn(this: &Value) -> Result<i64> {
+            parts(this).map(|[years, months, _]| i64::from(years) * 12 + i64::from(months))
+        }
+    }
     ".isZero" { fn(this: &Value) -> Result<bool> { Ok(parts(this)? == [0; 3]) } }
     ".isNegative" { fn(this: &Value) -> Result<bool> { Ok(parts(this)?.iter().any(|&part| part < 0)) } }
 }

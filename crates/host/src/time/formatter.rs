@@ -107,8 +107,12 @@ builtins! { pub static MEMBERS in "java.time.format.DateTimeFormatter";
     "-BASIC_ISO_DATE" { fn() -> Result<Ref<Formatter>> { standard("uuuuMMdd[XX]") } }
     "-RFC_1123_DATE_TIME" { fn() -> Result<Ref<Formatter>> { standard("[EEE, ]d MMM uuuu HH:mm[:ss] T") } }
     "ofPattern" {
-        fn(pattern: &str) -> Result<Ref<Formatter>> { Ok(new_formatter(&DATE_TIME_FORMATTER, Layout::of(pattern)?, None)) }
-        fn(pattern: &str, locale: &Value) -> Result<Ref<Formatter>> { Ok(new_formatter(&DATE_TIME_FORMATTER, Layout::of(pattern)?, None)) }
+        fn(pattern: &str) -> Result<Ref<Formatter>> {
+            Ok(new_formatter(&DATE_TIME_FORMATTER, Layout::of(pattern)?, None))
+        }
+        fn(pattern: &str, locale: &Value) -> Result<Ref<Formatter>> {
+            Ok(new_formatter(&DATE_TIME_FORMATTER, Layout::of(pattern)?, None))
+        }
     }
     ".withZone" {
         fn(this: &Value, zone: &Value) -> Result<Ref<Formatter>> {
@@ -116,20 +120,34 @@ builtins! { pub static MEMBERS in "java.time.format.DateTimeFormatter";
             Ok(new_formatter(&DATE_TIME_FORMATTER, Formatter::of(this)?.layout.clone(), zone))
         }
     }
-    ".getZone" { fn(this: &Value) -> Result<Option<Ref<Zone>>> { Ok(Formatter::of(this)?.zone().map(Ref::new)) } }
-    ".format" { fn(this: &Value, moment: &Value) -> Result<Text> { Formatter::of(this)?.format(Moment::of(moment)?) } }
+    ".getZone" {
+        fn(this: &Value) -> Result<Option<Ref<Zone>>> { Ok(Formatter::of(this)?.zone().map(Ref::new)) }
+    }
+    ".format" {
+        fn(this: &Value, moment: &Value) -> Result<Text> { Formatter::of(this)?.format(Moment::of(moment)?) }
+    }
     ".parse" { fn(this: &Value, text: &str) -> Result<Moment> { Formatter::of(this)?.parse(text, None) } }
 }
 
 builtins! { pub static SIMPLE in "java.text.SimpleDateFormat";
     "new" {
-        fn(pattern: &str) -> Result<Ref<Formatter>> { Ok(new_formatter(&SIMPLE_DATE_FORMAT, Layout::of(pattern)?, Some(Zone::system()))) }
-        fn(pattern: &str, locale: &Value) -> Result<Ref<Formatter>> { Ok(new_formatter(&SIMPLE_DATE_FORMAT, Layout::of(pattern)?, Some(Zone::system()))) }
+        fn(pattern: &str) -> Result<Ref<Formatter>> {
+            Ok(new_formatter(&SIMPLE_DATE_FORMAT, Layout::of(pattern)?, Some(Zone::system())))
+        }
+        fn(pattern: &str, locale: &Value) -> Result<Ref<Formatter>> {
+            Ok(new_formatter(&SIMPLE_DATE_FORMAT, Layout::of(pattern)?, Some(Zone::system())))
+        }
     }
-    ".setTimeZone" { fn(this: &Value, zone: &Value) -> Result<()> { *lock(&Formatter::of(this)?.zone) = Some(Zone::of(zone)?.clone()); Ok(()) } }
+    ".setTimeZone" {
+        fn(this: &Value, zone: &Value) -> Result<()> {
+            *lock(&Formatter::of(this)?.zone) = Some(Zone::of(zone)?.clone());
+            Ok(())
+        }
+    }
     ".format" {
         fn(this: &Value, date: &Value) -> Result<Text> {
-            let millis = date.as_long().map_or_else(|| date.expect::<Date>(&classes::DATE).map(|date| date.0), Ok)?;
+            let millis =
+                date.as_long().map_or_else(|| date.expect::<Date>(&classes::DATE).map(|date| date.0), Ok)?;
             Formatter::of(this)?.format(&Moment::instant(i128::from(millis) * 1_000_000)?)
         }
     }
@@ -138,7 +156,10 @@ builtins! { pub static SIMPLE in "java.text.SimpleDateFormat";
             let (formatter, mut reading) = (Formatter::of(this)?, Reading::default());
             let unparsable = |_| throw_new(&PARSE_EXCEPTION, format!("Unparseable date: \"{text}\"").into());
             formatter.layout.read(text, &mut reading).map_err(unparsable)?;
-            Ok(Ref::new(Date(reading.with_defaults().into_moment(formatter.zone().as_ref())?.nanos().div_euclid(1_000_000) as i64)))
+            Ok(Ref::new(Date(
+                reading.with_defaults().into_moment(formatter.zone().as_ref())?.nanos().div_euclid(1_000_000)
+                    as i64,
+            )))
         }
     }
 }

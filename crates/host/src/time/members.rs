@@ -71,11 +71,17 @@ macro_rules! moment_class {
                 fn(zone: &Value) -> Result<Moment> { now(Kind::$kind, Zone::of(zone)?) }
             }
             "of" { fn(parts: Rest) -> Result<Moment> { assemble(Kind::$kind, parts) } }
-            "ofInstant" { fn(instant: &Value, zone: &Value) -> Result<Moment> { seen_from(instant, Kind::$kind, zone) } }
+            "ofInstant" {
+                fn(instant: &Value, zone: &Value) -> Result<Moment> { seen_from(instant, Kind::$kind, zone) }
+            }
             "from" { fn(moment: &Value) -> Result<Moment> { Moment::of(moment)?.to_kind(Kind::$kind) } }
             "parse" {
-                fn(text: &str) -> Result<Moment> { Formatter::iso(Kind::$kind)?.parse(text, Some(Kind::$kind)) }
-                fn(text: &str, formatter: &Value) -> Result<Moment> { Formatter::of(formatter)?.parse(text, Some(Kind::$kind)) }
+                fn(text: &str) -> Result<Moment> {
+                    Formatter::iso(Kind::$kind)?.parse(text, Some(Kind::$kind))
+                }
+                fn(text: &str, formatter: &Value) -> Result<Moment> {
+                    Formatter::of(formatter)?.parse(text, Some(Kind::$kind))
+                }
             }
             $($more)*
         }
@@ -86,24 +92,40 @@ builtins! { pub static INSTANTS in "java.time.Instant";
     "-EPOCH" { fn() -> Result<Moment> { Moment::instant(0) } }
     "now" { fn() -> Result<Moment> { now(Kind::Instant, &Zone::utc()) } }
     "from" { fn(moment: &Value) -> Result<Moment> { Moment::of(moment)?.to_kind(Kind::Instant) } }
-    "parse" { fn(text: &str) -> Result<Moment> { Formatter::iso(Kind::Instant)?.parse(text, Some(Kind::Instant)) } }
+    "parse" {
+        fn(text: &str) -> Result<Moment> { Formatter::iso(Kind::Instant)?.parse(text, Some(Kind::Instant)) }
+    }
     "ofEpochMilli" { fn(millis: i64) -> Result<Moment> { Moment::instant(i128::from(millis) * 1_000_000) } }
     "ofEpochSecond" {
         fn(seconds: i64) -> Result<Moment> { Moment::instant(i128::from(seconds) * SECOND) }
-        fn(seconds: i64, nanos: i64) -> Result<Moment> { Moment::instant(i128::from(seconds) * SECOND + i128::from(nanos)) }
+        fn(seconds: i64, nanos: i64) -> Result<Moment> {
+            Moment::instant(i128::from(seconds) * SECOND + i128::from(nanos))
+        }
     }
-    ".toEpochMilli" { fn(this: &Value) -> Result<i64> { Ok(since_epoch(this)?.div_euclid(1_000_000) as i64) } }
+    ".toEpochMilli" {
+        fn(this: &Value) -> Result<i64> { Ok(since_epoch(this)?.div_euclid(1_000_000) as i64) }
+    }
     ".getEpochSecond" { fn(this: &Value) -> Result<i64> { Ok(since_epoch(this)?.div_euclid(SECOND) as i64) } }
 }
 
 moment_class! { DATES in "java.time.LocalDate" = Date;
     "-EPOCH" { fn() -> Result<Moment> { Moment::from_instant(Kind::Date, 0, &Zone::utc()) } }
-    "ofEpochDay" { fn(days: i64) -> Result<Moment> { Moment::from_instant(Kind::Date, i128::from(days) * DAY, &Zone::utc()) } }
+    "ofEpochDay" {
+        fn(days: i64) -> Result<Moment> {
+            Moment::from_instant(Kind::Date, i128::from(days) * DAY, &Zone::utc())
+        }
+    }
     ".toEpochDay" { fn(this: &Value) -> Result<i64> { Ok((Moment::of(this)?.nanos() / DAY) as i64) } }
     ".isLeapYear" { fn(this: &Value) -> Result<bool> { Ok(date_of(this, "Year")?.in_leap_year()) } }
-    ".lengthOfMonth" { fn(this: &Value) -> Result<i32> { Ok(date_of(this, "MonthOfYear")?.days_in_month().into()) } }
+    ".lengthOfMonth" {
+        fn(this: &Value) -> Result<i32> { Ok(date_of(this, "MonthOfYear")?.days_in_month().into()) }
+    }
     ".lengthOfYear" { fn(this: &Value) -> Result<i32> { Ok(date_of(this, "Year")?.days_in_year().into()) } }
-    ".atTime" { fn(this: Value, parts: Rest) -> Result<Moment> { assemble(Kind::DateTime, [Ok(this)].into_iter().chain(parts)) } }
+    ".atTime" {
+        fn(this: Value, parts: Rest) -> Result<Moment> {
+            assemble(Kind::DateTime, [Ok(this)].into_iter().chain(parts))
+        }
+    }
     ".atStartOfDay" {
         fn(this: Value) -> Result<Moment> { assemble(Kind::DateTime, [Ok(this)]) }
         fn(this: &Value, zone: &Value) -> Result<Moment> { placed(this, Kind::Zoned, zone) }
@@ -114,24 +136,40 @@ moment_class! { TIMES in "java.time.LocalTime" = Time;
     "-MIDNIGHT" { fn() -> Result<Moment> { assemble(Kind::Time, []) } }
     "-NOON" { fn() -> Result<Moment> { assemble(Kind::Time, [Ok(Value::int(12))]) } }
     ".toSecondOfDay" { fn(this: &Value) -> Result<i32> { Ok((Moment::of(this)?.nanos() / SECOND) as i32) } }
-    ".atDate" { fn(this: Value, date: Value) -> Result<Moment> { assemble(Kind::DateTime, [Ok(date), Ok(this)]) } }
+    ".atDate" {
+        fn(this: Value, date: Value) -> Result<Moment> { assemble(Kind::DateTime, [Ok(date), Ok(this)]) }
+    }
 }
 
 moment_class! { DATE_TIMES in "java.time.LocalDateTime" = DateTime;
-    ".toInstant" { fn(this: &Value, offset: &Value) -> Result<Moment> { placed(this, Kind::Instant, offset) } }
-    ".toEpochSecond" { fn(this: &Value, offset: &Value) -> Result<i64> { Ok(placed(this, Kind::Instant, offset)?.nanos().div_euclid(SECOND) as i64) } }
+    ".toInstant" {
+        fn(this: &Value, offset: &Value) -> Result<Moment> { placed(this, Kind::Instant, offset) }
+    }
+    ".toEpochSecond" {
+        fn(this: &Value, offset: &Value) -> Result<i64> {
+            Ok(placed(this, Kind::Instant, offset)?.nanos().div_euclid(SECOND) as i64)
+        }
+    }
 }
 
 moment_class! { OFFSET_TIMES in "java.time.OffsetDateTime" = Offset;
-    ".withOffsetSameInstant" { fn(this: &Value, offset: &Value) -> Result<Moment> { seen_from(this, Kind::Offset, offset) } }
-    ".atZoneSameInstant" { fn(this: &Value, zone: &Value) -> Result<Moment> { seen_from(this, Kind::Zoned, zone) } }
+    ".withOffsetSameInstant" {
+        fn(this: &Value, offset: &Value) -> Result<Moment> { seen_from(this, Kind::Offset, offset) }
+    }
+    ".atZoneSameInstant" {
+        fn(this: &Value, zone: &Value) -> Result<Moment> { seen_from(this, Kind::Zoned, zone) }
+    }
     ".toZonedDateTime" { fn(this: &Value) -> Result<Moment> { Moment::of(this)?.to_kind(Kind::Zoned) } }
 }
 
 moment_class! { ZONED_TIMES in "java.time.ZonedDateTime" = Zoned;
     ".getZone" { fn(this: &Value) -> Result<Zone> { Ok(Moment::of(this)?.zone.clone()) } }
-    ".withZoneSameInstant" { fn(this: &Value, zone: &Value) -> Result<Moment> { seen_from(this, Kind::Zoned, zone) } }
-    ".withZoneSameLocal" { fn(this: &Value, zone: &Value) -> Result<Moment> { placed(this, Kind::Zoned, zone) } }
+    ".withZoneSameInstant" {
+        fn(this: &Value, zone: &Value) -> Result<Moment> { seen_from(this, Kind::Zoned, zone) }
+    }
+    ".withZoneSameLocal" {
+        fn(this: &Value, zone: &Value) -> Result<Moment> { placed(this, Kind::Zoned, zone) }
+    }
     ".toOffsetDateTime" { fn(this: &Value) -> Result<Moment> { Moment::of(this)?.to_kind(Kind::Offset) } }
 }
 
@@ -143,12 +181,30 @@ macro_rules! shared_members {
     ) => {
         builtins! { pub static SHARED in "java.time.temporal.Temporal";
             $(
-                $plus { fn(this: &Value, amount: i64) -> Result<Moment> { Moment::of(this)?.plus(amount.into(), $unit) } }
-                $minus { fn(this: &Value, amount: i64) -> Result<Moment> { Moment::of(this)?.plus(-i128::from(amount), $unit) } }
+                $plus {
+                    fn(this: &Value, amount: i64) -> Result<Moment> {
+                        Moment::of(this)?.plus(amount.into(), $unit)
+                    }
+                }
+                $minus {
+                    fn(this: &Value, amount: i64) -> Result<Moment> {
+                        Moment::of(this)?.plus(-i128::from(amount), $unit)
+                    }
+                }
             )*
             $(
-                $get { fn(this: &Value) -> Result<i32> { Moment::of(this).and_then(|it| it.having($has, $name).map(|_| it.fields()[$index] as i32)) } }
-                $with { fn(this: &Value, n: i64) -> Result<Moment> { Moment::of(this).and_then(|it| it.having($has, $name).and_then(|_| it.with_field($index, n))) } }
+                $get {
+                    fn(this: &Value) -> Result<i32> {
+                        Moment::of(this)
+                            .and_then(|it| it.having($has, $name).map(|_| it.fields()[$index] as i32))
+                    }
+                }
+                $with {
+                    fn(this: &Value, n: i64) -> Result<Moment> {
+                        Moment::of(this)
+                            .and_then(|it| it.having($has, $name).and_then(|_| it.with_field($index, n)))
+                    }
+                }
             )*
             $($more)*
         }
@@ -176,24 +232,52 @@ shared_members! {
         5 if Kind::has_time, "SecondOfMinute": ".getSecond" ".withSecond";
         6 if |kind| kind != Kind::Date, "NanoOfSecond": ".getNano" ".withNano";
     }
-    ".getMonth" { fn(this: &Value) -> Result<Value> { Ok(MONTHS_OF_YEAR.at(date_of(this, "MonthOfYear")?.month() as usize - 1)) } }
-    ".getDayOfWeek" { fn(this: &Value) -> Result<Value> { Ok(DAYS_OF_WEEK.at(date_of(this, "DayOfWeek")?.weekday().to_monday_zero_offset() as usize)) } }
-    ".getDayOfYear" { fn(this: &Value) -> Result<i32> { Ok(date_of(this, "DayOfYear")?.day_of_year().into()) } }
-    ".getOffset" { fn(this: &Value) -> Result<Zone> { Ok(Zone::fixed(Moment::of(this)?.having(Kind::has_zone, "OffsetSeconds")?.offset())) } }
+    ".getMonth" {
+        fn(this: &Value) -> Result<Value> {
+            Ok(MONTHS_OF_YEAR.at(date_of(this, "MonthOfYear")?.month() as usize - 1))
+        }
+    }
+    ".getDayOfWeek" {
+        fn(this: &Value) -> Result<Value> {
+            Ok(DAYS_OF_WEEK.at(date_of(this, "DayOfWeek")?.weekday().to_monday_zero_offset() as usize))
+        }
+    }
+    ".getDayOfYear" {
+        fn(this: &Value) -> Result<i32> { Ok(date_of(this, "DayOfYear")?.day_of_year().into()) }
+    }
+    ".getOffset" {
+        fn(this: &Value) -> Result<Zone> {
+            Ok(Zone::fixed(Moment::of(this)?.having(Kind::has_zone, "OffsetSeconds")?.offset()))
+        }
+    }
     ".plus" {
         fn(this: &Value, amount: &Value) -> Result<Moment> { amounts::add(Moment::of(this)?, 1, amount) }
-        fn(this: &Value, amount: i64, unit: &Value) -> Result<Moment> { Moment::of(this)?.plus(amount.into(), Unit::of(unit)?) }
+        fn(this: &Value, amount: i64, unit: &Value) -> Result<Moment> {
+            Moment::of(this)?.plus(amount.into(), Unit::of(unit)?)
+        }
     }
     ".minus" {
         fn(this: &Value, amount: &Value) -> Result<Moment> { amounts::add(Moment::of(this)?, -1, amount) }
-        fn(this: &Value, amount: i64, unit: &Value) -> Result<Moment> { Moment::of(this)?.plus(-i128::from(amount), Unit::of(unit)?) }
+        fn(this: &Value, amount: i64, unit: &Value) -> Result<Moment> {
+            Moment::of(this)?.plus(-i128::from(amount), Unit::of(unit)?)
+        }
     }
-    ".until" { fn(this: &Value, end: &Value, unit: &Value) -> Result<i64> { Moment::of(this)?.until(Moment::of(end)?, Unit::of(unit)?) } }
-    ".truncatedTo" { fn(this: &Value, unit: &Value) -> Result<Moment> { Moment::of(this)?.truncated(Unit::of(unit)?) } }
+    ".until" {
+        fn(this: &Value, end: &Value, unit: &Value) -> Result<i64> {
+            Moment::of(this)?.until(Moment::of(end)?, Unit::of(unit)?)
+        }
+    }
+    ".truncatedTo" {
+        fn(this: &Value, unit: &Value) -> Result<Moment> { Moment::of(this)?.truncated(Unit::of(unit)?) }
+    }
     ".isBefore" { fn(this: &Value, other: &Value) -> Result<bool> { Ok(order(this, other)?.is_lt()) } }
     ".isAfter" { fn(this: &Value, other: &Value) -> Result<bool> { Ok(order(this, other)?.is_gt()) } }
     ".isEqual" { fn(this: &Value, other: &Value) -> Result<bool> { Ok(order(this, other)?.is_eq()) } }
-    ".format" { fn(this: &Value, formatter: &Value) -> Result<Text> { Formatter::of(formatter)?.format(Moment::of(this)?) } }
+    ".format" {
+        fn(this: &Value, formatter: &Value) -> Result<Text> {
+            Formatter::of(formatter)?.format(Moment::of(this)?)
+        }
+    }
     ".atZone" { fn(this: &Value, zone: &Value) -> Result<Moment> { placed(this, Kind::Zoned, zone) } }
     ".atOffset" { fn(this: &Value, offset: &Value) -> Result<Moment> { placed(this, Kind::Offset, offset) } }
     ".toInstant" { fn(this: &Value) -> Result<Moment> { Moment::of(this)?.to_kind(Kind::Instant) } }
@@ -204,6 +288,14 @@ shared_members! {
 }
 
 builtins! { pub static LEGACY in "java.util.Date";
-    "from" { fn(instant: &Value) -> Result<Ref<Date>> { Ok(Ref::new(Date(since_epoch(instant)?.div_euclid(1_000_000) as i64))) } }
-    ".toInstant" { fn(this: &Value) -> Result<Moment> { Moment::instant(i128::from(this.expect::<Date>(&classes::DATE)?.0) * 1_000_000) } }
+    "from" {
+        fn(instant: &Value) -> Result<Ref<Date>> {
+            Ok(Ref::new(Date(since_epoch(instant)?.div_euclid(1_000_000) as i64)))
+        }
+    }
+    ".toInstant" {
+        fn(this: &Value) -> Result<Moment> {
+            Moment::instant(i128::from(this.expect::<Date>(&classes::DATE)?.0) * 1_000_000)
+        }
+    }
 }

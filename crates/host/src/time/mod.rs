@@ -112,19 +112,31 @@ enumeration! { UNITS = CHRONO_UNIT, UNIT_MEMBERS in "java.time.temporal.ChronoUn
         "-NANOS" "-MICROS" "-MILLIS" "-SECONDS" "-MINUTES" "-HOURS" "-HALF_DAYS" "-DAYS" "-WEEKS" "-MONTHS"
         "-YEARS" "-DECADES" "-CENTURIES" "-MILLENNIA"
     ]
-    ".between" { fn(this: &Value, start: &Value, end: &Value) -> Result<i64> { moment::Moment::of(start)?.until(moment::Moment::of(end)?, Unit::of(this)?) } }
+    ".between" {
+        fn(this: &Value, start: &Value, end: &Value) -> Result<i64> {
+            moment::Moment::of(start)?.until(moment::Moment::of(end)?, Unit::of(this)?)
+        }
+    }
 }
 
 enumeration! { MONTHS_OF_YEAR = MONTH, MONTH_MEMBERS in "java.time.Month" [
         "-JANUARY" "-FEBRUARY" "-MARCH" "-APRIL" "-MAY" "-JUNE"
         "-JULY" "-AUGUST" "-SEPTEMBER" "-OCTOBER" "-NOVEMBER" "-DECEMBER"
     ]
-    "of" { fn(number: i64) -> Result<Value> { Ok(MONTHS_OF_YEAR.at(in_range("MonthOfYear", number, 1, 12)? as usize - 1)) } }
+    "of" {
+        fn(number: i64) -> Result<Value> {
+            Ok(MONTHS_OF_YEAR.at(in_range("MonthOfYear", number, 1, 12)? as usize - 1))
+        }
+    }
     ".getValue" { fn(this: &Value) -> Result<i32> { Ok(MONTHS_OF_YEAR.ordinal(this)? as i32 + 1) } }
 }
 
 enumeration! { DAYS_OF_WEEK = DAY_OF_WEEK, WEEKDAY_MEMBERS in "java.time.DayOfWeek"
     ["-MONDAY" "-TUESDAY" "-WEDNESDAY" "-THURSDAY" "-FRIDAY" "-SATURDAY" "-SUNDAY"]
-    "of" { fn(number: i64) -> Result<Value> { Ok(DAYS_OF_WEEK.at(in_range("DayOfWeek", number, 1, 7)? as usize - 1)) } }
+    "of" {
+        fn(number: i64) -> Result<Value> {
+            Ok(DAYS_OF_WEEK.at(in_range("DayOfWeek", number, 1, 7)? as usize - 1))
+        }
+    }
     ".getValue" { fn(this: &Value) -> Result<i32> { Ok(DAYS_OF_WEEK.ordinal(this)? as i32 + 1) } }
 }

@@ -114,20 +114,31 @@ builtins! { pub static OFFSET in "java.time.ZoneOffset";
     "of" {
         fn(id: &str) -> Result<Zone> {
             let seconds = split_offset(id).filter(|(_, rest)| rest.is_empty()).map(|(seconds, _)| seconds);
-            Zone::of_seconds(seconds.ok_or_else(|| invalid(format!("Invalid ID for ZoneOffset, invalid format: {id}")))?)
+            Zone::of_seconds(
+                seconds.ok_or_else(|| invalid(format!("Invalid ID for ZoneOffset, invalid format: {id}")))?,
+            )
         }
     }
     "ofHours" { fn(hours: i32) -> Result<Zone> { Zone::of_seconds(i64::from(hours) * 3600) } }
-    "ofHoursMinutes" { fn(hours: i32, minutes: i32) -> Result<Zone> { Zone::of_seconds(i64::from(hours) * 3600 + i64::from(minutes) * 60) } }
+    "ofHoursMinutes" {
+        fn(hours: i32, minutes: i32) -> Result<Zone> {
+            Zone::of_seconds(i64::from(hours) * 3600 + i64::from(minutes) * 60)
+        }
+    }
     "ofTotalSeconds" { fn(seconds: i64) -> Result<Zone> { Zone::of_seconds(seconds) } }
-    ".getTotalSeconds" { fn(this: &Value) -> Result<i32> { Ok(Zone::of(this)?.rules.to_offset(jiff::Timestamp::UNIX_EPOCH).seconds()) } }
+    ".getTotalSeconds" {
+        fn(this: &Value) -> Result<i32> {
+            Ok(Zone::of(this)?.rules.to_offset(jiff::Timestamp::UNIX_EPOCH).seconds())
+        }
+    }
 }
 
 builtins! { pub static LEGACY in "java.util.TimeZone";
     "getDefault" { fn() -> Zone { Zone { class: &TIME_ZONE, ..Zone::system() } } }
     "getTimeZone" {
         fn(id: &Value) -> Result<Zone> {
-            let known = Zone::named(id.to_str()?.as_str()).map_err(Thrown::take).or_else(|_| Zone::named("GMT"));
+            let known =
+                Zone::named(id.to_str()?.as_str()).map_err(Thrown::take).or_else(|_| Zone::named("GMT"));
             Ok(Zone { class: &TIME_ZONE, ..known? })
         }
     }

@@ -180,7 +180,7 @@ impl Ref<Agent> {
         mailbox.is_active = true;
         drop(mailbox);
         let task =
-            function::from_fn(self.to_value(), |agent, _| Agent::of(agent).map(|agent| agent.act().into()));
+            function::from_fn(self.to_value(), |agent, _| Agent::of(agent).map(Ref::act).map(Value::from));
         // As on the JVM, a refusal goes to the error handler and leaves the agent stuck.
         execute(&executor, task).unwrap_or_else(|thrown| self.report(thrown.take()));
     }

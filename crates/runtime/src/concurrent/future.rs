@@ -97,7 +97,9 @@ impl Future {
 impl Ref<Future> {
     /// A `Runnable` that runs it.
     pub fn task(&self) -> Value {
-        function::from_fn(self.to_value(), |future, _| Future::of(future).map(|future| future.run().into()))
+        function::from_fn(self.to_value(), |future, _| {
+            Future::of(future).map(|future| future.run()).map(Value::from)
+        })
     }
 }
 
