@@ -1,0 +1,13 @@
+//! Generated programs print the same in every execution mode. `tools/generate.clj` makes longer runs.
+
+mod common;
+
+use common::{CLJ_JIT, Sandbox};
+
+const TOOLS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/tools");
+
+#[test]
+fn execution_modes_agree() {
+    let run = Sandbox::new().run(&["-cp", TOOLS, "-m", "generate", "--binary", CLJ_JIT, "--count", "12"]);
+    assert_eq!(run.output(), "12 programs, 0 failed\n");
+}

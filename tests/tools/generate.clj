@@ -1,0 +1,102 @@
+(ns generate
+  "Checks that generated programs print the same in every execution mode.
+
+    clj-jit -cp tests/tools -m generate [OPTION VALUE]...
+
+    --binary PATH   the clj-jit to test (by default, the one on the PATH)
+    --seed N        the first seed (0)
+    --count N       how many programs (100)
+    --jvm PATH      also compare with this JVM Clojure, such as tests/tools/jvm-clojure
+    --shrink false  print a failing program as it is
+
+  Exits with 1 if any program fails."
+  (:require [clojure.java.io :as io]
+            [clojure.java.shell :refer [sh]]
+            [clojure.string :as str]
+            [generator.grammar :as grammar]
+            [generator.program :as program]
+            [generator.shrink :refer [shrink]]))
+
+(def ^:private batch-size 100)
+
+(def ^:private seconds-allowed "120")
+
+(defn- modes
+  "Each mode's name and command. The others are compared with the first."
+  [{:keys [binary jvm folder]}]
+  (let [clj-jit ["env" "CLJ_JIT_CHECK_HEAP=1" (str "CLJ_JIT_CACHE_DIR=" folder "/cache") binary]]
+    (cond-> [[:plain (conj clj-jit "--no-cache")]
+             [:eager (conj clj-jit "--no-cache" "--optimise-eagerly")]
+             [:filling-cache clj-jit]
+             [:cached clj-jit]]
+      jvm (conj [:jvm [jvm]]))))
+
+(defn- script [programs]
+  (let [framed (fn [index forms]
+                 (concat [(list 'ns (symbol (str "program" index)) '(:use support) '(:import support.Point))]
+                         forms
+                         ['(println "-- end")]))]
+    (program/text (apply concat grammar/support (map-indexed framed programs)))))
+
+(defn- outputs
+  "The lines that each program prints. After one that ends the process, the rest start in a new one."
+  [command folder programs]
+  (let [file (str folder "/programs.clj")
+        _ (spit file (script programs))
+        {:keys [exit out err]} (apply sh "timeout" seconds-allowed (conj command file))
+        sections (mapv str/split-lines (str/split out #"-- end\n" -1))
+        finished (pop sections)]
+    (if (zero? exit)
+      finished
+      (let [finished (vec (take (dec (count programs)) finished))
+            remaining (drop (inc (count finished)) programs)]
+        (concat finished
+                [[(str "Ended with status " exit ": " (str/trim err))]]
+                (when (seq remaining) (lazy-seq (outputs command folder remaining))))))))
+
+(defn- fault
+  "How one program's output in `mode` is wrong, or nil."
+  [expected mode actual]
+  (let [ended? #(str/starts-with? (first %) "Ended with status")]
+    (cond
+      (ended? expected) {:mode :plain :actual (first expected)}
+      (not= expected actual)
+      (let [line (count (take-while true? (map = expected actual)))]
+        {:mode mode :line (inc line) :plain (get expected line) :actual (get actual line)}))))
+
+(defn- faults
+  "For each program, its first fault or nil."
+  [modes folder programs]
+  (let [[expected & others] (mapv #(outputs (second %) folder programs) modes)]
+    (apply map
+           (fn [expected & actuals] (some identity (map #(fault expected (first %1) %2) (rest modes) actuals)))
+           expected others)))
+
+(defn- report [{:keys [folder] :as options} seed forms {:keys [mode] :as found}]
+  (let [needed (case mode :plain #{:plain :eager} :cached #{:plain :filling-cache :cached} #{:plain mode})
+        check (partial faults (filterv (comp needed first) (modes options)) folder)
+        first-failing (fn [programs] (first (keep-indexed #(when (= mode (:mode %2)) %1) (check programs))))
+        small (if (= "false" (:shrink options)) forms (shrink forms first-failing))]
+    (println ";; Seed" seed "fails:" (pr-str (or (first (check [small])) (assoc found :only-in-its-batch true))))
+    (println (program/text small))))
+
+(defn- check-batch
+  "Reports the failures among `seeds`, and gives their number."
+  [options seeds]
+  (let [programs (mapv program/generate seeds)
+        failures (filterv peek (map vector seeds programs (faults (modes options) (:folder options) programs)))]
+    (run! #(apply report options %) failures)
+    (count failures)))
+
+(defn -main [& arguments]
+  (let [folder (str/trim (:out (sh "mktemp" "-d")))
+        options (into {:binary "clj-jit" :seed "0" :count "100" :folder folder}
+                      (map (fn [[option value]] [(keyword (subs option 2)) value]))
+                      (partition 2 arguments))
+        [start total] (map (comp parse-long options) [:seed :count])
+        failed (try
+                 (transduce (comp (partition-all batch-size) (map #(check-batch options %))) +
+                            (range start (+ start total)))
+                 (finally (run! io/delete-file (reverse (file-seq (io/file folder))))))]
+    (println total "programs," failed "failed")
+    (System/exit (min failed 1))))

@@ -1,0 +1,177 @@
+(ns generator.grammar
+  "The expressions that programs are made of, as templates by the sort of their value.
+
+  In a template:
+    ?num, ?vec...     is an expression of that sort, and ?same one of the sort that was asked for
+    ?small, ?key...   is one of the `tokens`
+    num1, vec2...     is a fresh local of that sort; own1, own2... are ones that no hole can see
+    (with [num1] x)   is x, whose holes may use those locals
+
+  Every loop is bounded, and no function, array or exception is a value of sort :any, as it would
+  print with its address.")
+
+(def edge-longs
+  [4611686018427387903 4611686018427387904 -4611686018427387904 -4611686018427387905
+   9223372036854775807 9223372036854775806 -9223372036854775808 2305843009213693952
+   2147483647 2147483648 -2147483648 4294967296 3037000500 9007199254740993])
+
+(def edge-doubles
+  [0.0 -0.0 ##NaN ##Inf ##-Inf 4.9E-324 1.7976931348623157E308 1.0E-300 1.0E300 1.0E-77 1.0E77
+   4.611686018427388E18 9.223372036854776E18 -9.223372036854776E18 9.007199254740992E15])
+
+(def small-longs [0 1 1 2 2 3 4 5 7 10 63 64 100 -1 -2 -7])
+
+(def small-doubles [0.5 1.0 1.5 2.0 -2.25 0.1 3.0 100.75 -1.0])
+
+(def tokens
+  {'?small [0 1 2 3 4]
+   '?index [0 0 0 1 1 2]
+   '?key [:x :x :y :y :z]
+   '?arithmetic '[+ + + - - * * +' -' *' min max unchecked-add unchecked-subtract unchecked-multiply]
+   '?division '[quot rem mod /]
+   '?bitwise '[bit-and bit-or bit-xor bit-shift-left bit-shift-right unsigned-bit-shift-right]
+   '?unary '[inc inc dec dec - inc' dec' abs unchecked-inc unchecked-dec unchecked-negate
+             long double double int unchecked-long unchecked-int num]
+   '?order '[< < <= > >= == = not=]
+   '?sign '[zero? pos? neg?]
+   '?predicate '[nil? some? not number? int? double? vector? map? seq? record? boolean]
+   '?class '[ArithmeticException ArithmeticException ClassCastException NullPointerException
+             IndexOutOfBoundsException IllegalArgumentException clojure.lang.ExceptionInfo
+             RuntimeException Exception Exception]})
+
+(def simplest
+  "What the shrinker puts in place of an expression."
+  '{:num 1, :bool true, :any nil, :vec [1 2], :seq (list 1), :map {:x 1, :y 2}, :rec (->Point 1 2), :fn identity})
+
+(def control
+  "Templates of every sort."
+  '[(if ?bool ?same ?same)
+    (if ?bool ?same ?same)
+    (if ?any ?same ?same)
+    (cond ?bool ?same ?bool ?same :else ?same)
+    (if ?bool (throw (ex-info "thrown" {:x ?num})) ?same)
+    (do (note ?any) ?same)
+    (let [num1 ?num] (with [num1] ?same))
+    (let [num1 ?num num2 (with [num1] ?num)] (with [num1 num2] ?same))
+    (let [same1 ?same] (note (with [same1] ?any)) same1)
+    (let [vec1 ?vec] (with [vec1] ?same))
+    (let [rec1 ?rec] (with [rec1] ?same))
+    (let [map1 ?map] (with [map1] ?same))
+    (let [seq1 ?seq] (with [seq1] ?same))
+    (let [fn1 ?fn] (with [fn1] ?same))
+    (let [bool1 ?bool] (with [bool1] ?same))
+    (if-let [any1 ?any] (with [any1] ?same) ?same)
+    (let [[num1 num2] ?vec] (with [num1 num2] ?same))
+    (let [[num1 & seq1 :as vec1] ?vec] (with [num1 seq1 vec1] ?same))
+    (let [[[num1 num2] rec1] [?vec ?rec]] (with [num1 num2 rec1] ?same))
+    (let [{num1 :x num2 :y :as rec1} ?rec] (with [num1 num2 rec1] ?same))
+    (let [{num1 :x num2 :z :or {num2 ?small}} ?map] (with [num1 num2] ?same))
+    (let [own1 (fn [num1] (with [num1] ?same))] (if ?bool (own1 ?num) (own1 ?num)))
+    ((fn [num1 & seq1] (with [num1 seq1] ?same)) ?num ?num ?num)
+    ((fn own1 ([] (own1 ?num)) ([num1] (with [num1] ?same))))
+    (apply (fn [num1 num2 & _] (with [num1 num2] ?same)) ?vec)
+    (letfn [(own1 [own3 same1] (if (pos? own3) (own2 (dec own3) (with [same1] ?same)) same1))
+            (own2 [own3 same1] (own1 own3 (with [same1] ?same)))]
+      (own1 ?small ?same))
+    (loop [num1 0 same1 ?same]
+      (if (< num1 ?small) (recur (inc num1) (with [num1 same1] ?same)) same1))
+    (loop [own1 0 num1 ?num num2 ?num]
+      (if (< own1 ?small) (recur (inc own1) num2 (with [num1 num2] ?num)) (with [num1 num2] ?same)))
+    (loop [own1 0 rec1 ?rec rec2 ?rec]
+      (if (< own1 ?small) (recur (inc own1) (with [rec1 rec2] ?rec) rec1) (with [rec1 rec2] ?same)))
+    (loop [own1 0 [num1 num2] [?num ?num]]
+      (if (< own1 ?small) (recur (inc own1) (with [num1 num2] [?num ?num])) (with [num1 num2] ?same)))
+    (loop [own1 (seq (take 4 ?seq)) same1 ?same]
+      (if own1 (let [num1 (first own1)] (recur (next own1) (with [num1 same1] ?same))) same1))
+    (reduce (fn [same1 num1] (with [same1 num1] ?same)) ?same (take 4 ?seq))
+    (reduce (fn [same1 num1] (with [same1 num1] (if ?bool (reduced ?same) ?same))) ?same [?num ?num ?num])
+    (try ?same (catch ?class own1 (note (class-name own1)) ?same))
+    (try ?same (catch ?class _ ?same) (catch Exception _ ?same))
+    (try ?same (finally (note ?any)))
+    (try ?same (catch ?class _ ?same) (finally (note ?num)))
+    (case ?num 0 ?same (1 2) ?same 4611686018427387904 ?same ?same)
+    (case (long ?num) (0 2 4) ?same (1 3 -1) ?same ?same)
+    (case ?any :x ?same nil ?same ("a" [1 2] 1) ?same ?same)
+    (let [own1 (volatile! ?same)]
+      (dotimes [num1 ?small] (vswap! own1 (fn [same1] (with [num1 same1] ?same))))
+      @own1)
+    (let [own1 (volatile! ?num)]
+      (try (vreset! own1 ?num) (vreset! own1 ?num) (catch Exception _ nil))
+      (let [num1 @own1] (with [num1] ?same)))
+    (let [own1 (atom ?same) same1 @own1]
+      (swap! own1 (fn [same2] (with [same2] ?same)))
+      (if ?bool same1 @own1))
+    (let [own1 (delay ?same)] (if ?bool @own1 ?same))
+    (binding [*level* ?num] ?same)])
+
+(def templates
+  '{:num [(?arithmetic ?num ?num) (?arithmetic ?num ?num) (?arithmetic ?num ?num) (?arithmetic ?num ?num)
+          (?arithmetic ?num ?num) (?arithmetic ?num ?small) (+ ?num ?num ?num)
+          (?unary ?num) (?unary ?num) (?unary ?num)
+          (?division ?num ?num)
+          (?bitwise (long ?num) (long ?num))
+          (Math/sqrt (double ?num))
+          (?fn ?num) (?fn ?num)
+          (:x ?rec) (:y ?rec) (?key ?rec ?num) (get ?map ?key ?num) (area ?rec) (.-x (->Point ?num ?num))
+          (nth ?vec ?index) (nth ?vec ?small ?num) (?vec ?index) (peek ?vec) (count ?vec)
+          (or (first ?seq) ?num) (count ?seq) (reduce + ?seq) (transduce (map ?fn) + ?vec)
+          (compare ?num ?num)
+          (let [own1 (long-array 3)]
+            (aset own1 ?index (long ?num))
+            (dotimes [num1 ?small] (aset own1 num1 (long (let [num2 (aget own1 0)] (with [num1 num2] ?num)))))
+            (aget own1 ?index))
+          (let [own1 (double-array [?num ?num])]
+            (aset own1 ?index (double ?num))
+            (areduce own1 own2 own3 0.0 (+ own3 (aget own1 own2))))
+          (let [own1 (int-array 3)] (aset own1 ?index (int ?num)) (+ (aget own1 ?index) (alength own1)))
+          (element (if ?bool (long-array [?small ?small]) (double-array ?vec)) ?index)
+          (+ *level* ?num)]
+    :bool [(?order ?num ?num) (?order ?num ?num) (?order ?num ?num) (< ?num ?num ?num) (?sign ?num)
+           (even? (long ?num)) (?predicate ?any) (not ?bool) (and ?bool ?bool) (or ?bool ?bool)
+           (= ?any ?any) (instance? Point ?rec) (contains? ?map ?key) (empty? ?seq)]
+    :any [?num ?num ?num ?bool ?vec ?seq ?map ?rec ?key nil "a"
+          [?any ?any] (when ?bool ?any) (and ?any ?any) (or ?any ?any) (?key ?any) (str ?num)
+          (let [vec1 ?vec] (with [vec1] [(conj vec1 ?num) (assoc vec1 0 ?num) vec1]))
+          (let [map1 ?map] (with [map1] [(assoc map1 ?key ?num) map1 (dissoc map1 ?key)]))
+          (let [rec1 ?rec] (with [rec1] [rec1 (assoc rec1 ?key ?num) (dissoc rec1 ?key)]))
+          (let [own1 [?num ?num] own2 (if ?bool own1 ?vec)] [own2 (identical? own1 own2)])
+          (let [own1 (object-array 2)] (aset own1 ?index (identity ?any)) (vec own1))
+          (meta (with-meta ?vec {:x ?num}))]
+    :vec [[?num ?num] [?num ?num] [?num ?num ?num] (vector ?num ?num)
+          (conj ?vec ?num) (assoc ?vec ?index ?num) (update ?vec ?index ?fn) (pop (conj ?vec ?num))
+          (mapv ?fn ?vec) (into ?vec (take 3) ?seq) (subvec (conj ?vec ?num) 1)
+          (into [?num] (range 33))
+          (persistent! (assoc! (conj! (transient (into [] ?vec)) ?num) ?index ?num))]
+    :seq [(seq ?vec) (list ?num ?num) (range ?small) (cons ?num ?seq) (rest ?seq) (next ?vec)
+          (map ?fn ?seq) (map (fn [num1] (note num1) (with [num1] ?num)) ?vec)
+          (filter (fn [num1] (note num1) (with [num1] ?bool)) ?seq)
+          (lazy-seq (note ?small) ?seq) (concat ?seq ?seq) (take ?small (iterate ?fn ?num))
+          (for [num1 (take 3 ?seq) :when (with [num1] ?bool)] (with [num1] ?num))]
+    :map [{:x ?num :y ?num} {:x ?num} (assoc ?map ?key ?num) (dissoc ?map ?key) (update ?map :x ?fn)
+          (merge ?map ?map) (into {} ?rec)]
+    :rec [(->Point ?num ?num) (->Point ?num ?num) (Point. ?num ?num) (->Flipped ?num ?num)
+          (->Typed ?num ?num) (assoc ?rec ?key ?num) (update ?rec :x ?fn) (map->Point ?map)
+          (scale ?rec ?num)]
+    :fn [(fn [num1] (with [num1] ?num)) (fn [num1] (with [num1] ?num)) (fn [num1] (with [num1] ?num))
+         (let [num1 ?num] (fn [num2] (?arithmetic num1 num2)))
+         (comp ?fn ?fn) (partial ?arithmetic ?num) (constantly ?num) ?unary]})
+
+(def support
+  "The namespace that every program refers to."
+  '[(ns support)
+    (def ^:dynamic *level* 0)
+    (defprotocol Shape (area [shape]) (scale [shape factor]))
+    (defrecord Point [x y] Shape (area [_] (* x y)) (scale [_ k] (Point. (* x k) (* y k))))
+    (defrecord Flipped [y x] Shape (area [_] (- x y)) (scale [this k] (assoc this :x k)))
+    (defrecord Typed [^long x ^double y] Shape (area [_] (+ x y)) (scale [this _] this))
+    (extend-protocol Shape clojure.lang.PersistentArrayMap (area [m] (count m)) (scale [m _] m))
+    (defn element [array i] (nth array i))
+    (defn class-name [x] (.getName (class x)))
+    (defn digest [sum x] (unchecked-add (unchecked-multiply (long sum) 31) (long (hash x))))
+    (def effects (volatile! 0))
+    (defn note [x] (let [h (hash x)] (vswap! effects digest h) nil))
+    (defn show [thunk]
+      (vreset! effects 0)
+      (println (try (pr-str (thunk)) (catch Exception e (class-name e))) @effects))
+    (defn show-calls [f & argument-lists]
+      (doseq [arguments argument-lists] (show (fn [] (apply f arguments)))))])
