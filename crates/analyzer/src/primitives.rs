@@ -32,8 +32,8 @@ builtins! { pub static TABLE in "clj-jit.compiler";
     "assign" {
         fn(var: &Value, value: Value) -> Result<Value> { as_var(var)?.set(value.clone()).map(|()| value) }
     }
-    /// Refuses to run a method on an instance of another class.
-    "check-receiver" {
+    /// Refuses a value whose class is not exactly the one given.
+    "check-class" {
         fn(value: &Value, class: &'static clj_runtime::Class) -> Result<bool> {
             if value.class() == class { Ok(true) } else { Err(value.cast_error(class)) }
         }

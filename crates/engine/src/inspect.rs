@@ -42,7 +42,8 @@ impl Subject {
     }
 
     fn listing(&self, stage: Stage) -> Result<String> {
-        self.bodies()?.iter().map(|body| listing::text(self.0.name(), body, stage)).collect()
+        let of_body = |(index, first)| listing::text(self.0.name(), &self.compiled().optimised_body(&self.0, index)?.unwrap_or(first), stage);
+        self.bodies()?.into_iter().enumerate().map(of_body).collect()
     }
 
     fn provenances(&self) -> impl Iterator<Item = Provenance> {

@@ -8,7 +8,7 @@ use std::ops::Range;
 use std::sync::OnceLock;
 use std::time::Instant;
 
-use clj_analyzer::ir::{BlockId, Style};
+use clj_analyzer::ir::{BlockId, Body, Style};
 use clj_analyzer::optimise::{self, Cause, Optimised, Oracle, Point, Source};
 use clj_backend::Code;
 use clj_runtime::function::{Arity, Closure, CodeAddress, CodeSource, Lambda};
@@ -66,6 +66,13 @@ impl Compiled {
     ) -> Ref<Lambda> {
         let source = Compiled { origin, bodies: arities.iter().map(|_| Versions::default()).collect() };
         Lambda::new(name, arities.iter().copied(), in_letfn, Box::new(source))
+    }
+
+    /// The IR that the optimiser makes of a body now, if calls go to optimised code.
+    pub fn optimised_body(&self, lambda: &Ref<Lambda>, index: usize) -> Result<Option<Body>> {
+        let body = BodyRef { lambda: lambda.clone(), index };
+        let source = body.source()?.filter(|_| self.bodies[index].later.read(|later| later.is_current));
+        Ok(source.map(|source| optimise::optimise(source, None, &body)).transpose()?.flatten().map(|optimised| optimised.body))
     }
 
     /// Optimises one body of `lambda`, whose source this is, and sends its calls to the new code.

@@ -11,6 +11,8 @@ use crate::ir::Position;
 pub enum Phase {
     /// Its text could not be read.
     Reading,
+    /// It threw while its file was being loaded.
+    Running,
     /// It is no valid program.
     Compiling,
     /// A macro refused its arguments.
@@ -67,6 +69,7 @@ pub fn wrap(
     }
     let (summary, phase) = match phase {
         Phase::Reading => ("Syntax error reading source", "read-source"),
+        Phase::Running => ("Syntax error macroexpanding", "execution"),
         Phase::Compiling => ("Syntax error compiling", "compile-syntax-check"),
         Phase::MacroSyntax => ("Syntax error macroexpanding", "macro-syntax-check"),
         Phase::Macroexpansion => ("Unexpected error macroexpanding", "macroexpansion"),

@@ -156,7 +156,7 @@ impl Analyzer<'_> {
             };
             self.bind(receiver.ok_or_else(missing)?, received[1].into())?;
             let operands = [received[1].into(), Operand::Constant(class.into())];
-            self.inline_primitive(Intrinsic::CheckReceiver(shape), "check-receiver", &operands)?;
+            self.inline_primitive(Intrinsic::CheckReceiver(shape), "check-class", &operands)?;
         }
         let parameters = &method.parameters[fixed..];
         self.emit(Op::Poll, &[]);

@@ -7,7 +7,7 @@ use clj_runtime::{Builtin, Ref, Result, Var};
 use super::call::{core_builtin, hint_for};
 use super::{Analyzer, Hint, Operand};
 use crate::ir::Arithmetic::{Add, Multiply, Subtract};
-use crate::ir::{ArrayAccess, Bitwise, Comparison, Fallback, Intrinsic, IntrinsicCall, Op, Slot, Type};
+use crate::ir::{ArrayAccess, Bitwise, Comparison, Element, Fallback, Intrinsic, IntrinsicCall, Op, Slot, Type};
 use crate::passes::intrinsic_type;
 
 /// The intrinsic for a call of `builtin` with `count` arguments.
@@ -105,6 +105,12 @@ fn unchecked(name: &str, count: usize) -> Option<&'static str> {
     })
 }
 
+/// The hint on the result of `long-array`, `longs` and their like.
+pub(super) fn array_made_by(builtin: &Builtin) -> Option<Hint> {
+    let element = builtin.name.strip_suffix("-array").or(builtin.name.strip_suffix('s'));
+    element.filter(|_| builtin.namespace == CORE).and_then(Element::named).map(Hint::Array)
+}
+
 fn folds_from_the_left(name: &str) -> bool {
     matches!(
         name,
@@ -122,7 +128,7 @@ pub(super) fn ignores_redefinition(builtin: &Builtin, count: usize) -> bool {
                 | "vreset!" => false,
                 "compare" | "bit-and-not" => count == 2,
                 "inc'" | "dec'" | "short" | "byte" | "char" | "float" | "boolean" | "num" => count == 1,
-                _ if name.starts_with("unchecked-") => true,
+                _ if name.starts_with("unchecked-") || array_made_by(builtin).is_some() => true,
                 _ if folds_from_the_left(name) && count >= 2 => true,
                 _ => count == 1 && with_fixed_operand(name).is_some() || intrinsic(builtin, count).is_some(),
             }
@@ -145,12 +151,17 @@ impl Analyzer<'_> {
                 return self.call_core(name, args).map(Some);
             }
         }
-        let Some((intrinsic, call)) =
+        let Some((mut intrinsic, call)) =
             intrinsic(builtin, args.len()).zip(self.frame.builder.direct_call(builtin, args.len()))
         else {
             return Ok(None);
         };
         let mut args = args.to_vec();
+        if let (Intrinsic::OnArray(_, known), Some(Hint::Array(element))) = (&mut intrinsic, args[0].hint()) {
+            let operands = [args[0].clone(), Operand::Constant(element.array_class().into())];
+            self.inline_primitive(Intrinsic::CheckArray(element), "check-class", &operands)?;
+            *known = Some(element);
+        }
         if intrinsic.is_numeric()
             && !matches!(intrinsic, Intrinsic::ToLong | Intrinsic::ToDouble | Intrinsic::ToInt)
         {
@@ -189,7 +200,7 @@ impl Analyzer<'_> {
         let type_of = |arg: &Operand| match arg.hint().filter(|_| intrinsic.is_numeric()) {
             Some(Hint::Long) => Type::Long,
             Some(Hint::Double) => Type::Double,
-            None => Type::Any,
+            _ => Type::Any,
         };
         let result = intrinsic_type(&call, &args.iter().map(type_of).collect::<Vec<_>>());
         self.emit(Op::Intrinsic(call), args).hinted(hint_for(result))
@@ -201,7 +212,7 @@ impl Analyzer<'_> {
         let name = match hint.filter(|_| !is_literal) {
             Some(Hint::Long) => "long",
             Some(Hint::Double) => "double",
-            None => return Ok(value),
+            _ => return Ok(value),
         };
         self.call_builtin(core_builtin(name)?, &[value])
     }

@@ -1,6 +1,6 @@
 //! Host calls: `new`, `.`, and `Class/member`. Static members are builtins, so they are called directly.
 
-use clj_runtime::namespace::Mapping;
+use clj_runtime::namespace::{CORE, Mapping};
 use clj_runtime::user::Sort;
 use clj_runtime::{Class, Namespace, Ref, Result, Symbol, Value, classes, keyword, list, throw};
 
@@ -63,6 +63,27 @@ impl Analyzer<'_> {
             return Ok(Some(Operand::Constant(value)));
         }
         self.call_builtin(getter, &[]).map(Some)
+    }
+
+    /// For a method whose `^[...]` tags name a primitive, the `fn*` form that converts its arguments so.
+    pub(super) fn converting_method(&self, method: &Ref<Symbol>) -> Result<Option<Value>> {
+        let conversion = |tag: &Value| {
+            let name = tag.downcast::<Symbol>()?.simple_name().filter(|name| ["long", "double", "int", "float"].contains(name))?;
+            Some(Value::from(Symbol::new(Some(CORE), name)))
+        };
+        let tags = items(&method.metadata().get(keyword!("param-tags"))?.unwrap_or_default())?;
+        let target = method.name().starts_with('.').then_some(None);
+        let conversions: Vec<_> = target.into_iter().chain(tags.iter().map(conversion)).collect();
+        if conversions.iter().all(Option::is_none) {
+            return Ok(None);
+        }
+        let names: Vec<Value> = (0..conversions.len()).map(|index| Symbol::new(None, &format!("p{index}")).into()).collect();
+        let convert = |(name, conversion): (&Value, Option<Value>)| {
+            conversion.map_or_else(|| name.clone(), |conversion| list::from_vec(vec![conversion, name.clone()]))
+        };
+        let untagged = method.to_value().with_meta(Value::NIL)?;
+        let call = list::from_vec([untagged].into_iter().chain(names.iter().zip(conversions).map(convert)).collect());
+        Ok(Some(list::from_vec(vec![Symbol::new(None, "fn*").into(), clj_runtime::vector::from_iter(names), call])))
     }
 
     /// `Class/member` as a value: a field, or a method as a function.

@@ -22,14 +22,14 @@ use std::sync::Arc;
 use clj_reader::is_special;
 use clj_runtime::function::{Arity, Lambda};
 use clj_runtime::namespace::Mapping;
-use clj_runtime::user::Primitive as Hint;
+use clj_runtime::user::Primitive;
 use clj_runtime::{Builtin, Class, Namespace, Ref, Result, Symbol, Value, Var, keyword, poll};
 pub use error::{Detail, Phase, wrap as wrap_error};
 pub use expand::{expand, expand_once};
 pub(crate) use inlining::intrinsic as intrinsic_for;
 use scope::{Binding, Frame};
 
-use crate::ir::{BlockId, Builder, Exit, Function, Local, Op, Position};
+use crate::ir::{BlockId, Builder, Element, Exit, Function, Local, Op, Position};
 
 /// What analysis needs from the rest of the system.
 pub trait Environment {
@@ -81,6 +81,20 @@ pub enum TopLevel {
         /// Its metadata.
         meta: Evaluation,
     },
+}
+
+/// What a hint promises of a value.
+#[derive(Clone, Copy, PartialEq)]
+enum Hint {
+    Long,
+    Double,
+    Array(Element),
+}
+
+impl From<Primitive> for Hint {
+    fn from(primitive: Primitive) -> Hint {
+        if primitive == Primitive::Long { Hint::Long } else { Hint::Double }
+    }
 }
 
 /// The value of a form.
@@ -218,13 +232,13 @@ fn is_marked(form: &Value, key: &Value) -> Result<bool> {
     Ok(form.meta()?.get(key)?.is_some_and(|flag| flag.is_truthy()))
 }
 
-/// The `^long` or `^double` on a form.
+/// The hint on a form, if it is a primitive or an array of one.
 fn hint_of(form: &Value) -> Result<Option<Hint>> {
     let tag = form.meta()?.get(keyword!("tag"))?;
     Ok(match tag.as_ref().and_then(|tag| tag.downcast::<Symbol>()?.simple_name()) {
         Some("long") => Some(Hint::Long),
         Some("double") => Some(Hint::Double),
-        _ => None,
+        other => other.and_then(|name| Element::named(name.strip_suffix('s')?)).map(Hint::Array),
     })
 }
 

@@ -10,7 +10,7 @@
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use clj_runtime::function::Closure;
-use clj_runtime::user::{self, Field, Sort};
+use clj_runtime::user::{self, Field, Primitive, Sort};
 use clj_runtime::{Class, Namespace, Ref, Result, Symbol, Value, class, classes, keyword, seq, throw};
 
 use super::scope::{Frame, Home};
@@ -25,7 +25,9 @@ fn simple_name(form: &Value) -> Result<&str> {
 fn field(form: &Value) -> Result<Field> {
     let mutable = is_marked(form, keyword!("volatile-mutable"))?
         || is_marked(form, keyword!("unsynchronized-mutable"))?;
-    Ok(Field { name: simple_name(form)?.into(), mutable, primitive: hint_of(form)? })
+    let hint = hint_of(form)?;
+    let primitive = [Primitive::Long, Primitive::Double].into_iter().find(|&primitive| hint == Some(primitive.into()));
+    Ok(Field { name: simple_name(form)?.into(), mutable, primitive })
 }
 
 fn shape_of(sort: Sort) -> Shape {
@@ -131,7 +133,7 @@ impl Analyzer<'_> {
         let Some(user_type) = class.user_type().filter(fits) else { return Ok(None) };
         let mut items = Vec::new();
         for (value, field) in self.values(args)?.into_iter().zip(&user_type.fields) {
-            let value = self.coerce(value, field.primitive)?;
+            let value = self.coerce(value, field.primitive.map(Into::into))?;
             items.push(if field.mutable { self.call_core("volatile!", &[value])? } else { value });
         }
         Ok(Some(self.instance(class, user_type.sort, items)))

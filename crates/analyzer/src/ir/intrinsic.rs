@@ -82,6 +82,8 @@ pub enum Intrinsic {
     AddToChunk,
     /// An operation on an array, whose type of element is given if that is known.
     OnArray(ArrayAccess, Option<Element>),
+    /// Throws unless a value is an array of these, whose class is the second argument.
+    CheckArray(Element),
     /// Throws unless a value is an instance of a user type of this shape, which is the second argument.
     CheckReceiver(Shape),
 }
@@ -160,7 +162,7 @@ impl Intrinsic {
             Bits(_) | ToLong | ToCaseKey | Count => Type::Long,
             ToDouble | SquareRoot => Type::Double,
             Compare(_) | IsEven | IsOdd | Equal | NotEqual | Identical | IsNil | IsSome | Not
-            | CheckReceiver(_) => Type::Bool,
+            | CheckReceiver(_) | CheckArray(_) => Type::Bool,
             IsChunked | IsReduced => Type::Bool,
         }
     }
@@ -171,7 +173,7 @@ impl Intrinsic {
         !self.is_on_collection()
             && !matches!(
                 self,
-                Equal | NotEqual | Identical | IsNil | IsSome | Not | ToCaseKey | CheckReceiver(_)
+                Equal | NotEqual | Identical | IsNil | IsSome | Not | ToCaseKey | CheckReceiver(_) | CheckArray(_)
             )
     }
 

@@ -9,6 +9,7 @@ use clj_runtime::{Result, Value, poll};
 use index_vec::{IndexVec, index_vec};
 use rustc_hash::FxHashMap;
 
+use super::guard::Guess;
 use super::known::{Facts, Known};
 use super::{Cause, Point, Source, Walk};
 use crate::ir::{BlockId, Exit, Literal, Local, Op, Site, Slot, Type};
@@ -46,6 +47,18 @@ pub(super) struct Frame {
 }
 
 impl Frame {
+    /// The parameters of a loop's header that change from one round to the next, with their places.
+    pub fn loop_variables(&self, header: BlockId) -> Vec<(usize, Local)> {
+        let source = &self.source;
+        let parameters = source.body.graph.blocks[header].parameters.iter().copied().enumerate();
+        parameters.filter(|&(index, _)| !source.is_invariant(header, index)).collect()
+    }
+
+    /// The header of the innermost loop that the walk is in.
+    pub fn innermost_loop(&self) -> Option<BlockId> {
+        self.source.loops_around(self.at.block).find(|header| self.loops.contains_key(header))
+    }
+
     pub fn outermost(source: Rc<Source>) -> Frame {
         let graph = &source.body.graph;
         let mut values = index_vec![Known::Constant(Value::NIL); graph.types.len()];
@@ -254,21 +267,17 @@ impl Walk<'_> {
         Some(args)
     }
 
-    /// The parameters of a loop's header that change from one round to the next, with their places.
-    fn loop_variables(&self, header: BlockId) -> Vec<(usize, Local)> {
-        let source = &self.frame.source;
-        let parameters = source.body.graph.blocks[header].parameters.iter().copied().enumerate();
-        parameters.filter(|&(index, _)| !source.is_invariant(header, index)).collect()
-    }
-
     fn open_loop(&mut self, block: BlockId) {
         self.frame.at = Point { block, done: 0 };
-        let variables = self.loop_variables(block);
+        let variables = self.frame.loop_variables(block);
+        for (local, guess) in self.decisions.guesses_before_loops.get(&(self.frame.copy, block)).cloned().unwrap_or_default() {
+            self.guess(&self.value(local), guess, Cause::WrongGuess(local));
+        }
         let mut types = Vec::new();
         for &(_, variable) in &variables {
             let decided = self.decisions.loop_types.get(&self.key(variable)).copied();
             if let Some(LoopType::Guessed(ty)) = decided {
-                self.guess_number(&self.value(variable), ty, Cause::WrongGuess(variable));
+                self.guess(&self.value(variable), Guess::Number(ty), Cause::WrongGuess(variable));
             }
             let ty = self.type_of(&self.value(variable));
             types.push(if ty.is_unboxed() && decided != Some(LoopType::Boxed) { ty } else { Type::Any });
@@ -291,7 +300,7 @@ impl Walk<'_> {
     fn close_loop(&mut self, block: BlockId, header: BlockId, args: &[Known]) {
         let mut passed = Vec::new();
         for ((index, variable), parameter) in
-            self.loop_variables(block).into_iter().zip(self.builder.parameters(header))
+            self.frame.loop_variables(block).into_iter().zip(self.builder.parameters(header))
         {
             let (key, next) = (self.key(variable), self.facts.refine(&args[index]));
             let (held, arriving) = (self.type_of(&Known::Local(parameter)), self.type_of(&next));

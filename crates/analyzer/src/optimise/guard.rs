@@ -2,11 +2,23 @@
 
 use std::rc::Rc;
 
+use clj_runtime::support::profile;
 use clj_runtime::{Class, Keyword, Ref, Value, Var};
 
 use super::known::{Known, Object};
 use super::{Cause, Point, Walk};
 use crate::ir::{Element, Exit, Local, MAX_HANDED_OVER, Op, Predicate, Shape, Slot, Type};
+
+/// What a word may be guessed to be.
+#[derive(Clone, Copy)]
+pub(super) enum Guess {
+    /// An immediate long or double.
+    Number(Type),
+    /// An `Integer`.
+    Int,
+    Record(&'static Class),
+    Array(Element),
+}
 
 /// The virtual objects that one exit has made, so that it makes each once.
 type Made = Vec<(Rc<Object>, Local)>;
@@ -16,61 +28,63 @@ impl Walk<'_> {
         self.oracle.may_guess() && self.frame.source.live_at(self.frame.at).len() < MAX_HANDED_OVER
     }
 
-    /// From here on, `value` is known to be a number of the type `ty`, if it was not known to be anything.
-    pub(super) fn guess_number(&mut self, value: &Known, ty: Type, cause: Cause) {
-        let (&Known::Local(word), Type::Any) = (value, self.type_of(value)) else { return };
-        if self.may_guess() {
-            self.guard(if ty == Type::Long { Predicate::Fixnum } else { Predicate::Flonum }, &[word], cause);
-            let number = self.emit(Op::Unbox { ty, is_immediate: true }, &[word], None);
-            self.facts.unboxed.push((word, number));
-            self.remark(format!("a {ty} in {} is unboxed", self.frame.source.name));
-        }
-    }
-
-    /// From here on, `value` is known to be a record of `class`, if it was not known to be anything.
-    pub(super) fn guess_record(&mut self, value: &Known, class: &'static Class, cause: Cause) {
-        let (&Known::Local(word), Type::Any, None) = (value, self.type_of(value), self.user_class_of(value))
-        else {
+    /// From here on, `value` is known to be as guessed, if it was not known to be anything.
+    pub(super) fn guess(&mut self, value: &Known, guess: Guess, cause: Cause) {
+        let value = &self.facts.widen(value);
+        let is_unknown = self.user_class_of(value).is_none() && self.facts.element_of(value).is_none();
+        let (&Known::Local(word), Type::Any, true) = (value, self.type_of(value), is_unknown && self.may_guess()) else {
             return;
         };
-        if self.may_guess() {
-            let expected = self.emit_constant(&class.into());
-            self.guard(Predicate::Class(Shape::Record), &[word, expected], cause);
-            self.facts.classes.push((word, class));
-            self.remark(format!(
-                "{} reads the fields of a {} directly",
-                self.frame.source.name,
-                class.name()
-            ));
-        }
+        self.move_out_of_loop(word, guess);
+        let outcome = match guess {
+            Guess::Number(ty) => {
+                self.guard(if ty == Type::Long { Predicate::Fixnum } else { Predicate::Flonum }, &[word], cause);
+                let number = self.emit(Op::Unbox { ty, is_immediate: true }, &[word], None);
+                self.facts.unboxed.push((word, number));
+                format!("unboxes a {ty}")
+            }
+            Guess::Int => {
+                self.guard(Predicate::Int, &[word], cause);
+                self.note_small_integer(word);
+                "unboxes an int".into()
+            }
+            Guess::Record(class) => {
+                let expected = self.emit_constant(&class.into());
+                self.guard(Predicate::Class(Shape::Record), &[word, expected], cause);
+                self.facts.classes.push((word, class));
+                format!("reads the fields of a {} directly", class.name())
+            }
+            Guess::Array(element) => {
+                self.guard(Predicate::Array(element), &[word], cause);
+                self.facts.arrays.push((word, element));
+                format!("uses an array of {element:?} directly")
+            }
+        };
+        self.remark(format!("{} {outcome}", self.frame.source.name));
     }
 
-    /// From here on, `value` is known to be an `Integer`, if it was not known to be anything.
-    pub(super) fn guess_int(&mut self, value: &Known, cause: Cause) {
-        if let (Known::Local(word), Type::Any) =
-            (self.facts.widen(value), self.type_of(&self.facts.widen(value)))
-            && self.may_guess()
-        {
-            self.guard(Predicate::Int, &[word], cause);
-            self.note_small_integer(word);
+    /// If the innermost loop never changes `word`, the next walk makes the guess once, before it.
+    fn move_out_of_loop(&mut self, word: Local, guess: Guess) {
+        let mut frames = [&self.frame].into_iter().chain(self.callers.iter().rev());
+        let Some((frame, header)) = frames.find_map(|frame| Some((frame, frame.innermost_loop()?))) else { return };
+        let variables = frame.loop_variables(header);
+        let is_fixed = |&local: &Local| {
+            frame.values[local].is_same(&Known::Local(word))
+                && variables.iter().all(|&(_, variable)| variable != local)
+                && profile::is_trusted(frame.source.seen(local))
+        };
+        if let Some(local) = frame.source.live_at(Point { block: header, done: 0 }).into_iter().find(is_fixed) {
+            let planned = self.decisions.guesses_before_loops.entry((frame.copy, header)).or_default();
+            if planned.iter().all(|&(known, _)| known != local) {
+                planned.push((local, guess));
+                self.is_stale = true;
+            }
         }
     }
 
     pub(super) fn note_small_integer(&mut self, word: Local) {
         let long = self.emit(Op::Widen, &[word], None);
         self.facts.widened.push((word, long));
-    }
-
-    /// From here on, `value` is known to be an array of `element`, if it was not known to be anything.
-    pub(super) fn guess_array(&mut self, value: &Known, element: Element, cause: Cause) {
-        if let (&Known::Local(word), Type::Any, None) =
-            (value, self.type_of(value), self.facts.element_of(value))
-            && self.may_guess()
-        {
-            self.guard(Predicate::Array(element), &[word], cause);
-            self.facts.arrays.push((word, element));
-            self.remark(format!("{} uses an array of {element:?} directly", self.frame.source.name));
-        }
     }
 
     /// The root of `var` as a constant, if it is of a sort that seldom changes and holds little.

@@ -4,6 +4,7 @@ use clj_runtime::support::profile::{self, Seen};
 use clj_runtime::user::Sort;
 use clj_runtime::{Result, Value};
 
+use super::guard::Guess;
 use super::known::Known;
 use super::{Cause, Walk};
 use crate::ir::*;
@@ -89,16 +90,18 @@ impl Walk<'_> {
         let has = |this: &Self, ty| {
             instruction.args.iter().any(|&arg| this.type_of(&this.facts.widen(&this.value(arg))) == ty)
         };
-        if intrinsic.observes_class() {
-            if let Some(class) = profile::only_record(seen) {
-                self.guess_record(&self.value(instruction.args[0]), class, cause);
-            } else if let (Intrinsic::OnArray(..), Some(element)) = (intrinsic, profile::only_array(seen)) {
-                self.guess_array(&self.value(instruction.args[0]), element, cause);
-                let stored =
-                    Intrinsic::stores(element).filter(|_| matches!(element, Element::Long | Element::Double));
-                if let Some((&value, ty)) = instruction.args.get(2).zip(stored) {
-                    self.guess_number(&self.facts.widen(&self.value(value)), ty, cause);
-                }
+        if intrinsic.observes_class() || matches!(intrinsic, Intrinsic::CheckArray(_)) {
+            let guess = match intrinsic {
+                Intrinsic::CheckArray(element) => profile::is_trusted(seen).then_some(Guess::Array(element)),
+                Intrinsic::OnArray(_, None) => profile::only_array(seen).map(Guess::Array),
+                _ => profile::only_record(seen).map(Guess::Record),
+            };
+            guess.into_iter().for_each(|guess| self.guess(&self.value(instruction.args[0]), guess, cause));
+            let element = self.facts.element_of(&self.value(instruction.args[0])).filter(|_| profile::is_trusted(seen));
+            if let (Intrinsic::OnArray(..), Some(element @ (Element::Long | Element::Double))) = (intrinsic, element)
+                && let Some((&value, ty)) = instruction.args.get(2).zip(Intrinsic::stores(element))
+            {
+                self.guess(&self.value(value), Guess::Number(ty), cause);
             }
             return;
         }
@@ -110,15 +113,14 @@ impl Walk<'_> {
         for (index, &arg) in
             instruction.args.iter().enumerate().filter(|_| intrinsic.is_numeric() || compares_to_long)
         {
-            match profile::operand(seen, index) {
-                Seen::Nothing if takes_either => {}
-                Seen::Nothing | Seen::Fixnums => {
-                    self.guess_number(&self.facts.widen(&self.value(arg)), Type::Long, cause)
-                }
-                Seen::Flonums => self.guess_number(&self.value(arg), Type::Double, cause),
-                Seen::Ints => self.guess_int(&self.value(arg), cause),
-                Seen::Others => {}
-            }
+            let guess = match profile::operand(seen, index) {
+                Seen::Nothing if takes_either => continue,
+                Seen::Nothing | Seen::Fixnums => Guess::Number(Type::Long),
+                Seen::Flonums => Guess::Number(Type::Double),
+                Seen::Ints => Guess::Int,
+                Seen::Others => continue,
+            };
+            self.guess(&self.value(arg), guess, cause);
         }
     }
 
@@ -132,7 +134,7 @@ impl Walk<'_> {
             return self.residual(Op::Intrinsic(call), args, original);
         }
         if let Intrinsic::OnArray(_, element) = &mut call.intrinsic {
-            *element = self.facts.element_of(&args[0]);
+            *element = element.or(self.facts.element_of(&args[0]));
         }
         let widen = |(index, arg): (_, &Known)| {
             if call.intrinsic.widens(index) { self.facts.widen(arg) } else { arg.clone() }
@@ -168,6 +170,7 @@ impl Walk<'_> {
             Intrinsic::ToLong | Intrinsic::ToCaseKey if ty == Type::Long => Some(args[0].clone()),
             Intrinsic::ToDouble if ty == Type::Double => Some(args[0].clone()),
             Intrinsic::ToInt => Some(Known::Constant(Value::int(args[0].constant()?.as_char()?.into()))),
+            Intrinsic::CheckArray(element) if self.facts.element_of(&args[0])? == element => flag(true),
             Intrinsic::Count => Some(Known::Constant(tuple?.len().into())),
             Intrinsic::Nth => tuple?.get(usize::try_from(args[1].constant()?.as_fixnum()?).ok()?).cloned(),
             Intrinsic::AsMap if class?.user_type()?.sort == Sort::Record => Some(args[0].clone()),

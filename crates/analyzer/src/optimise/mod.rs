@@ -23,12 +23,13 @@ use clj_runtime::function::{Arity, Lambda};
 use clj_runtime::support::Inlined;
 use clj_runtime::{Ref, Result, Value};
 use flow::{Frame, LoopType};
+use guard::Guess;
 use known::{Facts, Known};
 use rustc_hash::{FxHashMap, FxHashSet};
 pub(crate) use source::Liveness;
 pub use source::{Point, Source};
 
-use crate::ir::{Body, Builder, Graph, Local, Op, Position, Shape, Site, Type};
+use crate::ir::{BlockId, Body, Builder, Graph, Local, Op, Position, Shape, Site, Type};
 use crate::passes::result_type;
 
 /// Decisions only ever give something up, so the walk settles long before this.
@@ -78,6 +79,8 @@ struct Decisions {
     /// The objects that must really be made.
     escaping: FxHashSet<Key>,
     loop_types: FxHashMap<Key, LoopType>,
+    /// By the copy of a body and the header of a loop in it.
+    guesses_before_loops: FxHashMap<(u64, BlockId), Vec<(Local, Guess)>>,
     /// By lambda and number of arguments.
     sources: FxHashMap<(u64, usize), Option<Rc<Source>>>,
 }

@@ -70,6 +70,21 @@ impl Liveness {
     }
 }
 
+/// A loop's blocks are those after its header that lead to one of its back edges.
+fn find_loops(graph: &Graph, order: &[BlockId], back_edges: &[(BlockId, BlockId)]) -> Vec<(BlockId, FixedBitSet)> {
+    let headers = order.iter().enumerate().rev().filter(|(_, id)| back_edges.iter().any(|(_, header)| header == *id));
+    let blocks_of = |(start, &header): (usize, &BlockId)| {
+        let mut blocks = FixedBitSet::with_capacity(graph.blocks.len());
+        let mut leads_back = |id: BlockId| {
+            let reaches = |next: &BlockId| *next == header || blocks.contains(next.index());
+            graph.blocks[id].exit.targets().iter().any(reaches) && !blocks.put(id.index())
+        };
+        while order[start..].iter().rev().filter(|&&id| leads_back(id)).count() > 0 {}
+        (header, blocks)
+    };
+    headers.map(blocks_of).collect()
+}
+
 /// One body of a function that has been run.
 pub struct Source {
     /// The function.
@@ -86,6 +101,8 @@ pub struct Source {
     pub(super) order: Vec<BlockId>,
     /// The jumps that close a loop.
     back_edges: Vec<(BlockId, BlockId)>,
+    /// The header and the blocks of each loop, inner ones first.
+    loops: Vec<(BlockId, FixedBitSet)>,
     liveness: Liveness,
 }
 
@@ -95,6 +112,7 @@ impl Source {
         let (order, mut typed) = (body.graph.order(), body.graph.clone());
         infer(&mut typed, &order);
         let (back_edges, liveness) = (body.graph.back_edges(&order), Liveness::of(&body.graph, &order));
+        let loops = find_loops(&body.graph, &order, &back_edges);
         Source {
             name: lambda.name().clone(),
             lambda,
@@ -104,6 +122,7 @@ impl Source {
             profile,
             types: typed.types,
             order,
+            loops,
             back_edges,
             liveness,
         }
@@ -125,6 +144,11 @@ impl Source {
 
     pub(super) fn is_loop_header(&self, block: BlockId) -> bool {
         self.back_edges.iter().any(|&(_, header)| header == block)
+    }
+
+    /// The headers of the loops that `block` is in, innermost first.
+    pub(super) fn loops_around(&self, block: BlockId) -> impl Iterator<Item = BlockId> {
+        self.loops.iter().filter(move |(_, blocks)| blocks.contains(block.index())).map(|&(header, _)| header)
     }
 
     /// Whether every `recur` to `header` passes its parameter at `index` on as it is.

@@ -1,6 +1,6 @@
 //! Intrinsics: a fast path inline, whose guards all leave for one call of the operation's builtin.
 
-use clj_analyzer::ir::{Fallback, Instruction, Intrinsic, IntrinsicCall, Type};
+use clj_analyzer::ir::{Fallback, Instruction, Intrinsic, IntrinsicCall, Predicate, Type};
 use clj_runtime::support::{Helper, layout};
 use clj_runtime::value::word::NIL;
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
@@ -98,6 +98,12 @@ impl<'a> Translator<'a> {
                 let other = self.failing(path);
                 let is_instance = self.has_class(args[0], super::container(shape), args[1].value, other);
                 self.require(is_instance, other);
+                (boolean(self.flag(true)), true)
+            }
+            Intrinsic::CheckArray(element) => {
+                let other = self.failing(path);
+                let is_such = self.test(Predicate::Array(element), args, other);
+                self.require(is_such, other);
                 (boolean(self.flag(true)), true)
             }
             Intrinsic::AddToChunk => return self.add_to_chunk(args, call.moved, path).value,
@@ -212,7 +218,8 @@ fn has_fast_path(call: IntrinsicCall, args: &[Typed], is_compact: bool) -> bool 
     let integers = all(&[Type::Long, Type::Any]);
     let numbers = all(&[Type::Long, Type::Double, Type::Any]);
     match intrinsic {
-        IsNil | IsSome | Not | CheckReceiver(_) => true,
+        IsNil | IsSome | Not => true,
+        CheckReceiver(_) | CheckArray(_) => args[0].ty.is_counted(),
         Identical => !args.iter().any(|arg| is_number(arg.ty)),
         Equal | NotEqual => integers || all(&[Type::Double]) || compares_by_identity(args[0].ty, args[1].ty),
         _ if intrinsic.is_on_collection() && (is_compact || !args[0].ty.is_counted()) => false,

@@ -92,7 +92,10 @@ impl Diagnostic {
             .take_while(|error| is_compiler_exception(error))
             .count()
             .min(chain.len().saturating_sub(1));
-        let wrapper = chain.drain(..wrappers).next_back();
+        let failed = chain.iter().find_map(|error| crate::failures::definition_failed_by(error.as_value()));
+        // One with no code only says which file was being loaded.
+        let has_code = |wrapper: &Ref<Throwable>| Detail::of(&wrapper.data).is_ok_and(|detail| !detail.code.is_empty());
+        let wrapper = chain.drain(..wrappers).next_back().filter(has_code);
         let own =
             chain.iter().flat_map(|error| error.frames.get()).find(|frame| !is_built_in_file(&frame.file));
         let own = own.as_ref();
@@ -103,16 +106,16 @@ impl Diagnostic {
         let var = own
             .map(|frame| frame.function.splitn(3, '/').take(2).collect::<Vec<_>>().join("/"))
             .filter(|name| !name.ends_with("/eval"));
-        let code = runtime_code(exception).into();
+        let code = runtime_code(chain.first().map_or(exception, Ref::as_value)).into();
         let mut diagnostic = Diagnostic { code, chain, var, form: None, location, hint: None, stack };
         // A report that lacks its details is better than none.
-        if let Err(thrown) = diagnostic.add_details(exception, wrapper) {
+        if let Err(thrown) = diagnostic.add_details(failed, wrapper) {
             thrown.take();
         }
         diagnostic
     }
 
-    fn add_details(&mut self, exception: &Value, wrapper: Option<Ref<Throwable>>) -> Result<()> {
+    fn add_details(&mut self, failed: Option<String>, wrapper: Option<Ref<Throwable>>) -> Result<()> {
         if let Some(wrapper) = &wrapper {
             let field = |name| {
                 wrapper
@@ -129,8 +132,7 @@ impl Diagnostic {
             self.form = field("symbol")?.non_nil().map(|symbol| symbol.to_string());
             self.location = Some(Location { file, position: exact.unwrap_or(position) });
         }
-        if let Some(failed) = crate::failures::definition_failed_by(exception)
-            .filter(|_| wrapper.is_some() || self.var.is_none())
+        if let Some(failed) = failed.filter(|_| wrapper.is_some() || self.var.is_none())
         {
             self.var = Some(failed);
         }

@@ -130,6 +130,26 @@ impl Element {
         }
     }
 
+    /// The class of its arrays.
+    pub fn array_class(self) -> &'static crate::Class {
+        use crate::array::class::*;
+        match self {
+            Element::Long => &LONGS,
+            Element::Double => &DOUBLES,
+            Element::Int => &INTS,
+            Element::Byte => &BYTES,
+            Element::Char => &CHARS,
+            Element::Bool => &BOOLEANS,
+        }
+    }
+
+    /// The one that Java spells so.
+    pub fn named(name: &str) -> Option<Element> {
+        use Element::*;
+        let names = [("long", Long), ("double", Double), ("int", Int), ("byte", Byte), ("char", Char), ("boolean", Bool)];
+        names.into_iter().find(|(own, _)| *own == name).map(|(_, element)| element)
+    }
+
     /// The one whose arrays have this kind.
     pub(super) fn of_kind(kind: u64) -> Option<Element> {
         use Element::*;

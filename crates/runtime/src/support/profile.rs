@@ -23,6 +23,11 @@ pub const HOT_LOOP: i64 = -40_000;
 /// In a cell: too many things were seen, or a guess from it was wrong.
 const MIXED: u64 = u64::MAX;
 
+/// Whether guesses may still be made about the local that has this cell.
+pub fn is_trusted(cell: u64) -> bool {
+    cell != MIXED
+}
+
 /// One body's profile.
 pub struct Profile(Box<[AtomicU64]>);
 
