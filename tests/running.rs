@@ -112,6 +112,17 @@ fn a_failed_definition_leaves_the_last_good_one() {
 }
 
 #[test]
+fn a_busy_program_still_shows_what_it_has_printed() {
+    let sandbox = Sandbox::new();
+    let mut command = sandbox.command(CLJ_JIT, &["-e", "(run! println (range 100)) (loop [] (recur))"]);
+    let mut child = command.stdout(Stdio::piped()).spawn().unwrap();
+    let last = BufReader::new(child.stdout.take().unwrap()).lines().nth(99);
+    child.kill().unwrap();
+    child.wait().unwrap();
+    assert_eq!(last.unwrap().unwrap(), "99");
+}
+
+#[test]
 fn a_closed_pipe_ends_the_program_quietly() {
     let sandbox = Sandbox::new();
     let mut command = sandbox.command(CLJ_JIT, &["-e", "(run! println (range))"]);

@@ -1,19 +1,20 @@
 //! The process's own output.
 //!
-//! Standard output is flushed line by line only on a terminal. Otherwise it waits for a full buffer, an
-//! explicit flush, a use of either other standard stream, a long wait, or the end of the program.
+//! Standard output is flushed line by line on a terminal, and for its first lines anywhere. A program
+//! that prints more than that to a pipe gets a buffer, which a thread empties a few times a second.
 
 use std::io::{self, IsTerminal, Write};
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{LazyLock, Mutex};
 
 use crate::heap::lock;
 
+const UNBUFFERED_LINES: usize = 32;
+const FLUSH_INTERVAL: std::time::Duration = std::time::Duration::from_millis(50);
 const BUFFER_SIZE: usize = 32 << 10;
 
 static PENDING: Mutex<Vec<u8>> = Mutex::new(Vec::new());
-static IS_TERMINAL: LazyLock<bool> = LazyLock::new(|| io::stdout().is_terminal());
 static IS_CLOSED: AtomicBool = AtomicBool::new(false);
 
 /// Flushes standard output, ignoring failure. Call it before exiting or blocking.
@@ -30,10 +31,23 @@ pub(super) fn flush_stdout() -> io::Result<()> {
     send(&mut lock(&PENDING))
 }
 
+/// Counts a line, and says whether it may wait in the buffer.
+fn holds_lines_back() -> bool {
+    static LINES: AtomicUsize = AtomicUsize::new(0);
+    static HAS_FLUSHER: LazyLock<bool> = LazyLock::new(|| {
+        let flush_for_ever = || loop {
+            std::thread::sleep(FLUSH_INTERVAL);
+            flush_standard_streams();
+        };
+        !io::stdout().is_terminal() && std::thread::Builder::new().spawn(flush_for_ever).is_ok()
+    });
+    LINES.fetch_add(1, Relaxed) >= UNBUFFERED_LINES && *HAS_FLUSHER
+}
+
 pub(super) fn write_stdout(bytes: &[u8]) -> io::Result<()> {
     let mut pending = lock(&PENDING);
     pending.extend_from_slice(bytes);
-    if pending.len() >= BUFFER_SIZE || *IS_TERMINAL && bytes.contains(&b'\n') {
+    if pending.len() >= BUFFER_SIZE || bytes.contains(&b'\n') && !holds_lines_back() {
         send(&mut pending)
     } else {
         Ok(())
