@@ -38,6 +38,8 @@ builtins! { pub static TABLE in "clj-jit.compiler";
             if value.class() == class { Ok(true) } else { Err(value.cast_error(class)) }
         }
     }
+    /// Converts a primitive double to an int.
+    "double-to-int" { fn(x: &Value) -> Result<Value> { number::double_to_int(x).map(Value::int) } }
     /// Throws an exception.
     "throw" {
         fn(exception: Value) -> Result<()> { Err(error::throw(exception)) }

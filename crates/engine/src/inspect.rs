@@ -42,7 +42,13 @@ impl Subject {
     }
 
     fn listing(&self, stage: Stage) -> Result<String> {
-        let of_body = |(index, first)| listing::text(self.0.name(), &self.compiled().optimised_body(&self.0, index)?.unwrap_or(first), stage);
+        let of_body = |(index, first)| {
+            listing::text(
+                self.0.name(),
+                &self.compiled().optimised_body(&self.0, index)?.unwrap_or(first),
+                stage,
+            )
+        };
         self.bodies()?.into_iter().enumerate().map(of_body).collect()
     }
 

@@ -145,7 +145,16 @@ impl Script {
 
     /// Evaluates each form, and returns the last value.
     pub fn load(&self) -> Result<Value> {
-        let wrap = |thrown, at| clj_analyzer::wrap_error(thrown, clj_analyzer::Phase::Running, None, &self.file, at, Detail::default());
+        let wrap = |thrown, at| {
+            clj_analyzer::wrap_error(
+                thrown,
+                clj_analyzer::Phase::Running,
+                None,
+                &self.file,
+                at,
+                Detail::default(),
+            )
+        };
         self.in_scope(|form, origin| eval(form, origin).map_err(|thrown| wrap(thrown, origin.position)))
     }
 

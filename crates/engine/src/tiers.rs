@@ -72,7 +72,11 @@ impl Compiled {
     pub fn optimised_body(&self, lambda: &Ref<Lambda>, index: usize) -> Result<Option<Body>> {
         let body = BodyRef { lambda: lambda.clone(), index };
         let source = body.source()?.filter(|_| self.bodies[index].later.read(|later| later.is_current));
-        Ok(source.map(|source| optimise::optimise(source, None, &body)).transpose()?.flatten().map(|optimised| optimised.body))
+        Ok(source
+            .map(|source| optimise::optimise(source, None, &body))
+            .transpose()?
+            .flatten()
+            .map(|optimised| optimised.body))
     }
 
     /// Optimises one body of `lambda`, whose source this is, and sends its calls to the new code.

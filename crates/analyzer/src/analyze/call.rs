@@ -28,7 +28,9 @@ impl Analyzer<'_> {
                 let args = self.values(args)?;
                 return self.call_var(var, &args, matches!(destination, Destination::Test(_)));
             }
-            if let Some(class) = self.qualifying_class(symbol)? && self.converting_method(symbol)?.is_none() {
+            if let Some(class) = self.qualifying_class(symbol)?
+                && self.converting_method(symbol)?.is_none()
+            {
                 return self.call_member(class, symbol.name(), args);
             }
         }
@@ -83,7 +85,9 @@ impl Analyzer<'_> {
         let Some(call) = self.frame.builder.direct_call(builtin, args.len()) else {
             return Ok(self.emit(Op::Call, &[&[Operand::Constant(builtin.to_function())], args].concat()));
         };
-        Ok(self.emit(Op::Builtin(call), args).hinted(hint_for(call.returns).or(inlining::array_made_by(builtin))))
+        Ok(self
+            .emit(Op::Builtin(call), args)
+            .hinted(hint_for(call.returns).or(inlining::array_made_by(builtin))))
     }
 
     pub(super) fn primitive_call(&mut self, name: &str, count: usize) -> Result<BuiltinCall> {

@@ -7,7 +7,9 @@ use clj_runtime::{Builtin, Ref, Result, Var};
 use super::call::{core_builtin, hint_for};
 use super::{Analyzer, Hint, Operand};
 use crate::ir::Arithmetic::{Add, Multiply, Subtract};
-use crate::ir::{ArrayAccess, Bitwise, Comparison, Element, Fallback, Intrinsic, IntrinsicCall, Op, Slot, Type};
+use crate::ir::{
+    ArrayAccess, Bitwise, Comparison, Element, Fallback, Intrinsic, IntrinsicCall, Op, Slot, Type,
+};
 use crate::passes::intrinsic_type;
 
 /// The intrinsic for a call of `builtin` with `count` arguments.
@@ -156,6 +158,9 @@ impl Analyzer<'_> {
         else {
             return Ok(None);
         };
+        if intrinsic == Intrinsic::ToInt && args[0].hint() == Some(Hint::Double) {
+            return self.inline_primitive(intrinsic, "double-to-int", args).map(Some);
+        }
         let mut args = args.to_vec();
         if let (Intrinsic::OnArray(_, known), Some(Hint::Array(element))) = (&mut intrinsic, args[0].hint()) {
             let operands = [args[0].clone(), Operand::Constant(element.array_class().into())];

@@ -68,7 +68,10 @@ impl Analyzer<'_> {
     /// For a method whose `^[...]` tags name a primitive, the `fn*` form that converts its arguments so.
     pub(super) fn converting_method(&self, method: &Ref<Symbol>) -> Result<Option<Value>> {
         let conversion = |tag: &Value| {
-            let name = tag.downcast::<Symbol>()?.simple_name().filter(|name| ["long", "double", "int", "float"].contains(name))?;
+            let name = tag
+                .downcast::<Symbol>()?
+                .simple_name()
+                .filter(|name| ["long", "double", "int", "float"].contains(name))?;
             Some(Value::from(Symbol::new(Some(CORE), name)))
         };
         let tags = items(&method.metadata().get(keyword!("param-tags"))?.unwrap_or_default())?;
@@ -77,13 +80,21 @@ impl Analyzer<'_> {
         if conversions.iter().all(Option::is_none) {
             return Ok(None);
         }
-        let names: Vec<Value> = (0..conversions.len()).map(|index| Symbol::new(None, &format!("p{index}")).into()).collect();
+        let names: Vec<Value> =
+            (0..conversions.len()).map(|index| Symbol::new(None, &format!("p{index}")).into()).collect();
         let convert = |(name, conversion): (&Value, Option<Value>)| {
-            conversion.map_or_else(|| name.clone(), |conversion| list::from_vec(vec![conversion, name.clone()]))
+            conversion
+                .map_or_else(|| name.clone(), |conversion| list::from_vec(vec![conversion, name.clone()]))
         };
         let untagged = method.to_value().with_meta(Value::NIL)?;
-        let call = list::from_vec([untagged].into_iter().chain(names.iter().zip(conversions).map(convert)).collect());
-        Ok(Some(list::from_vec(vec![Symbol::new(None, "fn*").into(), clj_runtime::vector::from_iter(names), call])))
+        let call = list::from_vec(
+            [untagged].into_iter().chain(names.iter().zip(conversions).map(convert)).collect(),
+        );
+        Ok(Some(list::from_vec(vec![
+            Symbol::new(None, "fn*").into(),
+            clj_runtime::vector::from_iter(names),
+            call,
+        ])))
     }
 
     /// `Class/member` as a value: a field, or a method as a function.

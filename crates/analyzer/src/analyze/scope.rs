@@ -211,7 +211,9 @@ impl Analyzer<'_> {
                 throw!(RUNTIME_EXCEPTION, "No such var: {name}")
             }
             (None, Some(qualifier)) => match self.qualifying_class(symbol)? {
-                Some(_) if let Some(function) = self.converting_method(symbol)? => return self.value(&function),
+                Some(_) if let Some(function) = self.converting_method(symbol)? => {
+                    return self.value(&function);
+                }
                 Some(class) => return self.member_value(class, symbol.name()),
                 None => throw!(RUNTIME_EXCEPTION, "No such namespace: {qualifier}"),
             },

@@ -26,7 +26,8 @@ fn field(form: &Value) -> Result<Field> {
     let mutable = is_marked(form, keyword!("volatile-mutable"))?
         || is_marked(form, keyword!("unsynchronized-mutable"))?;
     let hint = hint_of(form)?;
-    let primitive = [Primitive::Long, Primitive::Double].into_iter().find(|&primitive| hint == Some(primitive.into()));
+    let primitive =
+        [Primitive::Long, Primitive::Double].into_iter().find(|&primitive| hint == Some(primitive.into()));
     Ok(Field { name: simple_name(form)?.into(), mutable, primitive })
 }
 

@@ -173,7 +173,15 @@ impl Intrinsic {
         !self.is_on_collection()
             && !matches!(
                 self,
-                Equal | NotEqual | Identical | IsNil | IsSome | Not | ToCaseKey | CheckReceiver(_) | CheckArray(_)
+                Equal
+                    | NotEqual
+                    | Identical
+                    | IsNil
+                    | IsSome
+                    | Not
+                    | ToCaseKey
+                    | CheckReceiver(_)
+                    | CheckArray(_)
             )
     }
 

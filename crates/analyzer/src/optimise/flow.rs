@@ -270,7 +270,9 @@ impl Walk<'_> {
     fn open_loop(&mut self, block: BlockId) {
         self.frame.at = Point { block, done: 0 };
         let variables = self.frame.loop_variables(block);
-        for (local, guess) in self.decisions.guesses_before_loops.get(&(self.frame.copy, block)).cloned().unwrap_or_default() {
+        for (local, guess) in
+            self.decisions.guesses_before_loops.get(&(self.frame.copy, block)).cloned().unwrap_or_default()
+        {
             self.guess(&self.value(local), guess, Cause::WrongGuess(local));
         }
         let mut types = Vec::new();

@@ -32,13 +32,19 @@ impl Walk<'_> {
     pub(super) fn guess(&mut self, value: &Known, guess: Guess, cause: Cause) {
         let value = &self.facts.widen(value);
         let is_unknown = self.user_class_of(value).is_none() && self.facts.element_of(value).is_none();
-        let (&Known::Local(word), Type::Any, true) = (value, self.type_of(value), is_unknown && self.may_guess()) else {
+        let (&Known::Local(word), Type::Any, true) =
+            (value, self.type_of(value), is_unknown && self.may_guess())
+        else {
             return;
         };
         self.move_out_of_loop(word, guess);
         let outcome = match guess {
             Guess::Number(ty) => {
-                self.guard(if ty == Type::Long { Predicate::Fixnum } else { Predicate::Flonum }, &[word], cause);
+                self.guard(
+                    if ty == Type::Long { Predicate::Fixnum } else { Predicate::Flonum },
+                    &[word],
+                    cause,
+                );
                 let number = self.emit(Op::Unbox { ty, is_immediate: true }, &[word], None);
                 self.facts.unboxed.push((word, number));
                 format!("unboxes a {ty}")
@@ -66,14 +72,17 @@ impl Walk<'_> {
     /// If the innermost loop never changes `word`, the next walk makes the guess once, before it.
     fn move_out_of_loop(&mut self, word: Local, guess: Guess) {
         let mut frames = [&self.frame].into_iter().chain(self.callers.iter().rev());
-        let Some((frame, header)) = frames.find_map(|frame| Some((frame, frame.innermost_loop()?))) else { return };
+        let Some((frame, header)) = frames.find_map(|frame| Some((frame, frame.innermost_loop()?))) else {
+            return;
+        };
         let variables = frame.loop_variables(header);
         let is_fixed = |&local: &Local| {
             frame.values[local].is_same(&Known::Local(word))
                 && variables.iter().all(|&(_, variable)| variable != local)
                 && profile::is_trusted(frame.source.seen(local))
         };
-        if let Some(local) = frame.source.live_at(Point { block: header, done: 0 }).into_iter().find(is_fixed) {
+        if let Some(local) = frame.source.live_at(Point { block: header, done: 0 }).into_iter().find(is_fixed)
+        {
             let planned = self.decisions.guesses_before_loops.entry((frame.copy, header)).or_default();
             if planned.iter().all(|&(known, _)| known != local) {
                 planned.push((local, guess));

@@ -97,8 +97,10 @@ impl Walk<'_> {
                 _ => profile::only_record(seen).map(Guess::Record),
             };
             guess.into_iter().for_each(|guess| self.guess(&self.value(instruction.args[0]), guess, cause));
-            let element = self.facts.element_of(&self.value(instruction.args[0])).filter(|_| profile::is_trusted(seen));
-            if let (Intrinsic::OnArray(..), Some(element @ (Element::Long | Element::Double))) = (intrinsic, element)
+            let element =
+                self.facts.element_of(&self.value(instruction.args[0])).filter(|_| profile::is_trusted(seen));
+            if let (Intrinsic::OnArray(..), Some(element @ (Element::Long | Element::Double))) =
+                (intrinsic, element)
                 && let Some((&value, ty)) = instruction.args.get(2).zip(Intrinsic::stores(element))
             {
                 self.guess(&self.value(value), Guess::Number(ty), cause);

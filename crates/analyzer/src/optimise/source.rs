@@ -71,8 +71,13 @@ impl Liveness {
 }
 
 /// A loop's blocks are those after its header that lead to one of its back edges.
-fn find_loops(graph: &Graph, order: &[BlockId], back_edges: &[(BlockId, BlockId)]) -> Vec<(BlockId, FixedBitSet)> {
-    let headers = order.iter().enumerate().rev().filter(|(_, id)| back_edges.iter().any(|(_, header)| header == *id));
+fn find_loops(
+    graph: &Graph,
+    order: &[BlockId],
+    back_edges: &[(BlockId, BlockId)],
+) -> Vec<(BlockId, FixedBitSet)> {
+    let headers =
+        order.iter().enumerate().rev().filter(|(_, id)| back_edges.iter().any(|(_, header)| header == *id));
     let blocks_of = |(start, &header): (usize, &BlockId)| {
         let mut blocks = FixedBitSet::with_capacity(graph.blocks.len());
         let mut leads_back = |id: BlockId| {

@@ -17,8 +17,9 @@ pub(super) struct SlowPath {
     block: Option<Block>,
     /// Whether the builtin may give a result, rather than being called only to throw.
     returns: bool,
-    /// Whether all that leads there is the overflow of longs, which needs no operands to report.
-    pub is_overflow: bool,
+    /// A helper that throws as the builtin would, and its arguments. It needs no operand boxed, and so
+    /// keeps none alive across a call, which would cost the fast path its registers.
+    refusal: Option<(Helper, Values)>,
 }
 
 pub(super) fn boolean(value: Value) -> Typed {
@@ -35,6 +36,12 @@ impl<'a> Translator<'a> {
     /// The block for operands that the builtin refuses.
     pub(super) fn failing(&mut self, path: &mut SlowPath) -> Block {
         *path.block.get_or_insert_with(|| self.cold_block())
+    }
+
+    /// The same, where `helper` can say what is wrong.
+    pub(super) fn refusing(&mut self, path: &mut SlowPath, helper: Helper, operands: &[Value]) -> Block {
+        path.refusal = Some((helper, operands.into()));
+        self.failing(path)
     }
 
     pub(super) fn intrinsic(&mut self, call: IntrinsicCall, instruction: &'a Instruction) -> Value {
@@ -59,17 +66,17 @@ impl<'a> Translator<'a> {
         self.builder.switch_to_block(slow);
         let outer = (self.is_cold, self.is_compact);
         (self.is_cold, self.is_compact) = (true, !call.intrinsic.is_on_collection());
-        let word = match path {
-            SlowPath { returns: false, is_overflow: true, .. } => {
-                self.call(Target::Helper(Helper::Overflow), &[], I64)
-            }
-            _ => self.call_fallback(call, &args, instruction, path.returns),
-        };
-        if path.returns {
+        if let SlowPath { returns: false, refusal: Some((helper, operands)), .. } = path {
+            self.call(Target::Helper(helper), &operands, I64);
+            self.release_moved(call, &args);
+            self.unwind(instruction);
+        } else if path.returns {
+            let word = self.call_fallback(call, &args, instruction, true);
             self.unless_thrown(word, instruction);
             let value = self.fallback_result(call, word, ty);
             self.jump(done, &[value]);
         } else {
+            self.call_fallback(call, &args, instruction, false);
             self.unwind(instruction);
         }
         (self.is_cold, self.is_compact) = outer;
@@ -123,12 +130,15 @@ impl<'a> Translator<'a> {
             }
             _ => self.boxed(result),
         };
-        for (index, &arg) in args.iter().enumerate() {
-            if may_be_objects && call.moved >> index & 1 == 1 {
-                self.release(arg);
-            }
+        if may_be_objects {
+            self.release_moved(call, args);
         }
         result
+    }
+
+    fn release_moved(&mut self, call: IntrinsicCall, args: &[Typed]) {
+        let moved = args.iter().enumerate().filter(|(index, _)| call.moved >> index & 1 == 1);
+        moved.for_each(|(_, &arg)| self.release(arg));
     }
 
     /// Calls the builtin or the var, and settles the references that it does not take as they are.

@@ -2,6 +2,7 @@
 
 use clj_analyzer::ir::Type;
 use clj_runtime::heap::Kind;
+use clj_runtime::support::Helper;
 use clj_runtime::support::layout::{self, Element};
 use clj_runtime::value::word;
 use cranelift_codegen::ir::condcodes::IntCC;
@@ -45,8 +46,8 @@ impl Translator<'_> {
         index: Typed,
         path: &mut SlowPath,
     ) -> Value {
-        let (index, length, out_of_range) =
-            (self.as_long(index, path), self.length(array), self.failing(path));
+        let (index, length) = (self.as_long(index, path), self.length(array));
+        let out_of_range = self.refusing(path, Helper::OutOfBounds, &[index, length]);
         self.require_below(index, length, out_of_range);
         let offset = self.ins().imul_imm_s(index, i64::from(cell_type(element).bytes()));
         self.ins().iadd(array, offset)

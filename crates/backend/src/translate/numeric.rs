@@ -2,6 +2,7 @@
 //! fixnum, or a flonum when the operation is on doubles.
 
 use clj_analyzer::ir::{Arithmetic, Bitwise, Comparison, Intrinsic, Type};
+use clj_runtime::support::Helper;
 use clj_runtime::value::word::INT;
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
 use cranelift_codegen::ir::types::{F64, I32, I64};
@@ -111,7 +112,6 @@ impl Translator<'_> {
     }
 
     fn checked(&mut self, op: Arithmetic, m: Value, n: Value, path: &mut SlowPath) -> Value {
-        path.is_overflow = true;
         let (result, overflowed) = match op {
             // A comparison joins its branch in one instruction, which a test of the overflow flag does not.
             Arithmetic::Add | Arithmetic::Subtract if self.literal(n).is_some_and(|step| step > 0) => {
@@ -125,7 +125,7 @@ impl Translator<'_> {
             Arithmetic::Subtract => self.ins().ssub_overflow(m, n),
             Arithmetic::Multiply => self.ins().smul_overflow(m, n),
         };
-        let failing = self.failing(path);
+        let failing = self.refusing(path, Helper::Overflow, &[]);
         self.forbid(overflowed, failing);
         result
     }
@@ -191,9 +191,16 @@ impl Translator<'_> {
             Checked(Arithmetic::Multiply) | Wrapping(Arithmetic::Multiply) => self.ins().fmul(x, y),
             Divide => self.ins().fdiv(x, y),
             BoxedDivide => {
-                let zero = self.ins().f64const(0.0);
-                let (by_zero, slow) = (self.ins().fcmp(FloatCC::Equal, y, zero), self.slow(path));
-                self.forbid(by_zero, slow);
+                // NaN is divided by zero without complaint.
+                let (zero, failing) =
+                    (self.ins().f64const(0.0), self.refusing(path, Helper::DivideByZero, &[]));
+                let (by_zero, divide) = (self.cold_block(), self.new_block());
+                let is_usable = self.ins().fcmp(FloatCC::NotEqual, y, zero);
+                self.branch(is_usable, divide, by_zero);
+                self.builder.switch_to_block(by_zero);
+                let is_nan = self.ins().fcmp(FloatCC::Unordered, x, x);
+                self.branch(is_nan, divide, failing);
+                self.builder.switch_to_block(divide);
                 self.ins().fdiv(x, y)
             }
             Negate => self.ins().fneg(x),
@@ -205,8 +212,9 @@ impl Translator<'_> {
             Compare(comparison) => return boolean(self.ins().fcmp(condition_codes(comparison).1, x, y)),
             ToLong => {
                 let (magnitude, limit) = (self.ins().fabs(x), self.ins().f64const(i64::MAX as f64));
-                let (fits, slow) = (self.ins().fcmp(FloatCC::LessThan, magnitude, limit), self.slow(path));
-                self.require(fits, slow);
+                let (is_too_large, failing) =
+                    (self.ins().fcmp(FloatCC::GreaterThan, magnitude, limit), self.failing(path));
+                self.forbid(is_too_large, failing);
                 return long(self.ins().fcvt_to_sint_sat(I64, x));
             }
             other => unreachable!("{other:?} has no fast path for doubles"),

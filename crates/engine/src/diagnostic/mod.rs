@@ -94,7 +94,8 @@ impl Diagnostic {
             .min(chain.len().saturating_sub(1));
         let failed = chain.iter().find_map(|error| crate::failures::definition_failed_by(error.as_value()));
         // One with no code only says which file was being loaded.
-        let has_code = |wrapper: &Ref<Throwable>| Detail::of(&wrapper.data).is_ok_and(|detail| !detail.code.is_empty());
+        let has_code =
+            |wrapper: &Ref<Throwable>| Detail::of(&wrapper.data).is_ok_and(|detail| !detail.code.is_empty());
         let wrapper = chain.drain(..wrappers).next_back().filter(has_code);
         let own =
             chain.iter().flat_map(|error| error.frames.get()).find(|frame| !is_built_in_file(&frame.file));
@@ -132,8 +133,7 @@ impl Diagnostic {
             self.form = field("symbol")?.non_nil().map(|symbol| symbol.to_string());
             self.location = Some(Location { file, position: exact.unwrap_or(position) });
         }
-        if let Some(failed) = failed.filter(|_| wrapper.is_some() || self.var.is_none())
-        {
+        if let Some(failed) = failed.filter(|_| wrapper.is_some() || self.var.is_none()) {
             self.var = Some(failed);
         }
         if let Some(error) = self.chain.first().filter(|_| self.hint.is_none()) {

@@ -4,8 +4,8 @@
 //! that prints more than that to a pipe gets a buffer, which a thread empties a few times a second.
 
 use std::io::{self, IsTerminal, Write};
-use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::sync::{LazyLock, Mutex};
 
 use crate::heap::lock;

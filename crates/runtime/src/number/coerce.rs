@@ -69,8 +69,12 @@ pub fn to_int(value: &Value) -> Result<i32> {
 
 #[inline(never)]
 fn any_to_int(value: &Value) -> Result<i32> {
-    let n = to_long_within(value, i32::MIN, i32::MAX, "int")?;
-    n.try_into().map_err(|_| throw!(ARITHMETIC_EXCEPTION, "integer overflow"))
+    to_long(value)?.try_into().map_err(|_| throw!(ARITHMETIC_EXCEPTION, "integer overflow"))
+}
+
+/// `int` of a double that the JVM would hold as a primitive, which it refuses in other words.
+pub fn double_to_int(value: &Value) -> Result<i32> {
+    to_long_within(value, i32::MIN, i32::MAX, "int").map(|n| n as i32)
 }
 
 macro_rules! narrow_casts {

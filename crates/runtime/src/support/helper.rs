@@ -28,6 +28,10 @@ pub enum Helper {
     LimitReached,
     /// `()`. Throws, since arithmetic on longs has overflowed.
     Overflow,
+    /// `()`. Throws, since a divisor is zero.
+    DivideByZero,
+    /// `(index, length)`. Throws, since an index is outside its array.
+    OutOfBounds,
     /// `(long) -> value`.
     BoxLong,
     /// `(double) -> value`.
@@ -67,6 +71,8 @@ impl Helper {
             Helper::Release => release as _,
             Helper::LimitReached => limit_reached as _,
             Helper::Overflow => overflow as _,
+            Helper::DivideByZero => divide_by_zero as _,
+            Helper::OutOfBounds => out_of_bounds as _,
             Helper::BoxLong => box_long as _,
             Helper::BoxDouble => box_double as _,
             Helper::UnboxLong => unbox_long as _,
@@ -102,6 +108,14 @@ extern "C" fn limit_reached() {
 
 extern "C" fn overflow() {
     let _pending = crate::number::long_overflow();
+}
+
+extern "C" fn divide_by_zero() {
+    let _pending = crate::number::divide_by_zero();
+}
+
+extern "C" fn out_of_bounds(index: usize, length: usize) {
+    let _pending = crate::array::index_error(index, length);
 }
 
 extern "C" fn box_long(n: i64) -> Value {

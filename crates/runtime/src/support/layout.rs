@@ -146,7 +146,14 @@ impl Element {
     /// The one that Java spells so.
     pub fn named(name: &str) -> Option<Element> {
         use Element::*;
-        let names = [("long", Long), ("double", Double), ("int", Int), ("byte", Byte), ("char", Char), ("boolean", Bool)];
+        let names = [
+            ("long", Long),
+            ("double", Double),
+            ("int", Int),
+            ("byte", Byte),
+            ("char", Char),
+            ("boolean", Bool),
+        ];
         names.into_iter().find(|(own, _)| *own == name).map(|(_, element)| element)
     }
 
