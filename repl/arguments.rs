@@ -92,6 +92,15 @@ pub enum Command {
         #[arg(short, long, value_name = "FILE")]
         output: PathBuf,
     },
+    /// Store the libraries of some namespaces' defnz functions, so that their users need no Zig
+    Bake {
+        /// The namespaces to load
+        #[arg(value_name = "NAMESPACE", required = true)]
+        namespaces: Vec<String>,
+        /// The folder to store them in, which those users put on their class path
+        #[arg(short, long, value_name = "FOLDER")]
+        output: PathBuf,
+    },
     /// Run the clojure.test namespaces in some folders
     Test {
         /// The folders, which also go on the class path with src

@@ -90,6 +90,7 @@ fn run(arguments: Arguments) -> Result<Success> {
             (Some(Command::Build { script, main, output }), _) => {
                 standalone::build(script.as_deref(), main, &output)?
             }
+            (Some(Command::Bake { namespaces, output }), _) => program::bake(&namespaces, &output)?,
             (Some(Command::Emit { stage, file }), _) => {
                 listing::list(&program::open(&file)?, stage.into(), io::write_out)?
             }

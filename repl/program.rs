@@ -68,3 +68,17 @@ pub fn main_of(namespace: &str) -> Result<Value> {
     main.map(Value::from)
         .ok_or_else(|| throw!(ILLEGAL_ARGUMENT_EXCEPTION, "The namespace {namespace} has no -main function"))
 }
+
+/// Loads `namespaces`, and copies the native libraries that they use into `output`.
+pub fn bake(namespaces: &[String], output: &Path) -> Result<()> {
+    namespaces.iter().try_for_each(|name| clj_engine::require(name, false))?;
+    let baked = clj_engine::bake_into(output)?;
+    if baked.is_empty() {
+        return Err(throw!(
+            ILLEGAL_ARGUMENT_EXCEPTION,
+            "There is no defnz to bake in {}",
+            namespaces.join(", ")
+        ));
+    }
+    baked.iter().try_for_each(|folder| clj_runtime::io::write_out(&format!("{}\n", folder.display())))
+}

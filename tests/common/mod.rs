@@ -14,6 +14,15 @@ pub const CLJ_JIT: &str = env!("CARGO_BIN_EXE_clj-jit");
 /// Only to end a test that hangs.
 const PATIENCE: Duration = Duration::from_secs(300);
 
+/// Why the tests that compile Zig must be skipped, if so. Naming a Zig makes them run whatever it is.
+pub fn zig_is_missing() -> Option<&'static str> {
+    let is_pinned =
+        |name| Command::new(name).arg("version").output().is_ok_and(|run| run.stdout == b"0.15.2\n");
+    let is_present =
+        std::env::var_os("CLJ_JIT_ZIG").is_some() || ["zig", "python-zig"].into_iter().any(is_pinned);
+    (!is_present).then_some("The ignored tests below need Zig: pip install ziglang==0.15.2")
+}
+
 pub struct Sandbox {
     folder: tempfile::TempDir,
     environment: Vec<(String, String)>,

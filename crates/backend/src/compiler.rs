@@ -37,7 +37,7 @@ thread_local! {
     static WORKSPACE: RefCell<Option<(Context, FunctionBuilderContext)>> = const { RefCell::new(None) };
 }
 
-fn failure(error: impl std::fmt::Debug) -> Thrown {
+pub(crate) fn failure(error: impl std::fmt::Debug) -> Thrown {
     throw!(LINKAGE_ERROR, "Code generation failed: {error:?}")
 }
 
@@ -47,7 +47,7 @@ impl Compiler {
         Compiler { cpu, isa: OnceLock::new() }
     }
 
-    fn isa(&self) -> Result<&dyn TargetIsa> {
+    pub(crate) fn isa(&self) -> Result<&dyn TargetIsa> {
         if let Some(isa) = self.isa.get() {
             return Ok(&**isa);
         }

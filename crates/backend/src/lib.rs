@@ -5,10 +5,12 @@
 
 mod artifact;
 mod compiler;
+mod foreign;
 mod link;
 mod memory;
 mod translate;
 
 pub use artifact::Artifact;
 pub use compiler::{Compiler, Cpu};
+pub use foreign::{Foreign, Handlers, Scalar, Stub};
 pub use link::{Code, write_perf_map};

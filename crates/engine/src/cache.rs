@@ -60,7 +60,7 @@ pub(crate) fn key_of(value: &impl Serialize) -> Key {
 }
 
 /// Makes `folder` if need be, and refuses one in which someone else could plant code.
-fn private_folder(folder: PathBuf) -> Option<PathBuf> {
+pub(crate) fn private_folder(folder: PathBuf) -> Option<PathBuf> {
     let status = fs::metadata(&folder).or_else(|_| {
         DirBuilder::new().recursive(true).mode(0o700).create(&folder)?;
         fs::metadata(&folder)

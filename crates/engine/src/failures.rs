@@ -27,7 +27,12 @@ fn defined_by(form: &Value) -> Result<Option<String>> {
 /// Runs `evaluate` on `form`, and notes how that went if it is a definition.
 pub(crate) fn noting(form: Value, evaluate: impl FnOnce(Value) -> Result<Value>) -> Result<Value> {
     let Some(name) = defined_by(&form)? else { return evaluate(form) };
-    evaluate(form).inspect(|_| _ = lock(&FAILURES).remove(&name)).map_err(|thrown| {
+    noting_for(name, || evaluate(form))
+}
+
+/// Notes how an `attempt` to define the var with this full name goes.
+pub(crate) fn noting_for(name: String, attempt: impl FnOnce() -> Result<Value>) -> Result<Value> {
+    attempt().inspect(|_| _ = lock(&FAILURES).remove(&name)).map_err(|thrown| {
         let exception = thrown.take();
         lock(&FAILURES).insert(name, Shared::new(exception.clone()));
         throw(exception)

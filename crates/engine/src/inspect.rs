@@ -1,7 +1,10 @@
 //! `clj-jit.inspect`: what the compiler made of a var's function.
 
+use std::path::PathBuf;
+
 use clj_analyzer::ir::{Body, Exit, Op, Style, Type};
 use clj_analyzer::passes;
+use clj_native::Function;
 use clj_runtime::function::{Closure, CodeSource, Lambda};
 use clj_runtime::{Builtin, Keyword, Ref, Result, Value, Var, builtins, io, keyword, throw, vector};
 
@@ -9,7 +12,7 @@ use crate::diagnostic::{Diagnostic, Rendering, map_of};
 use crate::function::Provenance;
 use crate::listing::{self, Stage};
 use crate::tiers::{Compiled, Versions};
-use crate::{cache, engine, failures, sources};
+use crate::{cache, engine, failures, native, sources};
 
 /// A function written in Clojure.
 struct Subject(Ref<Lambda>);
@@ -146,6 +149,49 @@ fn first_tier_remarks(body: &Body) -> Result<Vec<String>> {
     Ok(remarks)
 }
 
+/// What `of_native` makes of var's function if that is native, and otherwise what `of_other` gives.
+fn either<T>(
+    var: &Var,
+    of_native: impl FnOnce(&Function) -> Result<T>,
+    of_other: impl FnOnce() -> Result<T>,
+) -> Result<T> {
+    Function::of(&var.root()).map_or_else(of_other, of_native)
+}
+
+fn listing_of(var: &Ref<Var>, stage: Stage) -> Result<String> {
+    either(var, |function| native::listing(function, stage), || Subject::of(var)?.listing(stage))
+}
+
+fn spec(var: &Ref<Var>) -> Result<Value> {
+    let (subject, flags) = (Subject::of(var)?, var.flags());
+    let target = engine().compiler.target()?;
+    let options =
+        [("dynamic", flags.dynamic.into()), ("macro", flags.is_macro.into()), ("target", target.into())];
+    let hash = cache::key_of(&subject.bodies()?.iter().map(|body| &body.graph).collect::<Vec<_>>());
+    map_of([
+        ("name", var.qualified_symbol().into()),
+        ("arglists", var.metadata()?.get(keyword!("arglists"))?.into()),
+        ("arities", subject.signature()?),
+        ("options", map_of(options)?),
+        ("hash", format!("{hash:032x}").into()),
+    ])
+}
+
+fn library(var: &Ref<Var>) -> Result<Option<PathBuf>> {
+    use crate::function::Origin::{Baked, Cache};
+    let Some(subject) = Subject::find(var) else {
+        return Ok(var.builtin().and_then(|_| std::env::current_exe().ok()));
+    };
+    let first_tier = &subject.compiled().origin;
+    let origin =
+        subject.provenances().map(|provenance| provenance.origin).max().or(first_tier.known_origin());
+    match (origin, &engine().cache) {
+        (Some(Baked), _) => Ok(std::env::current_exe().ok()),
+        (Some(Cache), Some(cache)) => cache.file_for(&first_tier.file()),
+        _ => Ok(None),
+    }
+}
+
 fn status(var: &Ref<Var>) -> Result<Value> {
     let (subject, failure) = (Subject::find(var), failures::last_failure(var));
     let is_pending = subject.as_ref().is_some_and(|subject| {
@@ -162,83 +208,99 @@ fn status(var: &Ref<Var>) -> Result<Value> {
         || vec![("origin", var.builtin().map(|_| word("baked")).into())],
         |subject| subject.status(),
     );
+    let details = Function::of(&var.root()).map_or(details, native::status);
     let failure = failure.map(|exception| Diagnostic::of(&exception).to_value()).transpose()?;
     map_of([("state", word(state))].into_iter().chain(details).chain([("last-failure", failure.into())]))
 }
 
 builtins! { pub static TABLE in "clj-jit.inspect";
     /// Returns the text of the form that defined var, as it was written, or nil if there is none.
-    "source" { fn(var: &Ref<Var>) -> Result<Option<String>> { sources::definition_of(var) } }
-
-    /// Returns a map for each arity of var's function, with the types inferred for its :params and what it :returns.
-    "signature" { fn(var: &Ref<Var>) -> Result<Value> { Subject::of(var)?.signature() } }
-
-    /// Returns a description of var's function: its :name and :arities, the :options it is compiled
-    /// with, and a :hash of its IR, which names and layout do not affect.
-    "spec" {
-        fn(var: &Ref<Var>) -> Result<Value> {
-            let (subject, flags) = (Subject::of(var)?, var.flags());
-            let options = [("dynamic", flags.dynamic.into()), ("macro", flags.is_macro.into()), ("target", engine().compiler.target()?.into())];
-            let hash = cache::key_of(&subject.bodies()?.iter().map(|body| &body.graph).collect::<Vec<_>>());
-            let arglists = var.metadata()?.get(keyword!("arglists"))?.into();
-            map_of([("name", var.qualified_symbol().into()), ("arglists", arglists), ("arities", subject.signature()?), ("options", map_of(options)?), ("hash", format!("{hash:032x}").into())])
+    /// For a defnz it is the body.
+    "source" {
+        fn(var: &Ref<Var>) -> Result<Option<String>> {
+            let body = Function::of(&var.root()).and_then(|function| function.definition().body().map(String::from));
+            body.map_or_else(|| sources::definition_of(var), |body| Ok(Some(body)))
         }
     }
 
-    /// Returns the typed IR of var's function, as a string.
-    "ir" { fn(var: &Ref<Var>) -> Result<String> { Subject::of(var)?.listing(Stage::Ir) } }
+    /// Returns a map for each arity of var's function, with the types inferred for its :params and what it
+    /// :returns. For a native function it returns the signature as written.
+    "signature" {
+        fn(var: &Ref<Var>) -> Result<Value> {
+            let written = |function: &Function| Ok(function.definition().written_signature().clone());
+            either(var, written, || Subject::of(var)?.signature())
+        }
+    }
 
-    /// Returns the Cranelift IR of var's function, as a string.
-    "generated-source" { fn(var: &Ref<Var>) -> Result<String> { Subject::of(var)?.listing(Stage::Clif) } }
+    /// Returns a description of var's function: its :name, its :arities or native :signature, the :options
+    /// it is compiled with, and a :hash of what decides its code.
+    "spec" {
+        fn(var: &Ref<Var>) -> Result<Value> {
+            either(var, |function| map_of(function.definition().description()?), || spec(var))
+        }
+    }
 
-    /// Returns the assembly listing of var's function, as a string.
-    "disassemble" { fn(var: &Ref<Var>) -> Result<String> { Subject::of(var)?.listing(Stage::Assembly) } }
+    /// Returns the typed IR of var's function, or the Cranelift IR of a native one's stub, as a string.
+    "ir" { fn(var: &Ref<Var>) -> Result<String> { listing_of(var, Stage::Ir) } }
+
+    /// Returns the Cranelift IR of var's function, or all the Zig that a defnz compiles, as a string.
+    "generated-source" {
+        fn(var: &Ref<Var>) -> Result<String> {
+            let zig = Function::of(&var.root()).and_then(|function| function.definition().generated_source());
+            zig.map_or_else(|| listing_of(var, Stage::Clif), Ok)
+        }
+    }
+
+    /// Returns the assembly listing of var's function, or of a native one's stub, as a string.
+    "disassemble" { fn(var: &Ref<Var>) -> Result<String> { listing_of(var, Stage::Assembly) } }
 
     /// Returns the path of the file that var's code was loaded from, or nil if it is only in memory.
     "library" {
         fn(var: &Ref<Var>) -> Result<Option<String>> {
-            use crate::function::Origin::{Baked, Cache};
-            let Some(subject) = Subject::find(var) else {
-                return Ok(var.builtin().and_then(|_| std::env::current_exe().ok()).map(|path| path.display().to_string()));
-            };
-            let first_tier = &subject.compiled().origin;
-            let path = match (subject.provenances().map(|provenance| provenance.origin).max().or(first_tier.known_origin()), &engine().cache) {
-                (Some(Baked), _) => std::env::current_exe().ok(),
-                (Some(Cache), Some(cache)) => cache.file_for(&first_tier.file())?,
-                _ => None,
-            };
+            let path = either(var, |function| Ok(function.library().map(PathBuf::from)), || library(var))?;
             Ok(path.map(|path| path.display().to_string()))
         }
     }
 
     /// Returns the name that a profiler shows for var's code.
-    "symbol" { fn(var: &Ref<Var>) -> Result<String> { Ok(Subject::of(var)?.0.name().to_string()) } }
+    "symbol" {
+        fn(var: &Ref<Var>) -> Result<String> {
+            let exported = |function: &Function| Ok(function.definition().symbol().into());
+            either(var, exported, || Ok(Subject::of(var)?.0.name().to_string()))
+        }
+    }
 
-    /// Returns a map of var's :state (:pending, :compiled or :failed), the :origin of its code (:jit, :cache
-    /// or :baked), its :tier, :code-size in bytes and :compile-ms, and the :last-failure to define it.
+    /// Returns a map of var's :state (:pending, :compiled or :failed), the :origin of its code (:jit, :cache,
+    /// :baked, or :library for a defc), its :tier, :code-size in bytes and :compile-ms, and the
+    /// :last-failure to define it.
     "status" { fn(var: &Ref<Var>) -> Result<Value> { status(var) } }
 
     /// Prints the last failure to define var, or else what was unboxed, inlined or left generic in its function.
     "explain" {
         fn(var: &Ref<Var>) -> Result<()> {
+            let explain = || either(var, |function| Ok(native::explanation(function)), || Subject::of(var)?.explanation());
             let report = failures::last_failure(var).map(|exception| Diagnostic::of(&exception).render(Rendering::Plain));
-            io::write_out(&report.map_or_else(|| Subject::of(var)?.explanation(), Ok)?)
+            io::write_out(&report.map_or_else(explain, Ok)?)
         }
     }
 
-    /// Compiles var's function afresh with the optimiser, which never uses the cache. Returns its status.
+    /// Compiles var's function afresh, past the cache, with the optimiser or with Zig. Returns its status.
     "recompile!" {
         fn(var: &Ref<Var>) -> Result<Value> {
-            let subject = Subject::of(var)?;
-            (0..subject.compiled().bodies.len()).try_for_each(|index| subject.compiled().reoptimise(&subject.0, index))?;
+            let reoptimise = || {
+                let subject = Subject::of(var)?;
+                (0..subject.compiled().bodies.len()).try_for_each(|index| subject.compiled().reoptimise(&subject.0, index))
+            };
+            either(var, |function| native::recompile(var, function), reoptimise)?;
             status(var)
         }
     }
 
-    /// Empties the code cache. Returns nil.
+    /// Empties the cache of code and native libraries. Returns nil.
     "clean!" {
         fn() -> Result<()> {
-            engine().cache.as_ref().map_or(Ok(()), cache::Cache::clear).map_err(|error| throw!(IO_EXCEPTION, "Cannot empty the cache: {error}"))
+            let cleared = engine().cache.as_ref().map_or(Ok(()), cache::Cache::clear).and_then(|()| native::store().clear());
+            cleared.map_err(|error| throw!(IO_EXCEPTION, "Cannot empty the cache: {error}"))
         }
     }
 }

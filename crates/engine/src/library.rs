@@ -29,6 +29,7 @@ fn tables() -> impl Iterator<Item = &'static [Builtin]> {
         crate::builtins::CORE,
         crate::builtins::PRIMITIVES,
         crate::inspect::TABLE,
+        crate::native::PRIMITIVES,
     ])
 }
 

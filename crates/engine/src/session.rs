@@ -8,9 +8,10 @@ use clj_runtime::{Namespace, Ref, Result, Symbol, Value, Var, throw};
 use crate::require;
 
 /// What a REPL has at hand, from each namespace.
-const TOOLS: [(&str, &[&str]); 2] = [
+const TOOLS: [(&str, &[&str]); 3] = [
     ("clojure.repl", &["doc", "find-doc", "source", "dir", "apropos", "pst"]),
     ("clojure.pprint", &["pprint", "pp"]),
+    ("clj-jit.native", &["defnz", "defz", "defc"]),
 ];
 
 /// The bindings that Clojure's own launcher makes, in the namespace `user`.

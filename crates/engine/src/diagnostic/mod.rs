@@ -17,6 +17,10 @@ use crate::sources::{self, Excerpt};
 /// Causes can form a ring.
 const MAX_CAUSES: usize = 64;
 
+/// The namespace of the codes that a `defnz` fails with. Its exception's data has the code and these keys.
+const ZIG: &str = "zig";
+const ZIG_KEYS: [&str; 4] = ["signature", "zig/source-path", "zig/stderr", "zig/exit-code"];
+
 /// Where a failure is.
 #[derive(Clone)]
 struct Location {
@@ -140,7 +144,23 @@ impl Diagnostic {
             let problem = error.data.get(keyword!("clj-jit/problem"))?.map(|problem| problem.to_string());
             self.hint = problem.or(arity_hint(error)?);
         }
+        if let Some(code) =
+            self.datum("error/code")?.downcast::<Keyword>().filter(|code| code.namespace() == Some(ZIG))
+        {
+            self.code = (**code.symbol()).to_string();
+            self.var = self.datum("var")?.non_nil().map(|var| var.to_string());
+        }
         Ok(())
+    }
+
+    /// What the exception's data has under a keyword.
+    fn datum(&self, key: &str) -> Result<Value> {
+        let data = self.chain.first().map(|error| error.data.clone()).unwrap_or_default();
+        Ok(data.get(Keyword::parse(key).as_value())?.unwrap_or_default())
+    }
+
+    fn is_from_zig(&self) -> bool {
+        self.code.split('/').next() == Some(ZIG)
     }
 
     /// The map that `--error-format edn` prints. Keys with nothing to say are left out.
@@ -170,7 +190,10 @@ impl Diagnostic {
             [("level", keyword!("error").clone()), ("error/code", Keyword::parse(&self.code).into())];
         let entries = heading.into_iter().chain(self.chain.first().into_iter().flat_map(describe));
         let entries = entries.chain([("var", self.var.as_deref().map(symbol).into())]);
+        let zig_details =
+            ZIG_KEYS.into_iter().filter(|_| self.is_from_zig()).map(|key| Ok((key, self.datum(key)?)));
         let entries = entries
+            .chain(zig_details.collect::<Result<Vec<_>>>()?)
             .chain(self.location.iter().flat_map(|at| place(&at.file, at.position.line, at.position.column)));
         map_of(entries.chain([
             ("hint", self.hint.clone().into()),

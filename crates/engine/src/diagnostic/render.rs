@@ -90,6 +90,14 @@ impl Diagnostic {
 
     /// The report, ending in a newline.
     pub fn render(&self, rendering: Rendering) -> String {
+        if let Some(error) = self.chain.first().filter(|_| self.is_from_zig()) {
+            // The message is a whole report, in which Zig has marked the place.
+            let place = self
+                .location
+                .iter()
+                .map(|at| format!("  at {}:{}\n", short_name(&at.file), at.position.line));
+            return format!("{}\n{}", error.message, place.collect::<String>());
+        }
         let mut group = Group::with_title(Level::ERROR.no_name().primary_title(self.title()));
         if let Some(at) = &self.location {
             let (file, line) = (short_name(&at.file), at.position.line as usize);

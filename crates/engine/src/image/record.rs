@@ -120,11 +120,16 @@ fn is_pure(root: &Option<Evaluation>) -> bool {
 }
 
 /// Runs only as much of a step as later forms may need in order to compile. `form` is the top-level
-/// form that it came from. A `def` that computes its value does so only if a macro reads it.
+/// form that it came from. A `def` that computes its value does so only if a macro reads it, or
+/// if it is a `defnz`.
 pub(crate) fn rehearse(form: &Value, step: Step) -> Result<Value> {
     match &step.action {
         TopLevel::Definition { var, root: Some(root @ (Evaluation::Run(_) | Evaluation::Read(_))), meta } => {
-            primitives::define(var, None, value_of(meta)?)?;
+            let meta = value_of(meta)?;
+            if crate::native::is_zig_definition(&meta)? {
+                return step.run();
+            }
+            primitives::define(var, None, meta)?;
             var.defer_root(Box::new(Deferred::new(root)));
             Ok(Value::NIL)
         }
