@@ -51,6 +51,10 @@ pub struct Options {
     #[arg(long, env = "CLJ_JIT_OPTIMISE_EAGERLY", global = true, value_parser = clap::builder::FalseyValueParser::new())]
     optimise_eagerly: bool,
 
+    /// Throw OutOfMemoryError past SIZE, such as 512m or 2g; half of the machine's memory by default
+    #[arg(long, value_name = "SIZE", global = true)]
+    pub max_heap: Option<bytesize::ByteSize>,
+
     /// Name generated code for perf, in /tmp/perf-PID.map
     #[arg(long, global = true)]
     pub perf_map: bool,

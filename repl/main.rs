@@ -23,7 +23,7 @@ use program::Program;
 use reporting::complain;
 
 #[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+static ALLOCATOR: heap::usage::Allocator = heap::usage::Allocator;
 
 /// Whether everything that was asked for worked.
 type Success = bool;
@@ -54,6 +54,9 @@ fn start(options: &Options, program: Option<&'static Image>, cpu: Cpu) -> Result
     if options.perf_map {
         clj_engine::write_perf_map()
             .map_err(|error| throw!(IO_EXCEPTION, "Cannot write the perf map: {error}"))?;
+    }
+    if let Some(limit) = options.max_heap {
+        heap::usage::set_limit(limit.as_u64() as usize);
     }
     if options.timings {
         timings::enable();

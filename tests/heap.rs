@@ -63,3 +63,59 @@ fn evaluated_and_replaced_code_is_freed() {
         0
     );
 }
+
+#[test]
+fn cycles_are_freed() {
+    let knots = [
+        "(let [a (atom nil)] (reset! a {:self a}))",
+        "(let [a (atom i)] (add-watch a :key (fn [& _] @a)))",
+        "(let [v (volatile! nil)] (vreset! v [v]))",
+        "(let [r (ref nil)] (dosync (ref-set r r) (alter r vector)))",
+        "(let [p (promise)] (deliver p #{p}))",
+        "(let [p (promise) d (delay @p)] (deliver p d) @d)",
+        "(let [p (promise) s (lazy-seq (cons i @p))] (deliver p s) (nth s 5))",
+        "(let [a (object-array 1)] (aset a 0 a))",
+        "(let [l (java.util.ArrayList.)] (.add l l))",
+        "(let [m (java.util.HashMap.)] (.put m :self m))",
+        "(defonce declared (eval '(deftype Node [^:unsynchronized-mutable link] clojure.lang.IFn (invoke [this] (set! link this)))))
+         (((resolve '->Node) nil))",
+        "(eval '((fn [] (loop [n 0] (when (< n 100000) (recur (inc n)))))))",
+    ];
+    for knot in knots {
+        assert_eq!(growth(knot), 0, "{knot}");
+    }
+}
+
+#[test]
+fn cycles_that_threads_shared_are_freed() {
+    let workload = "(let [a (atom nil) thread (Thread. #(let [own (volatile! nil)] (vreset! own own) (reset! a [a (str i)])))]
+                      (.start thread)
+                      (.join thread))";
+    assert!(growth(workload) < 8, "only the last thread may still be ending");
+}
+
+#[test]
+fn a_cycle_in_use_is_kept_while_another_thread_collects() {
+    let script = "
+        (defn ring [] (let [a (atom nil) b (atom nil)] (reset! a [[b]]) (reset! b [[a]]) a))
+        (def start (atom (ring)))
+        (def walker (future (loop [at (first (reset-vals! start nil)) steps 0]
+                              (if (< steps 300000) (recur (ffirst @at) (inc steps)) (class at)))))
+        (while (not (realized? walker)) (ring) (clj-jit.rt/live-objects))
+        (print @walker)";
+    let run = Sandbox::new().env("CLJ_JIT_CHECK_HEAP", "1").file("s.clj", script).run(&["s.clj"]);
+    assert_eq!(run.output(), "clojure.lang.Atom");
+}
+
+#[test]
+fn a_full_heap_is_an_error_that_a_program_can_recover_from() {
+    let script = "
+        (doseq [hog [#(vec (range)) #(doall (map str (range))) #(long-array 50000000)
+                     #(let [text (StringBuilder.)] (while true (.append text \"more\")))
+                     #(deref (future (into #{} (range))))]]
+          (println (try (hog) (catch Throwable e (class (or (ex-cause e) e))))))
+        (dotimes [i 20000] (let [a (atom nil)] (reset! a [a (long-array 4000)])))
+        (println (count (vec (range 1000000))))";
+    let run = Sandbox::new().file("s.clj", script).run(&["--max-heap", "100m", "s.clj"]);
+    assert_eq!(run.output(), "java.lang.OutOfMemoryError\n".repeat(5) + "1000000\n");
+}

@@ -49,7 +49,7 @@ builtins! { pub static TABLE in "clojure.core";
     /// True when x is a future.
     "future?" { fn(x: &Value) -> bool { x.is_instance(&classes::FUTURE) } }
     /// Returns a promise: deref of it waits until some thread delivers a value.
-    "promise" { fn() -> Ref<Promise> { Ref::new(Promise::default()) } }
+    "promise" { fn() -> Ref<Promise> { Promise::empty() } }
     /// Gives the promise its value and returns it, or returns nil if it has one already.
     "deliver" { fn(promise: &Value, val: Value) -> Result<Value> { promise.call([val]) } }
 

@@ -46,8 +46,11 @@ builtins! { pub static PRIMITIVES in "clj-jit.rt";
     }
     /// Returns the text of the form that defined var, or nil.
     "source-text" { fn(var: &Ref<clj_runtime::Var>) -> Result<Option<String>> { crate::sources::definition_of(var) } }
-    /// Returns the number of objects alive if the heap is being checked, else nil.
+    /// Collects cycles, and returns the number of objects alive if the heap is being checked, else nil.
     "live-objects" {
-        fn() -> Option<i64> { clj_runtime::heap::checking::live_objects().map(|count| count as i64) }
+        fn() -> Option<i64> {
+            clj_runtime::heap::collect_cycles();
+            clj_runtime::heap::checking::live_objects().map(|count| count as i64)
+        }
     }
 }

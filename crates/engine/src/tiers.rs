@@ -54,6 +54,10 @@ impl Trace for Later {
         visitor.all(&self.optimised);
         self.loops.iter().for_each(|(_, continuation)| visitor.value(continuation));
     }
+
+    fn forget(&mut self) {
+        *self = Later::default();
+    }
 }
 
 impl Compiled {
@@ -90,6 +94,8 @@ impl Compiled {
             (later.is_current, later.remarks, later.provenance) = (true, remarks, Some(provenance));
         });
         lambda.replace_code(index, entry);
+        // The code's continuations refer to the lambda.
+        lambda.may_close_cycle();
         Ok(())
     }
 }
@@ -210,6 +216,7 @@ impl CodeSource for Compiled {
         let count = context::uninterrupted(|| body.source())?.map_or(0, |source| source.live_at(point).len());
         let continuation = body.continuation_of(body.clone(), point, count, Cause::Handover);
         later.update(|later| later.loops.push((point.block, continuation.clone())));
+        lambda.may_close_cycle();
         Ok(continuation)
     }
 

@@ -1,8 +1,8 @@
 //! The state of one thread, which generated code receives as its first argument.
 //!
 //! One comparison of the stack pointer with `limit`, made at function entry, on loop back-edges and
-//! by [`poll`], notices both a full stack and an interrupt: another thread interrupts by raising the
-//! limit past every address.
+//! by [`poll`], notices a full stack, an interrupt and a full heap: for the last two, the limit is
+//! raised past every address.
 
 #![allow(unsafe_code)]
 
@@ -11,14 +11,15 @@ use std::mem::ManuallyDrop;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use crate::heap::FreeLists;
+use crate::heap::{FreeLists, usage};
 use crate::{Result, Value, throw};
 
 /// The stack reserved for a thread that evaluates. Only the pages it touches take memory.
 const STACK_SIZE: usize = 256 << 20;
 /// Kept free below the limit, for Rust code and the compiler to finish in.
 const STACK_MARGIN: usize = 2 << 20;
-const TRIPPED: usize = usize::MAX;
+const INTERRUPTED: usize = usize::MAX;
+const OUT_OF_MEMORY: usize = usize::MAX - 1;
 
 /// One thread's allocator, stack limit and pending exception.
 #[repr(C)]
@@ -78,10 +79,24 @@ impl Context {
     /// The slow path of the limit check.
     #[cold]
     pub(crate) fn limit_reached(&self) -> Result<()> {
-        if self.limit.swap(self.stack_limit.get(), Relaxed) == TRIPPED {
-            return Err(throw!(THREAD_DEATH, "Evaluation interrupted"));
+        Err(match self.limit.swap(self.stack_limit.get(), Relaxed) {
+            INTERRUPTED => throw!(THREAD_DEATH, "Evaluation interrupted"),
+            OUT_OF_MEMORY => {
+                throw!(
+                    OUT_OF_MEMORY_ERROR,
+                    "The heap is over its limit of {} MB (--max-heap)",
+                    usage::limit() / 1_000_000
+                )
+            }
+            _ => crate::error::throw_new(&crate::classes::STACK_OVERFLOW_ERROR, Value::NIL),
+        })
+    }
+
+    /// Makes this thread throw at its next check, if it is making checks.
+    pub(crate) fn run_out_of_memory(&self) {
+        if self.stack_limit.get() != 0 {
+            self.limit.fetch_max(OUT_OF_MEMORY, Relaxed);
         }
-        Err(crate::error::throw_new(&crate::classes::STACK_OVERFLOW_ERROR, Value::NIL))
     }
 }
 
@@ -124,7 +139,7 @@ impl Interrupter {
         let evaluating = crate::heap::lock(&EVALUATING);
         if evaluating.contains(&self.0) {
             // SAFETY: a thread takes its entry out, under the same lock, before its context goes away.
-            unsafe { &*std::ptr::with_exposed_provenance::<AtomicUsize>(self.0) }.store(TRIPPED, Relaxed);
+            unsafe { &*std::ptr::with_exposed_provenance::<AtomicUsize>(self.0) }.store(INTERRUPTED, Relaxed);
         }
     }
 }

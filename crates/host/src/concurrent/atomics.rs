@@ -32,7 +32,7 @@ impl Object for Slot {
 }
 
 fn new_slot(class: &'static Class, value: Value) -> Ref<Slot> {
-    Ref::new(Slot { class, cell: Guarded::new(value) })
+    Ref::new_cyclic(Slot { class, cell: Guarded::new(value) })
 }
 
 fn new_counter(n: i64, is_narrow: bool) -> Ref<Counter> {

@@ -55,7 +55,7 @@ fn computed(this: &Value, key: &Value, change: impl FnOnce(&Value) -> Result<Val
 
 pub(crate) fn new_map(entries: Value) -> Result<Value> {
     let entries = entries.into_items().try_fold(map::empty_hash_map(), |map, entry| map.conj(entry?))?;
-    Ok(Ref::new(ConcurrentMap(Guarded::new(entries))).into())
+    Ok(Ref::new_cyclic(ConcurrentMap(Guarded::new(entries))).into())
 }
 
 impl Object for ConcurrentMap {

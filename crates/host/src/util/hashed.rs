@@ -33,7 +33,11 @@ heap_type!(Table);
 
 impl Trace for Contents {
     fn trace(&self, visitor: &mut Visitor) {
-        self.barrier.trace(|| visitor.all(&self.buckets));
+        self.barrier.trace(visitor, |visitor| visitor.all(&self.buckets));
+    }
+
+    fn forget(&mut self) {
+        self.buckets.clear();
     }
 }
 
@@ -192,7 +196,7 @@ pub(super) fn new_table(class: &'static Class, start: Value) -> Result<Value> {
         next_serial: 0,
         barrier: Barrier::default(),
     };
-    let table = Ref::new(Table { class, contents: Guarded::new(contents) }).into();
+    let table = Ref::new_cyclic(Table { class, contents: Guarded::new(contents) }).into();
     dictionary::put_all(&table, &source).map(|()| table)
 }
 

@@ -155,9 +155,9 @@ struct Barrier {
 }
 
 impl Barrier {
-    fn trace(&self, contents: impl FnOnce()) {
-        if !self.is_shared.replace(true) {
-            contents();
+    fn trace(&self, visitor: &mut Visitor, contents: impl FnOnce(&mut Visitor)) {
+        if !visitor.is_sharing() || !self.is_shared.replace(true) {
+            contents(visitor);
         }
     }
 

@@ -64,12 +64,16 @@ heap_type!(List);
 
 impl Trace for Contents {
     fn trace(&self, visitor: &mut Visitor) {
-        self.barrier.trace(|| self.items.iter().for_each(|item| visitor.value(item)));
+        self.barrier.trace(visitor, |visitor| self.items.iter().for_each(|item| visitor.value(item)));
+    }
+
+    fn forget(&mut self) {
+        self.items.clear();
     }
 }
 
 pub(super) fn new_list(class: &'static Class, capacity_or_coll: Value) -> Result<Ref<List>> {
-    let list = Ref::new(List { class, contents: Guarded::default() });
+    let list = Ref::new_cyclic(List { class, contents: Guarded::default() });
     initial_items(capacity_or_coll)?.into_items().try_for_each(|item| list.add(item?))?;
     Ok(list)
 }

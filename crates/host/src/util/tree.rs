@@ -71,7 +71,8 @@ fn new_tree(class: &'static Class, start: Value) -> Result<Value> {
         None if is_comparator => (Comparator::new(start)?, Value::NIL),
         None => (Comparator::NATURAL, start),
     };
-    let tree = Ref::new(Tree { class, map: Guarded::new(sorted::map(comparator, Value::NIL)?) }).into();
+    let tree =
+        Ref::new_cyclic(Tree { class, map: Guarded::new(sorted::map(comparator, Value::NIL)?) }).into();
     dictionary::put_all(&tree, &source).map(|()| tree)
 }
 
@@ -120,7 +121,7 @@ fn part(this: &Value, key: &Value, bound: Bound) -> Result<Value> {
     let whole = contents(this)?;
     let map =
         beyond(&whole, key, bound)?.into_items().try_fold(whole.empty()?, |map, entry| map.conj(entry?))?;
-    Ok(Ref::new(Tree { class: this.class(), map: Guarded::new(map) }).into())
+    Ok(Ref::new_cyclic(Tree { class: this.class(), map: Guarded::new(map) }).into())
 }
 
 fn head(this: &Value, key: &Value, inclusive: bool) -> Result<Value> {

@@ -8,7 +8,7 @@ mod primitive;
 
 pub use primitive::{Element, Primitives};
 
-use crate::heap::check_capacity;
+use crate::heap::check_room;
 use crate::seq::{Cursor, Walk};
 use crate::{
     Class, Guarded, Object, Ref, Result, Thrown, Trace, Unique, Value, Visitor, classes, heap_type, number,
@@ -113,11 +113,12 @@ pub fn set(array: &Value, index: i64, value: Value) -> Result<Value> {
 /// An array of `length` zeros, `false`s or `nil`s.
 pub fn new(component: &'static Class, length: i64) -> Result<Value> {
     let length = usize::try_from(length).map_err(|_| throw!(NEGATIVE_ARRAY_SIZE_EXCEPTION, "{length}"))?;
-    check_capacity(length)?;
-    Ok(primitive::zeroed(component, length).unwrap_or_else(|| {
-        let cells = (0..length).map(|_| Guarded::default());
-        Unique::with_items(Objects { class: class::of(component), component }, cells).into()
-    }))
+    primitive::zeroed(component, length).unwrap_or_else(|| {
+        let cells = (0..check_room::<Guarded<Value>>(length)?).map(|_| Guarded::default());
+        let array = Unique::with_items(Objects { class: class::of(component), component }, cells).into_ref();
+        array.may_close_cycle();
+        Ok(array.into())
+    })
 }
 
 /// An array of `items`, each of which must suit `component`.

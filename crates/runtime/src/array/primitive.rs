@@ -62,9 +62,10 @@ macro_rules! elements {
         })*
 
         /// An array of zeros, if `component` is primitive.
-        pub(super) fn zeroed(component: &Class, length: usize) -> Option<Value> {
+        pub(super) fn zeroed(component: &Class, length: usize) -> Option<Result<Value>> {
             $(if component == &class::$class {
-                return Some(Primitives::of(std::iter::repeat_n(<$type>::default(), length)).into());
+                let zeros = std::iter::repeat_n(<$type>::default(), length);
+                return Some(crate::heap::check_room::<$type>(length).map(|_| Primitives::of(zeros).into()));
             })*
             None
         }

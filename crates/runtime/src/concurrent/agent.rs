@@ -125,7 +125,7 @@ pub fn release_pending_sends() -> usize {
 impl Agent {
     /// An agent that fails at its first error.
     pub fn new(state: Value) -> Ref<Agent> {
-        Ref::new(Agent {
+        Ref::new_cyclic(Agent {
             observers: Observers::default(),
             error_handler: Guarded::default(),
             continues: false.into(),

@@ -3,7 +3,9 @@
 use super::{Deadline, Thread, Watched};
 use crate::error::{Throwable, throw};
 use crate::heap::Shared;
-use crate::{Class, Object, Ref, Result, Thrown, Value, Visitor, classes, function, heap_type, throw};
+use crate::{
+    Class, Guarded, Object, Ref, Result, Thrown, Value, Visitor, classes, function, heap_type, throw,
+};
 
 /// States: waiting → running → done or failed; waiting or running → cancelled.
 enum State {
@@ -124,14 +126,21 @@ impl Object for Future {
 }
 
 /// What `promise` makes. States: empty → delivered, for good.
-#[derive(Default)]
-pub struct Promise(Watched<Option<Shared>>);
+pub struct Promise {
+    value: Guarded<Option<Value>>,
+    delivery: Watched<()>,
+}
 
 heap_type!(Promise);
 
 impl Promise {
+    /// An empty promise.
+    pub fn empty() -> Ref<Promise> {
+        Ref::new_cyclic(Promise { value: Guarded::default(), delivery: Watched::default() })
+    }
+
     fn get(&self, deadline: Deadline) -> Result<Option<Value>> {
-        self.0.wait(deadline, |delivered| delivered.as_deref().cloned())
+        self.delivery.wait(deadline, |()| self.value.get())
     }
 }
 
@@ -140,13 +149,15 @@ impl Object for Promise {
         &classes::PROMISE
     }
 
-    fn visit(&self, _: &mut Visitor) {}
+    fn visit(&self, visitor: &mut Visitor) {
+        visitor.all(&self.value);
+    }
 
     /// Delivers the argument. Only the first call does, and gives the promise.
     fn invoke(this: &Ref<Self>, args: &mut [Value]) -> Result<Value> {
         let [value] = args else { return Err(function::arity_error(args.len(), classes::PROMISE.name())) };
-        let value = Shared::new(value.take());
-        Ok(this.0.update(|slot| slot.is_none().then(|| *slot = Some(value))).map(|()| this.clone()).into())
+        let deliver = |slot: &mut Option<Value>| slot.is_none().then(|| *slot = Some(value.take()));
+        Ok(this.delivery.update(|()| this.value.update(deliver)).map(|()| this.clone()).into())
     }
 
     fn dereference(this: &Ref<Self>) -> Result<Value> {
@@ -154,7 +165,7 @@ impl Object for Promise {
     }
 
     fn is_realized(this: &Ref<Self>) -> Result<bool> {
-        Ok(this.0.with(|delivered| delivered.is_some()))
+        Ok(this.value.read(Option::is_some))
     }
 }
 

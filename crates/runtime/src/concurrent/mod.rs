@@ -1,7 +1,7 @@
 //! Threads, and the objects through which they meet.
 //!
-//! These objects are made to be shared, so they pass what they hold through the barrier at once and
-//! keep it in a [`Watched`] cell, on which a thread can wait.
+//! A thread waits on a [`Watched`] cell. The values in one pass through the barrier as they go in, and
+//! the cycle collector does not see them.
 
 mod agent;
 mod counter;

@@ -8,12 +8,14 @@ use std::cell::RefCell;
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::sync::atomic::{AtomicI32, AtomicU64};
-use std::sync::{Mutex, MutexGuard, PoisonError, RwLock};
+use std::sync::{Mutex, PoisonError, RwLock};
 
 use super::agent::Message;
-use crate::heap::{Shared, lock};
+use crate::heap::lock;
 use crate::observers::Observers;
-use crate::{Class, Object, Ref, Result, Thrown, Value, Visitor, classes, heap_type, poll, seq, throw};
+use crate::{
+    Class, Guarded, Object, Ref, Result, Thrown, Trace, Value, Visitor, classes, heap_type, poll, seq, throw,
+};
 
 const FAIR_ATTEMPTS: usize = 16;
 
@@ -30,18 +32,32 @@ pub struct Transactional {
     pub min_history: AtomicI32,
     /// How many old versions it may come to keep.
     pub max_history: AtomicI32,
-    history: Mutex<History>,
+    history: Guarded<History>,
+    /// Held to read the history, and by a commit while it records its versions.
+    recording: Mutex<()>,
     committing: Mutex<()>,
 }
 
 heap_type!(Transactional);
 
 struct History {
-    latest: (u64, Shared),
+    latest: (u64, Value),
     /// Newest first.
-    older: VecDeque<(u64, Shared)>,
+    older: VecDeque<(u64, Value)>,
     /// A reader found no version old enough, so the next commit keeps one more.
     fell_short: bool,
+}
+
+impl Trace for History {
+    fn trace(&self, visitor: &mut Visitor) {
+        visitor.all(&self.latest);
+        self.older.iter().for_each(|version| visitor.all(version));
+    }
+
+    fn forget(&mut self) {
+        self.latest.1.forget();
+        self.older.clear();
+    }
 }
 
 /// What one attempt has done with one ref.
@@ -112,11 +128,16 @@ impl Attempt {
         if let Some(used) = self.uses.get(&target.as_value().bits()) {
             return Ok(used.value.clone());
         }
-        let mut history = lock(&target.history);
-        let found =
-            [&history.latest].into_iter().chain(&history.older).find(|(version, _)| *version <= self.start);
-        let value = found.map(|(_, value)| Value::clone(value));
-        history.fell_short |= value.is_none();
+        let _recording = lock(&target.recording);
+        let value = target.history.update(|history| {
+            let found = [&history.latest]
+                .into_iter()
+                .chain(&history.older)
+                .find(|(version, _)| *version <= self.start);
+            let value = found.map(|(_, value)| value.clone());
+            history.fell_short |= value.is_none();
+            value
+        });
         value.ok_or_else(|| self.abandon())
     }
 }
@@ -124,15 +145,12 @@ impl Attempt {
 impl Transactional {
     /// A ref with no metadata, validator or watch.
     pub fn new(value: Value) -> Ref<Transactional> {
-        Ref::new(Transactional {
+        Ref::new_cyclic(Transactional {
             observers: Observers::default(),
             min_history: 0.into(),
             max_history: 10.into(),
-            history: Mutex::new(History {
-                latest: (0, Shared::new(value)),
-                older: VecDeque::new(),
-                fell_short: false,
-            }),
+            history: Guarded::new(History { latest: (0, value), older: VecDeque::new(), fell_short: false }),
+            recording: Mutex::new(()),
             committing: Mutex::new(()),
         })
     }
@@ -144,22 +162,22 @@ impl Transactional {
 
     /// How many old versions it has.
     pub fn history_count(&self) -> usize {
-        lock(&self.history).older.len()
+        self.history.read(|history| history.older.len())
     }
 
     fn latest(&self) -> (u64, Value) {
-        let (version, value) = &lock(&self.history).latest;
-        (*version, Value::clone(value))
+        let _recording = lock(&self.recording);
+        self.history.read(|history| history.latest.clone())
     }
 
     /// Makes `latest` the newest version, and gives the value before it.
-    fn record(&self, history: &mut History, latest: (u64, Shared)) -> Value {
+    fn record(&self, history: &mut History, latest: (u64, Value)) -> Value {
         let (kept, previous) = (history.older.len(), std::mem::replace(&mut history.latest, latest));
         let grows = std::mem::take(&mut history.fell_short) && (kept as i32) < self.max_history.load(Relaxed)
             || (kept as i32) < self.min_history.load(Relaxed);
         history.older.push_front(previous.clone());
         history.older.truncate(kept + usize::from(grows));
-        previous.1.into_inner()
+        previous.1
     }
 }
 
@@ -224,15 +242,16 @@ fn commit() -> Result<Vec<Change>> {
             })?,
         };
         used.target.observers.validate(&value)?;
-        writes.push((&used.target, Shared::new(value)));
+        writes.push((&used.target, value));
     }
     // Every history is locked before the clock moves, so no reader sees half of the commit.
-    let mut histories: Vec<_> = writes.iter().map(|(target, _)| lock(&target.history)).collect();
+    let _recording: Vec<_> = writes.iter().map(|(target, _)| lock(&target.recording)).collect();
     let version = CLOCK.fetch_add(1, SeqCst) + 1;
-    let record = |((target, value), history): (&(&Ref<Transactional>, Shared), &mut MutexGuard<History>)| {
-        (Ref::clone(target), target.record(history, (version, value.clone())), Value::clone(value))
+    let record = |(target, value): (&Ref<Transactional>, Value)| {
+        let old = target.history.update(|history| target.record(history, (version, value.clone())));
+        (target.clone(), old, value)
     };
-    Ok(writes.iter().zip(&mut histories).map(record).collect())
+    Ok(writes.into_iter().map(record).collect())
 }
 
 /// Calls `body` in a transaction, again and again until it commits. Within one, it just calls it.
@@ -274,6 +293,7 @@ impl Object for Transactional {
 
     fn visit(&self, visitor: &mut Visitor) {
         visitor.all(&self.observers);
+        visitor.all(&self.history);
     }
 
     fn meta(this: &Ref<Self>) -> Result<Value> {

@@ -4,9 +4,9 @@ use std::cell::{Cell, UnsafeCell};
 use std::mem::ManuallyDrop;
 use std::ptr::null_mut;
 
-use libmimalloc_sys::{mi_free, mi_malloc};
+use libmimalloc_sys::{mi_free, mi_malloc, mi_usable_size};
 
-use super::{Header, checking};
+use super::{Header, candidates, checking, usage};
 use crate::context::Context;
 
 /// The largest object that the lists recycle: a full map node with a key and a value in each branch.
@@ -56,17 +56,18 @@ impl FreeLists {
 
     /// Hands every recycled block back to mimalloc.
     pub(crate) fn flush(&self) {
-        for head in &self.heads {
+        for (words, head) in self.heads.iter().enumerate() {
             let mut block = head.replace(null_mut());
             while !block.is_null() {
                 // SAFETY: a listed block came from mimalloc, is unused, and starts with the next link.
                 unsafe {
                     let next = block.cast::<*mut Header>().read();
-                    mi_free(block.cast());
+                    give_back(block, words);
                     block = next;
                 }
             }
         }
+        usage::report();
     }
 }
 
@@ -94,7 +95,26 @@ fn allocate_fresh(words: usize) -> *mut Header {
     if checking::is_enabled() {
         checking::note_allocation();
     }
+    // SAFETY: the block came from mimalloc.
+    usage::note_taken(if words <= MAX_POOLED_WORDS {
+        words * 8
+    } else {
+        unsafe { mi_usable_size(block.cast()) }
+    });
     block
+}
+
+/// Returns a block to mimalloc. `words` is its size, or zero if it is too large for the lists.
+///
+/// # Safety
+/// `block` must come from [`allocate`], and be unused.
+#[inline]
+pub(super) unsafe fn give_back(block: *mut Header, words: usize) {
+    // SAFETY: the block came from mimalloc.
+    unsafe {
+        usage::note_returned(if words == 0 { mi_usable_size(block.cast()) } else { words * 8 });
+        mi_free(block.cast());
+    }
 }
 
 /// Recycles an object's block.
@@ -122,6 +142,9 @@ pub(super) unsafe fn free(block: *mut Header) {
 unsafe fn free_unpooled(block: *mut Header) {
     // SAFETY: as for `free`.
     unsafe {
+        if candidates::keep_if_listed(&*block) {
+            return;
+        }
         if checking::is_enabled() {
             return checking::quarantine(block);
         }
@@ -130,6 +153,6 @@ unsafe fn free_unpooled(block: *mut Header) {
             lists.flush();
             lists.words_until_flush.set(WORDS_BETWEEN_FLUSHES);
         }
-        mi_free(block.cast());
+        give_back(block, (*block).words.into());
     }
 }

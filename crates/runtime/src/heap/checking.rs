@@ -5,9 +5,7 @@ use std::collections::VecDeque;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicIsize, Ordering::Relaxed};
 
-use libmimalloc_sys::mi_free;
-
-use super::{Header, Kind, lock};
+use super::{Header, Kind, allocator, lock};
 
 /// Reads as a pointer that no object has, so following a freed object's field faults.
 const POISON: u64 = 0xdead_dead_dead_dea0;
@@ -66,7 +64,7 @@ pub(super) unsafe fn quarantine(block: *mut Header) {
             if (*oldest).count() != 1 || fields(oldest).iter().any(|&word| word != POISON) {
                 fail("a freed object was retained or written to");
             }
-            mi_free(oldest.cast());
+            allocator::give_back(oldest, (*oldest).words.into());
         }
     }
 }

@@ -4,17 +4,20 @@ use std::cell::UnsafeCell;
 use std::sync::atomic::AtomicU8;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
+use super::visitor::Purpose;
 use super::{Trace, Visitor, share};
 
 const LOCAL: u8 = 0;
 const LOCAL_BUSY: u8 = 1;
 const SHARED: u8 = 2;
 const SHARED_LOCKED: u8 = 3;
+const SHARED_WATCHED: u8 = 4;
 
 /// A mutable part of a heap object. It costs a flag test while one thread can reach it. Once the
 /// barrier has passed over it, it locks, and passes whatever is stored through the barrier too.
 ///
 /// States: local ⇄ local and busy; local → shared, for good; shared ⇄ shared and locked.
+/// The cycle collector leaves a shared cell watched, which lasts until it is next locked.
 ///
 /// The closures given to [`read`](Self::read) and [`update`](Self::update) must be short, and must
 /// not run Clojure code or use the same cell. Take the contents out for longer work.
@@ -106,6 +109,19 @@ impl<T: Trace> Guarded<T> {
         self.contents.get_mut()
     }
 
+    /// A cell that is in use shows nothing, so what it holds seems to be held from outside.
+    fn survey(&self, visitor: &mut Visitor) {
+        let _unlock = match self.state.load(Relaxed) {
+            LOCAL => self.enter(),
+            SHARED.. if try_lock_shared(&self.state) => Unlock(&self.state, SHARED_WATCHED),
+            _ => return,
+        };
+        let was_in_cell = std::mem::replace(&mut visitor.is_in_cell, true);
+        // SAFETY: every other access is excluded until `_unlock` drops.
+        unsafe { &*self.contents.get() }.trace(visitor);
+        visitor.is_in_cell = was_in_cell;
+    }
+
     /// The contents, for good.
     #[inline(always)]
     pub fn into_inner(self) -> T {
@@ -115,17 +131,30 @@ impl<T: Trace> Guarded<T> {
 
 #[cold]
 fn lock_shared(state: &AtomicU8) {
-    while let Err(seen) = state.compare_exchange_weak(SHARED, SHARED_LOCKED, Acquire, Relaxed) {
-        assert!(seen != LOCAL_BUSY, "a cell was used while it was being updated");
+    assert!(state.load(Relaxed) != LOCAL_BUSY, "a cell was used while it was being updated");
+    while !try_lock_shared(state) {
         std::thread::yield_now();
     }
 }
 
+#[inline]
+fn try_lock_shared(state: &AtomicU8) -> bool {
+    state.swap(SHARED_LOCKED, Acquire) != SHARED_LOCKED
+}
+
 impl<T: Trace> Trace for Guarded<T> {
     fn trace(&self, visitor: &mut Visitor) {
-        if !self.is_shared() {
-            self.read(|contents| contents.trace(visitor));
-            self.state.store(SHARED, Release);
+        match visitor.purpose {
+            Purpose::Share if self.is_shared() => {}
+            Purpose::Share => {
+                self.read(|contents| contents.trace(visitor));
+                self.state.store(SHARED, Release);
+            }
+            Purpose::Survey => self.survey(visitor),
+            Purpose::Check => {
+                visitor.found_cell_used |= !matches!(self.state.load(Acquire), LOCAL | SHARED_WATCHED)
+            }
+            Purpose::Empty => self.update(T::forget),
         }
     }
 }

@@ -22,16 +22,16 @@ const MAX_FREE_DEPTH: u32 = 24;
 pub(crate) struct Header {
     pub(crate) count: AtomicI32,
     pub(crate) kind: u16,
-    /// The object's size in words, or zero if it is too large for the free lists.
+    /// The object's size in words, or zero if it is listed or too large for the free lists.
     pub(crate) words: u8,
-    /// The colour and candidate bits of a trial-deletion cycle collector; always zero.
-    _cycle_bits: AtomicU8,
+    /// Whether it is among the cycle collector's [candidates](super::candidates).
+    pub(super) listing: AtomicU8,
 }
 
 impl Header {
     #[inline(always)]
     pub(crate) const fn new(count: i32, kind: u16, words: u8) -> Header {
-        Header { count: AtomicI32::new(count), kind, words, _cycle_bits: AtomicU8::new(0) }
+        Header { count: AtomicI32::new(count), kind, words, listing: AtomicU8::new(0) }
     }
 
     #[inline(always)]

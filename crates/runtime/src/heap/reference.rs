@@ -7,7 +7,7 @@ use std::ptr;
 
 use super::allocator::{self, MAX_POOLED_WORDS};
 use super::{Header, HeapType, Trace, Visitor};
-use crate::{Object, Result, Value, throw};
+use crate::{Object, Value};
 
 /// An owned reference to a heap object of the Rust type `T`.
 #[repr(transparent)]
@@ -21,15 +21,6 @@ pub struct Unique<T>(Ref<T>);
 struct Extent {
     len: u32,
     capacity: u32,
-}
-
-/// Refuses a number of items that no object can hold. Call it on sizes that come from a program.
-#[inline]
-pub fn check_capacity(items: usize) -> Result<usize> {
-    if items > i32::MAX as usize {
-        return Err(throw!(OUT_OF_MEMORY_ERROR, "Requested size exceeds the limit"));
-    }
-    Ok(items)
 }
 
 impl<T: HeapType> Ref<T> {
@@ -109,7 +100,7 @@ impl<T: HeapType> Ref<T> {
 
     /// Turns this into the only reference, or gives it back.
     #[inline(always)]
-    pub fn try_unique(self) -> std::result::Result<Unique<T>, Ref<T>> {
+    pub fn try_unique(self) -> Result<Unique<T>, Ref<T>> {
         if self.is_unique() { Ok(Unique(self)) } else { Err(self) }
     }
 

@@ -3,65 +3,27 @@
 use std::ops::Deref;
 use std::sync::atomic::Ordering::Relaxed;
 
-use smallvec::SmallVec;
-
-use super::{Header, Ref, type_of};
+use super::Ref;
+use super::visitor::{Purpose, Trace, Visitor};
 use crate::Value;
 
-/// Something that may hold values.
-pub trait Trace {
-    /// Shows `visitor` every value held.
-    fn trace(&self, visitor: &mut Visitor);
-}
-
-/// Marks the children that an object shows it as shared, and queues them to be visited in turn.
-pub struct Visitor {
-    unvisited: SmallVec<[Value; 16]>,
-}
-
-impl Visitor {
-    /// Visits one child.
-    #[inline]
-    pub fn value(&mut self, value: &Value) {
-        if let Some(header) = value.header()
-            && header.count() > 0
-        {
-            self.unvisited.push(value.clone());
-            header.count.store(-header.count(), Relaxed);
-        }
-    }
-
-    /// Visits all that `children` holds.
-    #[inline]
-    pub fn all(&mut self, children: &(impl Trace + ?Sized)) {
-        children.trace(self);
-    }
-
-    fn children_of(&mut self, object: &Value) {
-        if let Some(kind) = object.header().map(Header::kind) {
-            // SAFETY: the table is that of the object's kind.
-            unsafe { (type_of(kind).visit)(object, self) }
-        }
-    }
-
-    #[inline]
-    fn run(start: impl FnOnce(&mut Visitor)) {
-        let mut visitor = Visitor { unvisited: SmallVec::new() };
-        start(&mut visitor);
-        while let Some(object) = visitor.unvisited.pop() {
-            visitor.children_of(&object);
-        }
+#[inline]
+fn share_from(start: impl FnOnce(&mut Visitor)) {
+    let mut visitor = Visitor::new(Purpose::Share);
+    start(&mut visitor);
+    while let Some(child) = visitor.next_child() {
+        visitor.children_of(&child.object, false);
     }
 }
 
 /// Marks all that is reachable from `root` as shared. It stops at objects that already are.
 pub fn share(root: &(impl Trace + ?Sized)) {
-    Visitor::run(|visitor| root.trace(visitor));
+    share_from(|visitor| root.trace(visitor));
 }
 
 /// Marks all that `object` holds as shared, whatever its own state.
 pub(crate) fn share_children(object: &Value) {
-    Visitor::run(|visitor| visitor.children_of(object));
+    share_from(|visitor| visitor.children_of(object, false));
 }
 
 /// Makes an object last for ever, so that counting it costs nothing on any thread.
@@ -129,52 +91,3 @@ impl<T> Deref for Shared<T> {
         &self.0
     }
 }
-
-impl Trace for Value {
-    #[inline]
-    fn trace(&self, visitor: &mut Visitor) {
-        visitor.value(self);
-    }
-}
-
-impl<T: Trace> Trace for [T] {
-    fn trace(&self, visitor: &mut Visitor) {
-        self.iter().for_each(|item| item.trace(visitor));
-    }
-}
-
-impl<T: Trace> Trace for Vec<T> {
-    fn trace(&self, visitor: &mut Visitor) {
-        self.as_slice().trace(visitor);
-    }
-}
-
-impl<T: Trace> Trace for Option<T> {
-    fn trace(&self, visitor: &mut Visitor) {
-        self.as_slice().trace(visitor);
-    }
-}
-
-impl<T: Trace + ?Sized> Trace for Box<T> {
-    fn trace(&self, visitor: &mut Visitor) {
-        T::trace(self, visitor);
-    }
-}
-
-impl<A: Trace, B: Trace> Trace for (A, B) {
-    fn trace(&self, visitor: &mut Visitor) {
-        self.0.trace(visitor);
-        self.1.trace(visitor);
-    }
-}
-
-macro_rules! holds_no_values {
-    ($($type:ty),*) => {$(
-        impl Trace for $type {
-            #[inline]
-            fn trace(&self, _: &mut Visitor) {}
-        }
-    )*};
-}
-
-holds_no_values!((), bool, u8, u16, u32, u64, usize, i8, i16, i32, i64, f32, f64, String, crate::Text);

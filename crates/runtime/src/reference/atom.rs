@@ -14,7 +14,7 @@ heap_type!(Atom);
 impl Atom {
     /// An atom with no metadata, validator or watch.
     pub fn new(state: Value) -> Ref<Atom> {
-        Ref::new(Atom { state: Guarded::new(state), observers: Observers::default() })
+        Ref::new_cyclic(Atom { state: Guarded::new(state), observers: Observers::default() })
     }
 
     /// Its metadata, validator and watches.

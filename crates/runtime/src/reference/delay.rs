@@ -26,6 +26,10 @@ impl Trace for State {
         | State::Failed { exception: child }) = self;
         visitor.value(child);
     }
+
+    fn forget(&mut self) {
+        *self = State::Ready { value: Value::NIL };
+    }
 }
 
 /// A `clojure.lang.Delay`.
@@ -38,7 +42,7 @@ heap_type!(Delay);
 impl Delay {
     /// A delay that calls `thunk` when it is first dereferenced.
     pub fn new(thunk: Value) -> Ref<Delay> {
-        Ref::new(Delay { state: Guarded::new(State::Pending { thunk }) })
+        Ref::new_cyclic(Delay { state: Guarded::new(State::Pending { thunk }) })
     }
 
     /// Runs the thunk, or waits a while for the thread that does.

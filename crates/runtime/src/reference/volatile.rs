@@ -12,7 +12,7 @@ pub struct Volatile {
 impl Volatile {
     /// A volatile that holds `value`.
     pub fn new(value: Value) -> Ref<Volatile> {
-        Ref::new(Volatile { cell: Guarded::new(value) })
+        Ref::new_cyclic(Volatile { cell: Guarded::new(value) })
     }
 }
 

@@ -41,6 +41,10 @@ impl Trace for State {
     fn trace(&self, visitor: &mut Visitor) {
         visitor.value(&self.value);
     }
+
+    fn forget(&mut self) {
+        self.value.forget();
+    }
 }
 
 /// The lazy seq of what `thunk` returns.
@@ -67,7 +71,7 @@ fn resolve(mut value: Value) -> Result<Value> {
     }
 }
 
-impl LazySeq {
+impl Ref<LazySeq> {
     /// Runs `work` on the state, with the claim held.
     #[inline]
     fn with_claim(&self, work: impl FnOnce(Stage, Value) -> Result<Value>) -> Result<Value> {
@@ -90,6 +94,9 @@ impl LazySeq {
     }
 
     fn store(&self, stage: Stage, value: Value) {
+        if value.is_heap() {
+            self.may_close_cycle();
+        }
         self.state.update(|state| (state.stage, state.value) = (stage, value));
     }
 

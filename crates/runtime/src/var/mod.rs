@@ -96,7 +96,7 @@ impl Var {
 
     /// A dynamic var in no namespace, as `with-local-vars` makes.
     pub fn anonymous() -> Ref<Var> {
-        let var = Ref::new(Var::unbound(None, None));
+        let var = Ref::new_cyclic(Var::unbound(None, None));
         var.set_dynamic(true);
         var
     }
