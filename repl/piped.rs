@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use clj_engine::session::provide_tools;
-use clj_engine::{Mode, NO_FILE, Origin, read_form};
+use clj_engine::{Mode, NO_FILE, Origin, not_utf8, read_form};
 use clj_reader::{CurrentNamespace, ReadOptions, Reader};
 use clj_runtime::io::{self, Input};
-use clj_runtime::{Result, Value};
+use clj_runtime::{Result, Thrown, Value};
 
 use crate::Success;
 use crate::session::{print_value, recover, respond};
@@ -28,10 +28,17 @@ fn read(input: &Input, file: &Arc<str>) -> Result<Option<Result<(Value, Origin)>
             let options = ReadOptions { origin, conditionals: true, ..ReadOptions::default() };
             let mut reader = Reader::new(text, &CurrentNamespace, options);
             let form = read_form(&mut reader, file, |span| Some(text[..span.end].into()));
-            let (used, origin) = (
-                reader.offset(),
-                Origin { file: file.clone(), position: reader.start(), mode: Mode::Program },
-            );
+            let used = reader.offset();
+            if input.has_met_malformed()
+                && let Some(at) = text[..used].find(char::REPLACEMENT_CHARACTER)
+                && !(has_more && reader.ran_out())
+            {
+                // After a comment with such bytes, the form itself may be good.
+                let skipped = if at < reader.span().start { reader.span().start } else { used };
+                drop(form.map_err(Thrown::take));
+                return (skipped, Some(Err(not_utf8("Standard input", origin.after(text, 0..at)))));
+            }
+            let origin = Origin { file: file.clone(), position: reader.start(), mode: Mode::Program };
             match form {
                 Ok(None) => (0, None),
                 Ok(Some(form)) => (used + end_of_line(&text[used..]), Some(Ok((form, origin)))),

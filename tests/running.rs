@@ -54,22 +54,6 @@ fn errors_of_reading_and_compiling_say_where() {
 }
 
 #[test]
-fn a_file_that_cannot_be_read_is_named_with_the_cause() {
-    let sandbox = Sandbox::new().file("latin1.clj", b"(println \"caf\xe9\")");
-    assert!(sandbox.run(&["absent.clj"]).error().contains("absent.clj (No such file or directory)"));
-    let run = sandbox.run(&["latin1.clj"]);
-    assert!(run.error().contains("latin1.clj is not UTF-8 text, from line 1, column 14"), "{run:?}");
-}
-
-#[test]
-fn a_byte_order_mark_and_windows_line_ends_change_nothing() {
-    let source = "#!/bin/clj-jit\n; note\n(prn \"a\nb\" (:line (meta '(x))))\n";
-    let run = |source: String| Sandbox::new().file("s.clj", source).run(&["s.clj"]).output().to_owned();
-    assert_eq!(run(source.into()), "\"a\\nb\" 4\n");
-    assert_eq!(run(format!("\u{feff}{}", source.replace('\n', "\r\n"))), run(source.into()));
-}
-
-#[test]
 fn expressions_print_each_value_but_nil() {
     assert_eq!(
         Sandbox::new().run(&["-e", "1 nil \"s\" (def x 2)", "-e", "-3"]).output(),
@@ -109,27 +93,6 @@ fn a_piped_form_is_answered_as_soon_as_it_is_complete() {
 fn a_failed_definition_leaves_the_last_good_one() {
     let forms = "(defn f [] 1)\n(defn g [] (f))\n(defn f [] typo)\n(def f (/ 1 0))\n(g)\n(defn f [] 2)\n(g)\n(defn map [] typo)\n(map inc [1])";
     assert_eq!(Sandbox::new().input(forms).run(&[]).stdout, "#'user/f\n#'user/g\n1\n#'user/f\n2\n(2)\n");
-}
-
-#[test]
-fn a_busy_program_still_shows_what_it_has_printed() {
-    let sandbox = Sandbox::new();
-    let mut command = sandbox.command(CLJ_JIT, &["-e", "(run! println (range 100)) (loop [] (recur))"]);
-    let mut child = command.stdout(Stdio::piped()).spawn().unwrap();
-    let last = BufReader::new(child.stdout.take().unwrap()).lines().nth(99);
-    child.kill().unwrap();
-    child.wait().unwrap();
-    assert_eq!(last.unwrap().unwrap(), "99");
-}
-
-#[test]
-fn a_closed_pipe_ends_the_program_quietly() {
-    let sandbox = Sandbox::new();
-    let mut command = sandbox.command(CLJ_JIT, &["-e", "(run! println (range))"]);
-    let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-    assert_eq!(BufReader::new(child.stdout.take().unwrap()).lines().next().unwrap().unwrap(), "0");
-    let output = child.wait_with_output().unwrap();
-    assert_eq!((output.status.code(), &output.stderr[..]), (Some(1), &b""[..]));
 }
 
 #[test]

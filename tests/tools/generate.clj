@@ -29,7 +29,7 @@
              [:eager (conj clj-jit "--no-cache" "--optimise-eagerly")]
              [:filling-cache clj-jit]
              [:cached clj-jit]]
-      jvm (conj [:jvm [jvm]]))))
+      jvm (conj [:jvm [jvm (str (io/file (io/resource "generator/jvm.clj")))]]))))
 
 (defn- script [programs]
   (let [framed (fn [index forms]
@@ -54,12 +54,17 @@
                 [[(str "Ended with status " exit ": " (str/trim err))]]
                 (when (seq remaining) (lazy-seq (outputs command folder remaining))))))))
 
+(def ^:private ^:dynamic *refused*
+  "How many programs the JVM would not compile."
+  (volatile! 0))
+
 (defn- fault
   "How one program's output in `mode` is wrong, or nil."
   [expected mode actual]
   (let [ended? #(str/starts-with? (first %) "Ended with status")]
     (cond
       (ended? expected) {:mode :plain :actual (first expected)}
+      (= ["Refused"] actual) (do (vswap! *refused* inc) nil)
       (not= expected actual)
       (let [line (count (take-while true? (map = expected actual)))]
         {:mode mode :line (inc line) :plain (get expected line) :actual (get actual line)}))))
@@ -85,7 +90,8 @@
   [options seeds]
   (let [programs (mapv program/generate seeds)
         failures (filterv peek (map vector seeds programs (faults (modes options) (:folder options) programs)))]
-    (run! #(apply report options %) failures)
+    (binding [*refused* (volatile! 0)]
+      (run! #(apply report options %) failures))
     (count failures)))
 
 (defn -main [& arguments]
@@ -99,4 +105,5 @@
                             (range start (+ start total)))
                  (finally (run! io/delete-file (reverse (file-seq (io/file folder))))))]
     (println total "programs," failed "failed")
+    (when (:jvm options) (println @*refused* "of them were refused by the JVM, and not compared with it"))
     (System/exit (min failed 1))))

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use clj_runtime::{Ref, Result, Symbol, Value, builtins};
+use clj_runtime::{Builtin, Ref, Result, Symbol, Value, builtins, vector};
 
 use crate::{Origin, Script, load};
 
@@ -41,7 +41,16 @@ builtins! { pub static PRIMITIVES in "clj-jit.rt";
     /// Returns the folders of the class path.
     "class-path" {
         fn() -> Value {
-            clj_runtime::vector::from_iter(crate::class_path().iter().map(|folder| Value::from(&*folder.to_string_lossy())))
+            vector::from_iter(crate::class_path().iter().map(|folder| Value::from(&*folder.to_string_lossy())))
+        }
+    }
+    /// Returns the names of the built-in namespaces, whether or not they are loaded.
+    "bundled-namespaces" { fn() -> Value { vector::from_iter(crate::library::namespaces().map(Value::from)) } }
+    /// Returns [class-name member-name] for each emulated member of a host class.
+    "host-members" {
+        fn() -> Value {
+            let names = |member: &Builtin| vector::from_iter([member.namespace.into(), member.name.into()]);
+            vector::from_iter(clj_host::tables().flatten().map(names))
         }
     }
     /// Returns the text of the form that defined var, or nil.

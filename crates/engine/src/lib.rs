@@ -32,7 +32,7 @@ use clj_runtime::namespace::CORE;
 use clj_runtime::{Result, throw};
 pub use eval::{Mode, Origin, eval};
 use image::Image;
-pub use load::{Script, read_form, read_source, require};
+pub use load::{Script, not_utf8, read_form, read_source, require};
 
 /// The file of a form that came from none.
 pub const NO_FILE: &str = "NO_SOURCE_PATH";

@@ -43,9 +43,13 @@ pub fn read_source(
     })?;
     String::from_utf8(bytes).map_err(|error| {
         let valid = String::from_utf8_lossy(&error.as_bytes()[..error.utf8_error().valid_up_to()]);
-        let Position { line, column } = Position::START.after(&valid, 0..valid.len());
-        throw!(IO_EXCEPTION, "{name} is not UTF-8 text, from line {line}, column {column}; save it as UTF-8")
+        not_utf8(name, Position::START.after(&valid, 0..valid.len()))
     })
+}
+
+/// Throws the error for a source whose bytes stop being UTF-8 at a position.
+pub fn not_utf8(name: impl std::fmt::Display, Position { line, column }: Position) -> Thrown {
+    throw!(IO_EXCEPTION, "{name} is not UTF-8 text, from line {line}, column {column}; save it as UTF-8")
 }
 
 fn read_file(path: &Path) -> Result<String> {

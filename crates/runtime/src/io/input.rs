@@ -1,5 +1,6 @@
 //! Readers, and positions in the text they give.
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::{Arc, LazyLock, Mutex};
 
@@ -56,6 +57,7 @@ struct State {
     mark: Option<Place>,
     source: Option<(ByteInput, Charset)>,
     is_closed: bool,
+    has_met_malformed: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -118,6 +120,7 @@ impl State {
         stream.read(CHUNK, &mut bytes)?;
         while charset.is_cut_short(&bytes) && stream.read(1, &mut bytes)? > 0 {}
         let more = charset.decode(&bytes);
+        self.has_met_malformed |= *charset == Charset::Utf8 && matches!(more, Cow::Owned(_));
         self.extend(&more).map(|()| !bytes.is_empty())
     }
 
@@ -156,6 +159,7 @@ impl Input {
             mark: None,
             source,
             is_closed: false,
+            has_met_malformed: false,
         };
         Ref::new(Input { class, state: Arc::new(Mutex::new(state)) })
     }
@@ -183,6 +187,11 @@ impl Input {
     /// Where it is.
     pub fn position(&self) -> Position {
         lock(&self.state).place.position
+    }
+
+    /// Whether a U+FFFD in its text may stand for bytes that were not UTF-8.
+    pub fn has_met_malformed(&self) -> bool {
+        lock(&self.state).has_met_malformed
     }
 
     /// Shows `look` the text that has arrived unread and its position. It answers with how many

@@ -16,6 +16,7 @@ pub use output::{
     Writer, close, end_line, flush, stderr, stdout, string_writer, take_written, write, write_err, write_out,
     writer_to,
 };
+pub(crate) use standard::finish_output;
 pub use standard::{flush_standard_streams, stdout_is_closed};
 
 use crate::{Thrown, throw};

@@ -16,10 +16,24 @@ const BUFFER_SIZE: usize = 32 << 10;
 
 static PENDING: Mutex<Vec<u8>> = Mutex::new(Vec::new());
 static IS_CLOSED: AtomicBool = AtomicBool::new(false);
+/// A failure of a flush that the program did not ask for, until its next flush or its exit reports it.
+static UNREPORTED: Mutex<Option<io::Error>> = Mutex::new(None);
 
-/// Flushes standard output, ignoring failure. Call it before exiting or blocking.
+/// Flushes standard output, and keeps any failure for later. Call it before blocking.
 pub fn flush_standard_streams() {
-    let _ = flush_stdout();
+    let mut pending = lock(&PENDING);
+    if let Err(error) = send(&mut pending) {
+        *lock(&UNREPORTED) = Some(error);
+    }
+}
+
+/// The last flush. Returns false if some output was lost, and says why unless its reader has gone.
+pub(crate) fn finish_output() -> bool {
+    let Err(error) = flush_stdout() else { return true };
+    if !stdout_is_closed() {
+        write_stderr(format!("Cannot write to standard output: {}\n", super::describe(&error)).as_bytes());
+    }
+    false
 }
 
 /// Whether the reader of standard output has gone. Writes then throw, which ends most programs.
@@ -61,6 +75,10 @@ pub(super) fn write_stderr(bytes: &[u8]) {
 }
 
 fn send(pending: &mut Vec<u8>) -> io::Result<()> {
+    if let Some(error) = lock(&UNREPORTED).take() {
+        pending.clear();
+        return Err(error);
+    }
     if pending.is_empty() {
         return Ok(());
     }
