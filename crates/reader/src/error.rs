@@ -54,9 +54,9 @@ impl ReadError {
 pub(crate) fn position_map([line, column]: [&Value; 2], at: Position) -> Result<Value> {
     map::from_distinct(&mut [
         line.clone(),
-        i64::from(at.line).into(),
+        Value::int(at.line as i32),
         column.clone(),
-        i64::from(at.column).into(),
+        Value::int(at.column as i32),
     ])
 }
 

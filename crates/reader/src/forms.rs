@@ -152,7 +152,7 @@ impl Reader<'_> {
         if self.numbers_lists() && target.is_seq() {
             for (key, number) in [(keyword!("line"), at.line), (keyword!("column"), at.column)] {
                 if added.get(key)?.is_none() {
-                    added = added.assoc(key.clone(), i64::from(number).into())?;
+                    added = added.assoc(key.clone(), Value::int(number as i32))?;
                 }
             }
         }

@@ -142,7 +142,7 @@ pub fn is_number(value: &Value) -> bool {
 /// `integer?`.
 #[inline]
 pub fn is_integer(value: &Value) -> bool {
-    matches!(Number::of(value), Some(Number::Long(_) | Number::Big(_)))
+    matches!(Number::of(value), Some(Number::Long(_) | Number::Big(_))) && !value.is_a::<Counter>()
 }
 
 /// `float?`.
@@ -155,7 +155,7 @@ pub fn is_float(value: &Value) -> bool {
 #[inline(always)]
 pub fn as_fixed_integer(value: &Value) -> Option<i64> {
     value.as_fixnum().or_else(|| match Number::of(value)? {
-        Number::Long(n) => Some(n),
+        Number::Long(n) if !value.is_a::<Counter>() => Some(n),
         _ => None,
     })
 }
