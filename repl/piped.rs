@@ -22,7 +22,7 @@ fn read(input: &Input, file: &Arc<str>) -> Result<Option<Result<(Value, Origin)>
     let (mut nesting, mut has_more) = (Nesting::default(), true);
     loop {
         let outcome = input.take(|text, origin| {
-            if has_more && !nesting.scan(text).is_worth_reading() {
+            if has_more && !nesting.scan_first_form(text).is_worth_reading() {
                 return (0, None);
             }
             let options = ReadOptions { origin, conditionals: true, ..ReadOptions::default() };
@@ -49,7 +49,11 @@ fn read(input: &Input, file: &Arc<str>) -> Result<Option<Result<(Value, Origin)>
                 }
                 Err(thrown) if reader.span().len() == 1 => (used, Some(Err(thrown))),
                 // The rest of a form that could not be read would only cause more errors.
-                Err(thrown) => (text.len(), Some(Err(thrown))),
+                Err(thrown) => {
+                    let end = nesting.end_of_form().filter(|&end| end >= used);
+                    let end_of_line = || text[used..].find('\n').map_or(text.len(), |at| used + at);
+                    (end.unwrap_or_else(end_of_line), Some(Err(thrown)))
+                }
             }
         });
         if outcome.is_some() || !has_more {

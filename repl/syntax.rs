@@ -83,7 +83,24 @@ pub struct Nesting {
 impl Nesting {
     /// Takes in what `text` has gained.
     pub fn scan(&mut self, text: &str) -> &mut Nesting {
+        self.scan_until(text, |_| false)
+    }
+
+    /// The same, but no further than the end of the first form.
+    pub fn scan_first_form(&mut self, text: &str) -> &mut Nesting {
+        self.scan_until(text, Nesting::is_worth_reading)
+    }
+
+    /// Where the last scan stopped, if that is the end of a well-nested form.
+    pub fn end_of_form(&self) -> Option<usize> {
+        (self.has_closed && !self.is_mismatched).then_some(self.scanned)
+    }
+
+    fn scan_until(&mut self, text: &str, is_enough: impl Fn(&Nesting) -> bool) -> &mut Nesting {
         for Token { kind, span } in tokens(text, self.scanned) {
+            if is_enough(self) {
+                break;
+            }
             match kind {
                 Kind::Open => self.open.push(span.start),
                 Kind::Close => {
