@@ -22,12 +22,11 @@
 (def ^:private seconds-allowed "120")
 
 (defn- modes
-  "Each mode's name and command. The others are compared with the first."
+  "Each mode's name and command. The others are compared with the first, which also fills the cache."
   [{:keys [binary jvm folder]}]
   (let [clj-jit ["env" "CLJ_JIT_CHECK_HEAP=1" (str "CLJ_JIT_CACHE_DIR=" folder "/cache") binary]]
-    (cond-> [[:plain (conj clj-jit "--no-cache")]
+    (cond-> [[:plain clj-jit]
              [:eager (conj clj-jit "--no-cache" "--optimise-eagerly")]
-             [:filling-cache clj-jit]
              [:cached clj-jit]]
       jvm (conj [:jvm [jvm (str (io/file (io/resource "generator/jvm.clj")))]]))))
 
@@ -69,16 +68,20 @@
       (let [line (count (take-while true? (map = expected actual)))]
         {:mode mode :line (inc line) :plain (get expected line) :actual (get actual line)}))))
 
+(defn- delete-tree [folder]
+  (run! #(io/delete-file % :silently) (reverse (file-seq (io/file folder)))))
+
 (defn- faults
   "For each program, its first fault or nil."
   [modes folder programs]
-  (let [[expected & others] (mapv #(outputs (second %) folder programs) modes)]
+  (delete-tree (io/file folder "cache"))
+  (let [[expected & others] (mapv #(doall (outputs (second %) folder programs)) modes)]
     (apply map
            (fn [expected & actuals] (some identity (map #(fault expected (first %1) %2) (rest modes) actuals)))
            expected others)))
 
 (defn- report [{:keys [folder] :as options} seed forms {:keys [mode] :as found}]
-  (let [needed (case mode :plain #{:plain :eager} :cached #{:plain :filling-cache :cached} #{:plain mode})
+  (let [needed (case mode :plain #{:plain :eager} #{:plain mode})
         check (partial faults (filterv (comp needed first) (modes options)) folder)
         first-failing (fn [programs] (first (keep-indexed #(when (= mode (:mode %2)) %1) (check programs))))
         small (if (= "false" (:shrink options)) forms (shrink forms first-failing))]
@@ -103,7 +106,7 @@
         failed (try
                  (transduce (comp (partition-all batch-size) (map #(check-batch options %))) +
                             (range start (+ start total)))
-                 (finally (run! io/delete-file (reverse (file-seq (io/file folder))))))]
+                 (finally (delete-tree folder)))]
     (println total "programs," failed "failed")
     (when (:jvm options) (println @*refused* "of them were refused by the JVM, and not compared with it"))
     (System/exit (min failed 1))))
