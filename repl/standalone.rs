@@ -1,4 +1,4 @@
-//! Standalone executables. One is a copy of `clj-jit` followed by the program's image, the name of
+//! Standalone executables. One is a copy of `clj-jit` followed by the program's sealed image, the name of
 //! its main namespace, and a footer that gives their lengths.
 
 use std::fs::{File, Permissions};
@@ -7,7 +7,7 @@ use std::os::unix::fs::{FileExt, PermissionsExt};
 use std::path::Path;
 
 use clj_engine::image::{self, Entry, Image};
-use clj_engine::{Cpu, session};
+use clj_engine::{Cpu, session, stored};
 use clj_runtime::{Result, throw};
 
 use crate::Success;
@@ -41,7 +41,9 @@ pub fn own_program() -> Option<Packed> {
 }
 
 pub fn run(Packed { image, entry }: Packed) -> Result<Success> {
-    let image = Image::open(image).ok_or_else(|| throw!(LINKAGE_ERROR, "This executable is damaged"))?;
+    let image = stored::unseal(image)
+        .and_then(Image::open)
+        .ok_or_else(|| throw!(LINKAGE_ERROR, "This executable is damaged"))?;
     crate::start(&Options::standalone(), Some(image), Cpu::Host)?;
     let arguments =
         std::env::args_os().skip(1).map(|argument| argument.to_string_lossy().into_owned()).collect();
@@ -72,7 +74,7 @@ pub fn build(script: Option<&str>, main: Option<String>, output: &Path) -> Resul
             image::build(Entry::Namespace(entry)).and_then(|image| program::main_of(entry).map(|_| image))?
         }
     };
-    write(output, &[&image, entry.as_bytes()])
+    write(output, &[&stored::seal(&image), entry.as_bytes()])
         .map_err(|error| throw!(IO_EXCEPTION, "Cannot write {}: {error}", output.display()))
 }
 

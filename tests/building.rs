@@ -45,6 +45,15 @@ fn a_namespace_takes_what_it_requires_with_it() {
 }
 
 #[test]
+fn a_damaged_program_is_not_run() {
+    let (empty, _) = built(Sandbox::new().file("s.clj", "(println (inc 1))"), &["s.clj"]);
+    let mut bytes = std::fs::read(empty.path("app")).unwrap();
+    *bytes.iter_mut().nth_back(150).unwrap() ^= 1;
+    empty.write("app", bytes);
+    assert!(run(&empty, &[]).error().contains("This executable is damaged"));
+}
+
+#[test]
 fn a_constant_that_cannot_be_serialised_is_named() {
     let sandbox =
         Sandbox::new().file("s.clj", "(defmacro state [] (atom 0)) (defn counter [] (deref (state)))");

@@ -19,6 +19,7 @@ use serde::Serialize;
 use xxhash_rust::xxh3::xxh3_128;
 
 use crate::function::Origin;
+use crate::stored::{self, Key, encode};
 use crate::{engine, timings};
 
 /// The oldest batches go when a target's folder has more bytes or files than this.
@@ -28,8 +29,6 @@ const MAX_BATCHES: usize = 512;
 const MAX_BATCH_BYTES: usize = 32 << 20;
 /// Entries that a run did not use are kept, for other runs, up to this many bytes beyond those it did.
 const SPARE_BYTES: usize = 128 << 10;
-
-type Key = u128;
 
 struct Entry {
     artifact: Arc<[u8]>,
@@ -49,10 +48,6 @@ pub(crate) struct Cache {
     folder: OnceLock<Option<PathBuf>>,
     /// By the key of their source file.
     batches: Mutex<FxHashMap<Key, Batch>>,
-}
-
-fn encode(value: &impl Serialize) -> Vec<u8> {
-    postcard::to_stdvec(value).expect("a vector takes any output")
 }
 
 pub(crate) fn key_of(value: &impl Serialize) -> Key {
@@ -100,16 +95,12 @@ impl Cache {
         fs::read_dir(any.with_file_name(""))?.try_for_each(|batch| fs::remove_file(batch?.path()))
     }
 
-    /// A batch on disk is a checksum of the rest, then its own key and its entries.
     fn read(&self, key: Key) -> Option<Batch> {
         let bytes = fs::read(self.path(key)?).ok()?;
-        let (checksum, contents) = bytes.split_first_chunk()?;
-        let intact = (u128::from_le_bytes(*checksum) == xxh3_128(contents)).then_some(contents)?;
-        let (own_key, entries): (Key, Vec<(Key, &[u8])>) = postcard::from_bytes(intact).ok()?;
-        let entries = entries
-            .into_iter()
-            .map(|(key, artifact)| (key, Entry { artifact: artifact.into(), used: false }));
-        (own_key == key).then(|| Batch { entries: entries.collect(), added_bytes: 0 })
+        let entries = stored::Batch::decode(&bytes).filter(|batch| batch.key == key)?.entries.into_iter();
+        let entries =
+            entries.map(|(key, artifact)| (key, Entry { artifact: artifact[..].into(), used: false }));
+        Some(Batch { entries: entries.collect(), added_bytes: 0 })
     }
 
     /// Hands `link` the code of `graph`, which `compile` makes if it is not cached.
@@ -127,12 +118,12 @@ impl Cache {
             .or_insert_with(|| self.read(batch).unwrap_or_default())
             .entries
             .get_mut(&key);
-        let stored = entry.map(|entry| {
+        let kept = entry.map(|entry| {
             entry.used = true;
             entry.artifact.clone()
         });
         drop(batches);
-        let cached = stored.as_deref().and_then(|bytes| postcard::from_bytes(bytes).ok());
+        let cached = kept.as_deref().and_then(stored::decode_artifact);
         timings::count_cache_lookup(cached.is_some());
         if let Some(artifact) = cached {
             return Ok((link(&artifact)?, Origin::Cache));
@@ -166,12 +157,9 @@ fn write(path: &Path, key: Key, batch: &Batch) -> io::Result<()> {
     let mut spare = used + SPARE_BYTES;
     let mut fits = |entry: &Entry| spare.checked_sub(entry.artifact.len()).map(|left| spare = left).is_some();
     let kept = batch.entries.iter().filter(|(_, entry)| entry.used || fits(entry));
-    let contents = encode(&(
-        key,
-        kept.map(|(key, entry)| (key, serde_bytes::Bytes::new(&entry.artifact))).collect::<Vec<_>>(),
-    ));
+    let entries = kept.map(|(&key, entry)| (key, serde_bytes::Bytes::new(&entry.artifact))).collect();
     let mut file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(path))?;
-    file.write_all(&[&xxh3_128(&contents).to_le_bytes(), &contents[..]].concat())?;
+    file.write_all(&stored::Batch { key, entries }.encode())?;
     file.persist(path).map(drop).map_err(|failure| failure.error)
 }
 

@@ -18,6 +18,7 @@ mod load;
 mod native;
 pub mod session;
 mod sources;
+pub mod stored;
 mod tiers;
 pub mod timings;
 

@@ -9,13 +9,19 @@ pub const MAX_MESSAGE_BYTES: u64 = 32 << 20;
 const MAX_DEPTH: usize = 32;
 const MAX_DIGITS: usize = 20;
 
+/// Items by name, as a message is.
 pub type Dictionary = BTreeMap<String, Item>;
 
+/// Any part of a message.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Item {
+    /// `i1e`.
     Integer(i64),
+    /// `1:a`, in UTF-8.
     Text(String),
+    /// `l…e`.
     List(Vec<Item>),
+    /// `d…e`.
     Dictionary(Dictionary),
 }
 
@@ -38,10 +44,12 @@ impl<T: Into<Item>> FromIterator<T> for Item {
 }
 
 impl Item {
+    /// A dictionary of `entries`.
     pub fn dictionary<'a>(entries: impl IntoIterator<Item = (&'a str, Item)>) -> Item {
         Item::Dictionary(entries.into_iter().map(|(key, item)| (key.into(), item)).collect())
     }
 
+    /// Appends its bytes to `out`.
     pub fn encode(&self, out: &mut Vec<u8>) {
         let text = |text: &str, out: &mut Vec<u8>| out.extend(format!("{}:{text}", text.len()).bytes());
         match self {

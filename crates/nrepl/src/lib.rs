@@ -3,7 +3,7 @@
 //! One thread reads each connection and answers what needs no evaluation. Each session has a thread
 //! of its own, which holds its bindings and evaluates its requests in order.
 
-mod bencode;
+pub mod bencode;
 mod connection;
 mod evaluation;
 mod lookup;
