@@ -12,4 +12,4 @@
 (defmacro do-template
   "Evaluates expr once for each group of as many values as argv has symbols, with those put in for them."
   [argv expr & values]
-  `(do ~@(for [group (partition (count argv) values)] (apply-template argv expr group))))
+  `(do ~@(for [group (when (seq argv) (partition (count argv) values))] (apply-template argv expr group))))
