@@ -2,6 +2,7 @@
 
 mod arguments;
 mod editing;
+mod keyboard;
 mod piped;
 mod program;
 mod reporting;

@@ -2,17 +2,17 @@
 
 use std::path::PathBuf;
 
-use clj_engine::session::{provide_tools, requiring_resolve};
+use clj_engine::session::{pprint, provide_tools};
 use clj_engine::{NO_FILE, Position, Script};
-use clj_runtime::context::{self, Interrupter};
 use clj_runtime::var::binding;
-use clj_runtime::var::core::PRINT_LENGTH;
-use clj_runtime::{Namespace, Result, Value, io, print, throw};
+use clj_runtime::var::core::{IN, PRINT_LENGTH};
+use clj_runtime::{Namespace, Result, Value, classes, io, print, throw};
 use rustyline::error::ReadlineError;
 use rustyline::history::FileHistory;
 use rustyline::{ColorMode, CompletionType, Config, Editor, EventHandler, KeyCode, KeyEvent, Modifiers};
 
 use crate::editing::{Clojure, Indenting};
+use crate::keyboard;
 use crate::reporting::is_coloured;
 use crate::session::{recover, respond};
 
@@ -45,26 +45,23 @@ fn editor() -> rustyline::Result<Editor<Clojure, FileHistory>> {
 fn show(value: &Value) -> Result<()> {
     let length = PRINT_LENGTH.get().non_nil().unwrap_or(MAX_ITEMS.into());
     binding::with(vec![(PRINT_LENGTH.clone(), length)], || {
-        let (text, width) = (
-            print::pr_str(value)?.to_string(),
-            terminal_size::terminal_size().map_or(80, |(width, _)| width.0),
-        );
-        if text.chars().count() <= usize::from(width)
-            || !value.is_instance(&clj_runtime::classes::I_PERSISTENT_COLLECTION)
-        {
-            return io::write_out(&(text + "\n"));
+        let text = print::pr_str(value)?;
+        let width = terminal_size::terminal_size().map_or(80, |(width, _)| width.0);
+        if text.chars().count() > usize::from(width) && value.is_instance(&classes::I_PERSISTENT_COLLECTION) {
+            return pprint(value, Some(width.into()));
         }
-        let margin = (requiring_resolve("clojure.pprint", "*print-right-margin*")?, i64::from(width).into());
-        binding::with(vec![margin], || {
-            requiring_resolve("clojure.pprint", "pprint")?.as_value().call([value.clone()]).map(drop)
-        })
+        io::write_out(&(text + "\n"))
     })
 }
 
 pub fn run() -> Result<()> {
+    binding::with(vec![(IN.clone(), keyboard::reader())], converse)
+}
+
+fn converse() -> Result<()> {
     let failure = |error: &dyn std::error::Error| throw!(IO_EXCEPTION, "Cannot use the terminal: {error}");
-    let (mut editor, interrupter) = (editor().map_err(|error| failure(&error))?, Interrupter::current());
-    ctrlc::set_handler(move || interrupter.interrupt()).map_err(|error| failure(&error))?;
+    let mut editor = editor().map_err(|error| failure(&error))?;
+    keyboard::interrupt_this_thread_on_ctrl_c().map_err(|error| failure(&error))?;
     let history = history_file();
     // The REPL works as well without its history.
     history.as_ref().map(|file| editor.load_history(file));
@@ -80,7 +77,7 @@ pub fn run() -> Result<()> {
         match editor.readline(&format!("{}=> ", Namespace::current()?.name())) {
             Ok(input) => {
                 history.as_ref().map(|file| editor.append_history(file));
-                context::clear_interrupt();
+                keyboard::forget_ctrl_c();
                 let script = Script::new(NO_FILE, input.clone()).typed_at(start);
                 start.line += input.lines().count() as u32;
                 // As in a file, a form that fails stops those that were entered with it.

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use clj_engine::Script;
-use clj_engine::session::requiring_resolve;
+use clj_engine::session::{call, require_lib, requiring_resolve};
 use clj_runtime::{Namespace, Result, Value, keyword, list, throw};
 
 use crate::Success;
@@ -23,13 +23,7 @@ fn load(folder: &Path, file: &Path) -> Result<()> {
         .replace('/', ".")
         .replace('_', "-");
     let declared = crate::syntax::tokens(&text, 0).any(|token| text[token.span] == expected);
-    if !declared {
-        return Script::open(file)?.load().map(drop);
-    }
-    requiring_resolve("clojure.core", "require")?
-        .as_value()
-        .call([clj_runtime::Symbol::new(None, &expected).into()])
-        .map(drop)
+    if declared { require_lib(&expected) } else { Script::open(file)?.load().map(drop) }
 }
 
 fn has_tests(namespace: &clj_runtime::Ref<Namespace>) -> Result<bool> {
@@ -59,5 +53,5 @@ pub fn run(folders: &[PathBuf]) -> Result<Success> {
         return Err(throw!(ILLEGAL_ARGUMENT_EXCEPTION, "No tests were found in {}", folders.join(", ")));
     }
     let summary = requiring_resolve("clojure.test", "run-tests")?.as_value().apply(list::from_vec(tested))?;
-    Ok(requiring_resolve("clojure.test", "successful?")?.as_value().call([summary])?.is_truthy())
+    Ok(call("clojure.test", "successful?", [summary])?.is_truthy())
 }

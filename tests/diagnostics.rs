@@ -21,10 +21,22 @@ fn a_diagnostic_prints_as_edn() {
 }
 
 #[test]
+fn the_repls_tools_are_pointed_to_from_other_namespaces() {
+    let run = Sandbox::new().input("(ns other) (doc map) (jit/status #'map) (zip/root 1)").run(&[]);
+    let hints: Vec<_> = run.error().lines().filter_map(|line| Some(line.split_once("hint: ")?.1)).collect();
+    let expected = [
+        "did you mean clojure.repl/doc?",
+        "is (require '[clj-jit.inspect :as jit]) missing?",
+        "zip is no alias, class or loaded namespace; is a require missing?",
+    ];
+    assert_eq!(hints, expected);
+}
+
+#[test]
 fn every_code_in_the_manual_is_given_by_its_example() {
-    let rows = include_str!("../docs/errors.md").lines().filter(|line| line.starts_with("| `:"));
+    let rows = include_str!("../docs/errors.md").split_once("| Code |").unwrap().1.lines();
     let examples: Vec<_> =
-        rows.map(|row| row.split('`').collect::<Vec<_>>()).filter(|cells| cells.len() > 3).collect();
+        rows.map(|row| row.split('`').collect::<Vec<_>>()).filter(|cells| cells.len() > 3 && cells[2].ends_with("| ")).collect();
     assert!(examples.len() >= 9);
     for cells in examples {
         let run = Sandbox::new().run(&["--error-format", "edn", "-e", cells[3]]);

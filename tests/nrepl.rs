@@ -142,7 +142,10 @@ fn errors_name_the_editors_file_and_line() {
     {
         assert!(replies.contains(wanted), "{replies}");
     }
-    client.evaluates("(boolean (re-find #\"Divide\" (with-out-str ((requiring-resolve 'clojure.stacktrace/print-cause-trace) *e))))", "true");
+    client.evaluates(
+        "(boolean (re-find #\"Divide\" (with-out-str (clojure.stacktrace/print-cause-trace *e))))",
+        "true",
+    );
     client.evaluates("(apply require clojure.main/repl-requires)", "nil");
     assert!(client.ask(&[("op", "eval"), ("ns", "absent"), ("code", "1")]).contains("namespace-not-found"));
     assert!(client.ask(&[("op", "dance")]).contains("unknown-op"));
@@ -171,7 +174,7 @@ fn a_loaded_file_can_be_asked_about() {
     assert!(client.ask(&[("op", "ns-list")]).contains("4:shop"));
     assert!(client.ask(&[("op", "classpath")]).contains("/src"));
     client.send(&[("op", "describe")]);
-    assert!(client.until("version-string").contains("7:clojured11:incrementali"));
+    assert!(client.until("5:minori12e").contains("7:clojured11:incrementali"));
 }
 
 #[test]
@@ -185,6 +188,32 @@ fn a_result_is_pretty_printed_on_request() {
         &[&[("op", "eval"), ("code", "[:aaaa :bbbb]")], &options[..]].concat(),
         &[("value", "[:aaaa\n :bbbb]")],
     );
+}
+
+#[test]
+fn an_endless_result_stops_at_the_quota_or_the_length() {
+    let server = Server::start();
+    let (mut client, endless) = (server.connect(), [("op", "eval"), ("code", "(range)")]);
+    for printer in ["nrepl.util.print/pr", "cider.nrepl.pprint/pprint"] {
+        let asked = [&endless[..], &[("nrepl.middleware.print/print", printer)]].concat();
+        let replies = client.ask(&[&asked[..], &[("nrepl.middleware.print/quota", "=i2e")]].concat());
+        assert!(replies.contains(&field("value", "(0")) && replies.contains("print/truncated"), "{replies}");
+        let options = [("nrepl.middleware.print/options", "=d6:lengthi2ee")];
+        client.expect(&[&asked[..], &options].concat(), &[("value", "(0 1 ...)")]);
+    }
+    client.expect(&[("op", "eval"), ("code", "(map print [1])")], &[("out", "1"), ("value", "(nil)")]);
+}
+
+#[test]
+fn a_lookup_finds_files_special_forms_and_namespaces() {
+    let server = Server::start();
+    server.sandbox.write("src/shop.clj", "(ns shop \"Sells.\") (def open true)");
+    let mut client = server.connect();
+    client.evaluates("(require '[shop :as s])", "nil");
+    let path = server.sandbox.path("src/shop.clj").canonicalize().unwrap();
+    client.expect(&[("op", "lookup"), ("sym", "s/open")], &[("file", path.to_str().unwrap())]);
+    client.expect(&[("op", "info"), ("sym", "s")], &[("name", "shop"), ("doc", "Sells.")]);
+    client.expect(&[("op", "lookup"), ("sym", "if")], &[("forms-str", "(if test then else?)")]);
 }
 
 #[test]

@@ -53,7 +53,7 @@ fn control_c_stops_a_loop_and_keeps_definitions() {
     let sandbox = Sandbox::new();
     let mut repl = Repl::start(&sandbox);
     repl.ask("(def kept 20)", "#'user/kept");
-    for endless in ["(loop [] (recur))", "(count (range))", "@(promise)"] {
+    for endless in ["(loop [] (recur))", "(count (range))", "@(promise)", "(read-line)"] {
         repl.press(&format!("(do (println (* 11 11)) {endless})\r"));
         repl.expect("121");
         repl.press("\x03");
@@ -61,6 +61,17 @@ fn control_c_stops_a_loop_and_keeps_definitions() {
         repl.expect("user=> ");
     }
     repl.ask("(inc kept)", "21");
+    repl.press("(do (print (* 12 12)) (count (read-line)))\r");
+    repl.expect("144");
+    repl.ask("seven..", "7");
+}
+
+#[test]
+fn other_signals_end_it() {
+    let sandbox = Sandbox::new();
+    let mut repl = Repl::start(&sandbox);
+    repl.0.process_mut().signal(rexpect::process::Signal::SIGTERM).unwrap();
+    repl.0.exp_eof().unwrap();
 }
 
 #[test]

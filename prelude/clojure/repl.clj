@@ -41,12 +41,19 @@
     macro        (println "Macro"))
   (some->> doc (println " ")))
 
+(defn- entry-of-no-var
+  [sym]
+  (or (special-form-entry sym) (some-> (find-ns sym) namespace-entry)))
+
 (defn- print-doc
   [sym]
-  (some-> (or (special-form-entry ('{& fn} sym sym))
-              (some-> (find-ns sym) namespace-entry)
-              (meta (resolve ('{& fn} sym sym))))
-          print-entry))
+  (let [sym ('{& fn} sym sym)]
+    (some-> (or (entry-of-no-var sym) (meta (resolve sym))) print-entry)))
+
+(defn- documented-namespaces
+  "Every namespace but that of the library's own primitives."
+  []
+  (remove #(= 'clj-jit.rt (ns-name %)) (all-ns)))
 
 (defmacro doc
   "Prints the documentation of the var, namespace or special form called name."
@@ -57,8 +64,8 @@
   "Prints the documentation of everything whose name or docstring has a match for the regex or string."
   [re-string-or-pattern]
   (let [pattern (re-pattern re-string-or-pattern)
-        entries (concat (mapcat #(sort-by :name (map meta (vals (ns-interns %)))) (all-ns))
-                        (map namespace-entry (all-ns))
+        entries (concat (mapcat #(sort-by :name (map meta (vals (ns-interns %)))) (documented-namespaces))
+                        (map namespace-entry (documented-namespaces))
                         (map special-form-entry (keys special-forms)))]
     (doseq [{:keys [doc name] :as entry} entries
             :when (and doc (or (re-find pattern doc) (re-find pattern (str name))))]
@@ -70,7 +77,7 @@
   (let [matches? (if (instance? java.util.regex.Pattern str-or-pattern)
                    #(re-find str-or-pattern %)
                    #(string/includes? % (str str-or-pattern)))]
-    (sort (for [n (all-ns) [sym v] (ns-publics n) :when (matches? (name sym))]
+    (sort (for [n (documented-namespaces) [sym v] (ns-publics n) :when (matches? (name sym))]
             (symbol v)))))
 
 (defn dir-fn

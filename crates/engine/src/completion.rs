@@ -61,6 +61,7 @@ fn unqualified(here: &Ref<Namespace>) -> Vec<(String, Meaning)> {
     let loaded = Namespace::all().into_iter().map(|namespace| namespace.name().to_owned());
     let namespaces =
         loaded.chain(here.aliases().into_iter().map(|(alias, _)| alias)).chain(crate::library::namespaces());
+    let namespaces = namespaces.filter(|name| name != crate::library::PRIMITIVES);
     let special = SPECIAL_FORMS.map(|name| (name.into(), Meaning::SpecialForm));
     namespaces.map(|name| (name, Meaning::Namespace)).chain(mapped).chain(special).collect()
 }

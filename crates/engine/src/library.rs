@@ -22,6 +22,7 @@ const PRELOADED: &[&str] = &[
     "clojure.java.io",
     "clojure.instant",
     "clojure.core.protocols",
+    "clojure.main",
 ];
 
 fn tables() -> impl Iterator<Item = &'static [Builtin]> {

@@ -42,15 +42,31 @@ pub fn in_user_scope<T>(body: impl FnOnce() -> Result<T>) -> Result<T> {
     binding::with(user_bindings(), body)
 }
 
+/// Calls `clojure.core/require`, which also keeps `loaded-libs`.
+pub fn require_lib(namespace: &str) -> Result<()> {
+    let require = Namespace::core().interned("require").map(Value::from).unwrap_or_default();
+    require.call([Symbol::new(None, namespace).into()]).map(drop)
+}
+
 /// The var called `namespace/name`, after requiring its namespace if need be.
 pub fn requiring_resolve(namespace: &str, name: &str) -> Result<Ref<Var>> {
     let find = || Namespace::find(namespace).and_then(|namespace| namespace.interned(name));
     if find().is_none() {
-        // Through the var, which keeps `loaded-libs`.
-        let require = Namespace::core().interned("require").map(Value::from).unwrap_or_default();
-        require.call([Symbol::new(None, namespace).into()])?;
+        require_lib(namespace)?;
     }
     find().ok_or_else(|| throw!(ILLEGAL_ARGUMENT_EXCEPTION, "No such var: {namespace}/{name}"))
+}
+
+/// Calls the function `namespace/name`.
+pub fn call<const N: usize>(namespace: &str, name: &str, args: [Value; N]) -> Result<Value> {
+    requiring_resolve(namespace, name)?.as_value().call(args)
+}
+
+/// Pretty-prints `value` to `*out*`, within `width` columns if that is given.
+pub fn pprint(value: &Value, width: Option<i64>) -> Result<()> {
+    let margin = requiring_resolve("clojure.pprint", "*print-right-margin*")?;
+    let bindings = width.map(|width| (margin, width.into())).into_iter().collect();
+    binding::with(bindings, || call("clojure.pprint", "pprint", [value.clone()]).map(drop))
 }
 
 /// Refers `doc`, `pprint` and the like in `user`, and aliases `clj-jit.inspect` there as `jit`.

@@ -1,49 +1,26 @@
 //! `eval` and `load-file`, on a session's thread.
 
 use clj_engine::diagnostic::{Diagnostic, Rendering};
-use clj_engine::session::{remember_value, requiring_resolve};
+use clj_engine::session::remember_value;
 use clj_engine::{NO_FILE, Position, Script};
 use clj_runtime::error::Throwable;
 use clj_runtime::var::binding;
-use clj_runtime::var::core::{FILE, LAST_EXCEPTION, NS, OUT};
-use clj_runtime::{Namespace, Result, Thrown, Value, io, print};
+use clj_runtime::var::core::{ERR, FILE, LAST_EXCEPTION, NS, OUT};
+use clj_runtime::{Namespace, Result, Thrown, Value, io};
 
 use crate::bencode::Item;
 use crate::connection::Request;
-
-const PRINTER: &str = "nrepl.middleware.print/print";
-const PRINTER_OPTIONS: &str = "nrepl.middleware.print/options";
-
-/// Editors name printers that exist only on the JVM, so any that is not `pr` by name means `pprint`.
-fn printed(value: &Value, request: &Request) -> Result<String> {
-    if request.text(PRINTER).is_none_or(|printer| printer.ends_with("/pr"))
-        && request.field("pprint").is_none()
-    {
-        return Ok(print::pr_str(value)?.to_string());
-    }
-    let (text, margin) = (io::string_writer(), requiring_resolve("clojure.pprint", "*print-right-margin*")?);
-    let width = match request.field(PRINTER_OPTIONS) {
-        Some(Item::Dictionary(options))
-            if let Some(Item::Integer(width)) = options.get("right-margin").or(options.get("width")) =>
-        {
-            (*width).into()
-        }
-        _ => margin.get(),
-    };
-    let pretty = || requiring_resolve("clojure.pprint", "pprint")?.as_value().call([value.clone()]);
-    binding::with(vec![(OUT.clone(), text.clone()), (margin, width)], pretty)?;
-    Ok(text.to_string().trim_end_matches('\n').into())
-}
+use crate::printing;
 
 fn flush() -> Result<()> {
-    [&OUT, &clj_runtime::var::core::ERR].into_iter().try_for_each(|stream| io::flush(&stream.get()))
+    [&OUT, &ERR].into_iter().try_for_each(|stream| io::flush(&stream.get()))
 }
 
 fn answer(value: Value, request: &Request) -> Result<()> {
     remember_value(&value)?;
-    let text = printed(&value, request)?;
+    let printed = printing::entries(&value, request)?;
     flush()?;
-    request.reply([("value", text.into()), ("ns", Namespace::current()?.name().into())]);
+    request.reply(printed.into_iter().chain([("ns", Namespace::current()?.name().into())]));
     Ok(())
 }
 

@@ -1,6 +1,7 @@
 //! What editors ask about names.
 
 use clj_engine::completion::{Meaning, complete};
+use clj_engine::session::call;
 use clj_runtime::namespace::Mapping;
 use clj_runtime::{Keyword, Namespace, Ref, Result, Symbol, Value, Var, number};
 
@@ -55,32 +56,55 @@ fn var(request: &Request) -> Option<Ref<Var>> {
     }
 }
 
-fn meta(var: &Var, key: &str) -> Result<Value> {
-    var.metadata()?.get(Keyword::new(None, key).as_value()).map(Option::unwrap_or_default)
+fn field(meta: &Value, key: &str) -> Result<Value> {
+    meta.get(Keyword::new(None, key).as_value()).map(Option::unwrap_or_default)
 }
 
-fn description(var: &Var) -> Result<Vec<(&'static str, Item)>> {
-    let mut entries = Vec::new();
-    for key in ["ns", "name", "doc", "arglists", "file", "line", "column", "macro"] {
-        let item =
-            |value: Value| number::as_integer(&value).map_or_else(|| value.to_string().into(), Item::Integer);
-        entries.extend(meta(var, key)?.non_nil().map(|value| (key, item(value))));
+/// The metadata of the var, special form or namespace that the request names.
+fn metadata(request: &Request) -> Result<Option<Value>> {
+    let Some(name) = subject(request) else { return Ok(None) };
+    if let Some(var) = var(request) {
+        return var.metadata().map(Some);
     }
-    let arglists =
-        meta(var, "arglists")?.into_items().map(|arglist| arglist.map(|arglist| arglist.to_string()));
-    entries.push(("arglists-str", arglists.collect::<Result<Vec<_>>>()?.join("\n").into()));
+    let name = namespace(request)
+        .qualifier(name)
+        .map_or_else(|| Symbol::parse(name), |found| found.symbol().clone());
+    Ok(call("clojure.repl", "entry-of-no-var", [name.into()])?.non_nil())
+}
+
+/// A path that an editor can open, if the file is in a folder of the class path.
+fn locate(file: String) -> String {
+    let found = clj_engine::class_path().iter().find_map(|folder| folder.join(&file).canonicalize().ok());
+    found.map_or(file, |path| path.display().to_string())
+}
+
+fn description(meta: &Value) -> Result<Vec<(&'static str, Item)>> {
+    let mut entries = Vec::new();
+    for key in ["ns", "name", "doc", "arglists", "file", "line", "column", "macro", "special-form"] {
+        let item = |value: Value| match number::as_integer(&value) {
+            Some(n) => Item::Integer(n),
+            None if key == "file" => locate(value.to_string()).into(),
+            None => value.to_string().into(),
+        };
+        entries.extend(field(meta, key)?.non_nil().map(|value| (key, item(value))));
+    }
+    for (key, source) in [("arglists-str", "arglists"), ("forms-str", "forms")] {
+        let lines = field(meta, source)?.into_items().map(|line| line.map(|line| line.to_string()));
+        let lines = lines.collect::<Result<Vec<_>>>()?;
+        entries.extend((!lines.is_empty()).then(|| (key, lines.join("\n").into())));
+    }
     Ok(entries)
 }
 
 pub fn lookup(request: &Request) -> Result<()> {
-    let entries = var(request).map(|var| description(&var)).transpose()?;
+    let entries = metadata(request)?.as_ref().map(description).transpose()?;
     request.finish([("info", Item::dictionary(entries.unwrap_or_default()))]);
     Ok(())
 }
 
 pub fn info(request: &Request) -> Result<()> {
-    match var(request) {
-        Some(var) => request.finish(description(&var)?),
+    match metadata(request)? {
+        Some(meta) => request.finish(description(&meta)?),
         None => request.status(&["no-info", "done"]),
     }
     Ok(())
@@ -91,15 +115,16 @@ pub fn eldoc(request: &Request) -> Result<()> {
         request.status(&["no-eldoc", "done"]);
         return Ok(());
     };
+    let meta = var.metadata()?;
     let names = |arglist: Result<Value>| {
         arglist?.into_items().map(|name| name.map(|name| name.to_string())).collect::<Result<Item>>()
     };
     let kind = if kind(&var) == "var" { "variable" } else { "function" };
     let own = [
-        ("eldoc", meta(&var, "arglists")?.into_items().map(names).collect::<Result<Item>>()?),
+        ("eldoc", field(&meta, "arglists")?.into_items().map(names).collect::<Result<Item>>()?),
         ("type", kind.into()),
     ];
-    let shared = description(&var)?.into_iter().filter_map(|(key, item)| match key {
+    let shared = description(&meta)?.into_iter().filter_map(|(key, item)| match key {
         "doc" => Some(("docstring", item)),
         "ns" | "name" => Some((key, item)),
         _ => None,

@@ -53,8 +53,7 @@ fn version(text: &str) -> Item {
 }
 
 fn describe(request: &Request) -> Result<()> {
-    let clojure =
-        clj_engine::session::requiring_resolve("clojure.core", "clojure-version")?.as_value().call([])?;
+    let clojure = clj_engine::session::call("clojure.core", "clojure-version", [])?;
     let versions = [("clojure", clojure.to_string().as_str()), ("clj-jit", env!("CARGO_PKG_VERSION"))]
         .map(|(name, text)| (name, version(text)));
     request.finish([

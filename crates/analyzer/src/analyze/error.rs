@@ -1,6 +1,7 @@
 //! Wraps what goes wrong in analysis as a `CompilerException` that says where.
 
 use clj_runtime::error::{Throwable, throw};
+use clj_runtime::namespace::Mapping;
 use clj_runtime::{Keyword, Namespace, Ref, Result, Symbol, Thrown, Value, classes, keyword, map};
 
 use super::{Analyzer, head_symbol};
@@ -90,6 +91,24 @@ pub fn wrap(
     }
 }
 
+/// The var that `name` means in `user`, which is where a REPL's tools are referred.
+fn known_in_user(name: &str) -> Option<Ref<Symbol>> {
+    if let Mapping::Var(var) = Namespace::find("user")?.mapping(name)? {
+        var.qualified_symbol()
+    } else {
+        None
+    }
+}
+
+/// An alias is usually a part of its namespace's name.
+fn missing_require(alias: &str, name: &str) -> String {
+    let is_meant = |home: &Ref<Namespace>| home.name().contains(alias) && home.interned(name).is_some();
+    match Namespace::all().into_iter().find(is_meant) {
+        Some(home) => format!("is (require '[{} :as {alias}]) missing?", home.name()),
+        None => format!("{alias} is no alias, class or loaded namespace; is a require missing?"),
+    }
+}
+
 impl Analyzer<'_> {
     pub(super) fn syntax_error(&self, thrown: Thrown, form: &Value) -> Thrown {
         let (cause, detail) = (thrown.take(), Detail::new("analyze/invalid-form"));
@@ -116,6 +135,9 @@ impl Analyzer<'_> {
             .namespace()
             .map(|qualifier| (qualifier, here.qualifier(qualifier)))
         {
+            None if let Some(var) = known_in_user(symbol.name()) => {
+                return Ok(Some(format!("did you mean {}?", *var)));
+            }
             None => {
                 let locals = self.scope.entries().map(|entry| entry.map(|(name, _)| name.to_string()));
                 locals.chain(here.mappings().into_iter().map(|(name, _)| Ok(name))).collect::<Result<_>>()?
@@ -124,11 +146,7 @@ impl Analyzer<'_> {
                 let own = home.mappings().into_iter().filter(|(name, _)| home.interned(name).is_some());
                 own.map(|(name, _)| format!("{qualifier}/{name}")).collect()
             }
-            Some((qualifier, None)) => {
-                return Ok(Some(format!(
-                    "{qualifier} is no alias, class or loaded namespace; is a require missing?"
-                )));
-            }
+            Some((qualifier, None)) => return Ok(Some(missing_require(qualifier, symbol.name()))),
         };
         let (wanted, tolerance) = ((**symbol).to_string(), symbol.name().chars().count() / 3);
         let distances = names.into_iter().map(|name| (strsim::damerau_levenshtein(&wanted, &name), name));

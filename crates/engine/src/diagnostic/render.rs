@@ -80,6 +80,7 @@ impl Diagnostic {
         match (self.code.as_str(), self.code.split('/').next(), &self.form) {
             ("macro/failed", _, Some(name)) => format!("Could not expand {name}{within}: {class}{message}"),
             (_, Some("macro"), Some(name)) => format!("Could not expand {name}{within}{message}"),
+            ("runtime/interrupted", ..) => format!("Evaluation interrupted{within}"),
             (_, Some("read"), _) => format!("Could not read the form{message}"),
             (_, Some("analyze" | "codegen" | "macro"), _) => {
                 format!("Could not compile {}{message}", self.var.as_deref().unwrap_or("the form"))
