@@ -35,8 +35,10 @@ fn the_repls_tools_are_pointed_to_from_other_namespaces() {
 #[test]
 fn every_code_in_the_manual_is_given_by_its_example() {
     let rows = include_str!("../docs/errors.md").split_once("| Code |").unwrap().1.lines();
-    let examples: Vec<_> =
-        rows.map(|row| row.split('`').collect::<Vec<_>>()).filter(|cells| cells.len() > 3 && cells[2].ends_with("| ")).collect();
+    let examples: Vec<_> = rows
+        .map(|row| row.split('`').collect::<Vec<_>>())
+        .filter(|cells| cells.len() > 3 && cells[2].ends_with("| "))
+        .collect();
     assert!(examples.len() >= 9);
     for cells in examples {
         let run = Sandbox::new().run(&["--error-format", "edn", "-e", cells[3]]);

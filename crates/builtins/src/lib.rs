@@ -3,83 +3,75 @@
 
 use clj_runtime::Builtin;
 
-// Collections and seqs.
+mod arithmetic;
 mod arrays;
+mod bits;
+mod clock;
+mod clojure_string;
 mod collections;
 mod comparing;
 mod constructors;
-mod seqs;
-mod sorting;
-mod transients;
-
-// Numbers, text and printing.
-mod arithmetic;
-mod bits;
-mod clojure_string;
-mod literals;
-mod numbers;
-mod patterns;
-mod printing;
-mod reading;
-mod strings;
-mod threads;
-
-// References, namespaces and classes.
-mod clock;
 mod eductions;
 mod exceptions;
 mod in_place;
+mod literals;
 mod names;
 mod namespaces;
+mod numbers;
+mod patterns;
 mod polymorphism;
+mod printing;
+mod reading;
 mod references;
+mod seqs;
+mod sorting;
+mod strings;
+mod threads;
+mod transients;
 mod types;
 mod vars;
 
 /// Every table of builtins.
 pub static TABLES: &[&[Builtin]] = &[
-    // Collections and seqs.
+    arithmetic::TABLE,
     arrays::TABLE,
+    bits::TABLE,
+    clock::INTERNAL,
+    clojure_string::TABLE,
     collections::TABLE,
     collections::PREDICATES,
     comparing::TABLE,
     constructors::TABLE,
     constructors::INTERNAL,
-    seqs::TABLE,
-    seqs::INTERNAL,
-    sorting::TABLE,
-    sorting::INTERNAL,
-    transients::TABLE,
-    // Numbers, text and printing.
-    arithmetic::TABLE,
-    bits::TABLE,
-    numbers::TABLE,
-    numbers::INTERNAL,
-    printing::TABLE,
-    printing::INTERNAL,
-    strings::TABLE,
-    threads::TABLE,
-    threads::INTERNAL,
-    clojure_string::TABLE,
-    literals::TABLE,
-    literals::INTERNAL,
-    patterns::TABLE,
-    reading::TABLE,
-    reading::EDN,
-    // References, namespaces and classes.
-    clock::INTERNAL,
     eductions::INTERNAL,
     exceptions::TABLE,
     exceptions::INTERNAL,
     in_place::TABLE,
     in_place::INTERNAL,
+    literals::TABLE,
+    literals::INTERNAL,
     names::TABLE,
     namespaces::TABLE,
     namespaces::INTERNAL,
+    numbers::TABLE,
+    numbers::INTERNAL,
+    patterns::TABLE,
     polymorphism::TABLE,
     polymorphism::INTERNAL,
+    printing::TABLE,
+    printing::INTERNAL,
+    reading::TABLE,
+    reading::EDN,
     references::TABLE,
     references::INTERNAL,
+    seqs::TABLE,
+    seqs::INTERNAL,
+    sorting::TABLE,
+    sorting::INTERNAL,
+    strings::TABLE,
+    threads::TABLE,
+    threads::INTERNAL,
+    transients::TABLE,
     types::TABLE,
     types::INTERNAL,
     vars::TABLE,

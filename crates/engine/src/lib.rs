@@ -16,6 +16,7 @@ mod library;
 pub mod listing;
 mod load;
 mod native;
+mod rehearsal;
 pub mod session;
 mod sources;
 pub mod stored;

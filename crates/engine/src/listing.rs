@@ -4,7 +4,8 @@ use clj_analyzer::ir::{Body, Style};
 use clj_runtime::Result;
 
 use crate::function::{analysed, lowered};
-use crate::{Script, engine, image};
+use crate::rehearsal::rehearse;
+use crate::{Script, engine};
 
 /// How far to take a function.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,7 +45,7 @@ pub fn list(script: &Script, stage: Stage, mut show: impl FnMut(&str) -> Result<
         for function in step.lambdas.iter().rev().filter_map(|lambda| analysed(lambda)) {
             function.bodies.iter().try_for_each(|body| show(&text(&function.name, body, stage)?))?;
         }
-        image::rehearse(form, step)
+        rehearse(form, step)
     };
     script.perform(list_and_rehearse).map(drop)
 }

@@ -61,7 +61,8 @@ fn fill_page(request: &Request, print: impl FnOnce(&Value) -> Result<()>) -> Res
     let page = Page { bytes: Arc::default(), quota };
     let writer = io::writer_to(Box::new(page.clone()));
     let limits = [(&PRINT_LENGTH, ["length", "print-length"]), (&PRINT_LEVEL, ["level", "print-level"])];
-    let limits = limits.into_iter().filter_map(|(var, names)| Some(((**var).clone(), option(request, names)?.into())));
+    let limits =
+        limits.into_iter().filter_map(|(var, names)| Some(((**var).clone(), option(request, names)?.into())));
     match binding::with(limits.collect(), || print(&writer).and_then(|()| io::flush(&writer))) {
         Err(thrown) if page.is_overfull() => drop(thrown.take()),
         outcome => outcome?,
@@ -71,7 +72,8 @@ fn fill_page(request: &Request, print: impl FnOnce(&Value) -> Result<()>) -> Res
 
 /// The entries of the reply that carries `value`.
 pub fn entries(value: &Value, request: &Request) -> Result<Vec<(&'static str, Item)>> {
-    let plainly = |writer: &Value| Printer::to_writer(writer, Style::Readable, |printer| printer.value(value));
+    let plainly =
+        |writer: &Value| Printer::to_writer(writer, Style::Readable, |printer| printer.value(value));
     let mut page = fill_page(request, plainly)?;
     // `pprint` writes nothing until it has seen the whole value, so no quota could stop it.
     if is_pretty(request) && !page.is_overfull() {
@@ -79,7 +81,8 @@ pub fn entries(value: &Value, request: &Request) -> Result<Vec<(&'static str, It
         page = fill_page(request, |writer| binding::with(vec![(OUT.clone(), writer.clone())], pretty))?;
     }
     let text = String::from_utf8_lossy(&lock(&page.bytes)).into_owned();
-    let mut entries = vec![("value", text[..text.floor_char_boundary(page.quota)].trim_end_matches('\n').into())];
+    let mut entries =
+        vec![("value", text[..text.floor_char_boundary(page.quota)].trim_end_matches('\n').into())];
     if page.is_overfull() {
         entries
             .extend([("status", Item::from_iter([TRUNCATED])), (TRUNCATED_KEYS, Item::from_iter(["value"]))]);

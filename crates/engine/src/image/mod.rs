@@ -11,5 +11,5 @@ mod record;
 mod write;
 
 pub use read::Image;
+pub(crate) use record::load_and_record;
 pub use record::{Entry, bake, build};
-pub(crate) use record::{load_and_record, rehearse};
