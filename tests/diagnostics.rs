@@ -21,6 +21,12 @@ fn a_diagnostic_prints_as_edn() {
 }
 
 #[test]
+fn a_top_level_macro_call_with_the_wrong_arity_has_its_place() {
+    let run = Sandbox::new().input("1\n (when)").run(&[]);
+    assert!(run.error().contains("REPL:2:2"), "{run:?}");
+}
+
+#[test]
 fn the_repls_tools_are_pointed_to_from_other_namespaces() {
     let run = Sandbox::new().input("(ns other) (doc map) (jit/status #'map) (zip/root 1)").run(&[]);
     let hints: Vec<_> = run.error().lines().filter_map(|line| Some(line.split_once("hint: ")?.1)).collect();

@@ -58,7 +58,7 @@
   {:arglists '([name docstring? source])}
   [name & forms]
   (let [[doc forms] (split-optional string? forms)]
-    (check-shape (and (symbol? name) (= 1 (count forms)) (not (vector? (first forms))))
+    (check-shape (and (symbol? name) (= 1 (count forms)) ((some-fn string? symbol? seq?) (first forms)))
                  "(defz name docstring? source)")
     `(def ~(vary-meta name merge {::declaration true} (when doc {:doc doc})) ~(first forms))))
 

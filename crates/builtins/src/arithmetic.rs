@@ -48,9 +48,15 @@ fn is_odd(n: &Value) -> Result<bool> {
 
 macro_rules! arithmetic {
     (
-        folds { $($(#[doc = $fold_doc:literal])+ $fold:literal = $combine:path, $(none $identity:literal,)? one $single:expr;)* }
+        folds {
+            $($(#[doc = $fold_doc:literal])+
+            $fold:literal = $combine:path, $(none $identity:literal,)? one $single:expr;)*
+        }
         chains { $($(#[doc = $chain_doc:literal])+ $chain:literal = $holds:path;)* }
-        forwarded { $($(#[doc = $doc:literal])+ $name:literal ($($parameter:ident),+) -> $output:ty = $function:path;)* }
+        forwarded {
+            $($(#[doc = $doc:literal])+
+            $name:literal ($($parameter:ident),+) -> $output:ty = $function:path;)*
+        }
     ) => {
         builtins! { pub static TABLE in "clojure.core";
             $($(#[doc = $fold_doc])+ $fold {

@@ -67,7 +67,8 @@ builtins! { pub static TABLE in "clojure.core";
             array::get(&array::get(array, int(idx)?)?, int(idx2)?)
         }
         fn(array: &Value, idx: &Value, idxs: Rest) -> Result<Value> {
-            idxs.into_iter().try_fold(array::get(array, int(idx)?)?, |inner, idx| array::get(&inner, int(&idx?)?))
+            let outer = array::get(array, int(idx)?)?;
+            idxs.into_iter().try_fold(outer, |inner, idx| array::get(&inner, int(&idx?)?))
         }
     }
 
@@ -88,13 +89,16 @@ builtins! { pub static TABLE in "clojure.core";
 
     /// Returns a new array with the same elements as array.
     "aclone" {
-        fn(array: &Value) -> Result<Value> { array::copy_of(array, 0, array.expect_array("aclone")?.length() as i64) }
+        fn(array: &Value) -> Result<Value> {
+            array::copy_of(array, 0, array.expect_array("aclone")?.length() as i64)
+        }
     }
 
     /// Returns an array of the class type, of zeros or nils, with one dimension for each length.
     "make-array" {
         fn(class: &'static Class, len: &Value, more_dims: Rest) -> Result<Value> {
-            let inner = more_dims.into_iter().take(255).map(|length| int(&length?)).collect::<Result<Vec<_>>>()?;
+            let inner = more_dims.into_iter().take(255).map(|length| int(&length?));
+            let inner = inner.collect::<Result<Vec<_>>>()?;
             make_array(class, int(len)?, &inner)
         }
     }
@@ -118,62 +122,80 @@ builtins! { pub static TABLE in "clojure.core";
     }
 
     /// Returns an array of objects: of the items of a seqable value, or of that many nils.
-    "object-array" { fn(size_or_seq: Value) -> Result<Value> { sized_or_filled(&classes::OBJECT, size_or_seq) } }
+    "object-array" {
+        fn(size_or_seq: Value) -> Result<Value> { sized_or_filled(&classes::OBJECT, size_or_seq) }
+    }
 
     /// Returns an array of longs: of the items of a seqable value, or of a size. With a size it may also
     /// take one value for every element, or a seqable value to start with.
     "long-array" {
         fn(size_or_seq: Value) -> Result<Value> { sized_or_filled(&class::LONG, size_or_seq) }
-        fn(size: &Value, init_val_or_seq: Value) -> Result<Value> { filled(&class::LONG, size, init_val_or_seq) }
+        fn(size: &Value, init_val_or_seq: Value) -> Result<Value> {
+            filled(&class::LONG, size, init_val_or_seq)
+        }
     }
 
     /// Returns an array of ints: of the items of a seqable value, or of a size. With a size it may also
     /// take one value for every element, or a seqable value to start with.
     "int-array" {
         fn(size_or_seq: Value) -> Result<Value> { sized_or_filled(&class::INT, size_or_seq) }
-        fn(size: &Value, init_val_or_seq: Value) -> Result<Value> { filled(&class::INT, size, init_val_or_seq) }
+        fn(size: &Value, init_val_or_seq: Value) -> Result<Value> {
+            filled(&class::INT, size, init_val_or_seq)
+        }
     }
 
     /// Returns an array of shorts: of the items of a seqable value, or of a size. With a size it may also
     /// take one value for every element, or a seqable value to start with.
     "short-array" {
         fn(size_or_seq: Value) -> Result<Value> { sized_or_filled(&class::SHORT, size_or_seq) }
-        fn(size: &Value, init_val_or_seq: Value) -> Result<Value> { filled(&class::SHORT, size, init_val_or_seq) }
+        fn(size: &Value, init_val_or_seq: Value) -> Result<Value> {
+            filled(&class::SHORT, size, init_val_or_seq)
+        }
     }
 
     /// Returns an array of bytes: of the items of a seqable value, or of a size. With a size it may also
     /// take one value for every element, or a seqable value to start with.
     "byte-array" {
         fn(size_or_seq: Value) -> Result<Value> { sized_or_filled(&class::BYTE, size_or_seq) }
-        fn(size: &Value, init_val_or_seq: Value) -> Result<Value> { filled(&class::BYTE, size, init_val_or_seq) }
+        fn(size: &Value, init_val_or_seq: Value) -> Result<Value> {
+            filled(&class::BYTE, size, init_val_or_seq)
+        }
     }
 
     /// Returns an array of doubles: of the items of a seqable value, or of a size. With a size it may also
     /// take one value for every element, or a seqable value to start with.
     "double-array" {
         fn(size_or_seq: Value) -> Result<Value> { sized_or_filled(&class::DOUBLE, size_or_seq) }
-        fn(size: &Value, init_val_or_seq: Value) -> Result<Value> { filled(&class::DOUBLE, size, init_val_or_seq) }
+        fn(size: &Value, init_val_or_seq: Value) -> Result<Value> {
+            filled(&class::DOUBLE, size, init_val_or_seq)
+        }
     }
 
     /// Returns an array of floats: of the items of a seqable value, or of a size. With a size it may also
     /// take one value for every element, or a seqable value to start with.
     "float-array" {
         fn(size_or_seq: Value) -> Result<Value> { sized_or_filled(&class::FLOAT, size_or_seq) }
-        fn(size: &Value, init_val_or_seq: Value) -> Result<Value> { filled(&class::FLOAT, size, init_val_or_seq) }
+        fn(size: &Value, init_val_or_seq: Value) -> Result<Value> {
+            filled(&class::FLOAT, size, init_val_or_seq)
+        }
     }
 
     /// Returns an array of chars: of the items of a seqable value, or of a size. With a size it may also
     /// take one value for every element, or a seqable value to start with.
     "char-array" {
         fn(size_or_seq: Value) -> Result<Value> { sized_or_filled(&class::CHAR, size_or_seq) }
-        fn(size: &Value, init_val_or_seq: Value) -> Result<Value> { filled(&class::CHAR, size, init_val_or_seq) }
+        fn(size: &Value, init_val_or_seq: Value) -> Result<Value> {
+            filled(&class::CHAR, size, init_val_or_seq)
+        }
     }
 
     /// Returns an array of booleans: of the items of a seqable value, or of a size. With a size it may also
     /// take one value for every element, or a seqable value to start with.
     "boolean-array" {
         fn(size_or_seq: Value) -> Result<Value> { sized_or_filled(&class::BOOLEAN, size_or_seq) }
-        fn(size: &Value, init_val_or_seq: Value) -> Result<Value> { filled(&class::BOOLEAN, size, init_val_or_seq) }
+        fn(size: &Value, init_val_or_seq: Value) -> Result<Value> {
+            filled(&class::BOOLEAN, size, init_val_or_seq)
+        }
     }
 
     /// Returns xs, which must be an array of longs or nil.

@@ -26,7 +26,10 @@ fn divisor(y: i32) -> Result<i32> {
 macro_rules! operations {
     (
         folds { $($(#[doc = $fold_doc:literal])+ $fold:literal = |$x:ident, $y:ident| $combine:expr;)* }
-        longs { $($(#[doc = $long_doc:literal])+ $long:literal = |$($operand:ident),+| -> $output:ty $result:block)* }
+        longs {
+            $($(#[doc = $long_doc:literal])+
+            $long:literal = |$($operand:ident),+| -> $output:ty $result:block)*
+        }
         ints { $($(#[doc = $int_doc:literal])+ $int:literal = |$($narrow:ident),+| $wrapped:expr;)* }
     ) => {
         builtins! { pub static TABLE in "clojure.core";

@@ -106,7 +106,8 @@ builtins! { pub static TABLE in "clojure.string";
             Ok(s.to_str()?.index_of(substr.char_sequence()?.as_str(), 0).is_some())
         }
     }
-    /// The first index in s of value, a string or character, looking from from-index on. nil if there is none.
+    /// The first index in s of value, a string or character, looking from from-index on.
+    /// nil if there is none.
     "index-of" {
         fn(s: &Value, value: &Value) -> Result<Option<usize>> {
             Ok(s.to_str()?.index_of(needle(value)?.as_str(), 0))
@@ -115,7 +116,8 @@ builtins! { pub static TABLE in "clojure.string";
             Ok(s.to_str()?.index_of(needle(value)?.as_str(), from_index))
         }
     }
-    /// The last index in s of value, a string or character, looking back from from-index. nil if there is none.
+    /// The last index in s of value, a string or character, looking back from from-index.
+    /// nil if there is none.
     "last-index-of" {
         fn(s: &Value, value: &Value) -> Result<Option<usize>> {
             Ok(s.to_str()?.last_index_of(needle(value)?.as_str(), i64::MAX))

@@ -124,7 +124,8 @@ builtins! { pub static TABLE in "clojure.core";
     /// Returns a value equal to obj, with the map m as its metadata.
     "with-meta" {
         fn(obj: Value, m: Value) -> Result<Value> {
-            if m.is_nil() || m.is_map() { obj.with_meta(m) } else { Err(m.cast_error(&classes::I_PERSISTENT_MAP)) }
+            let is_valid = m.is_nil() || m.is_map();
+            if is_valid { obj.with_meta(m) } else { Err(m.cast_error(&classes::I_PERSISTENT_MAP)) }
         }
     }
 }

@@ -62,6 +62,8 @@ builtins! { pub static TABLE in "clojure.core";
 
     /// Returns a hash that mixes the hash x with the hashCode of y.
     "hash-combine" {
-        fn(x: &Value, y: &Value) -> Result<i64> { Ok(murmur::combine(number::to_int(x)?, y.hash_code()?).into()) }
+        fn(x: &Value, y: &Value) -> Result<i64> {
+            Ok(murmur::combine(number::to_int(x)?, y.hash_code()?).into())
+        }
     }
 }

@@ -20,7 +20,8 @@ builtins! { pub static INTERNAL in "clj-jit.rt";
     /// Returns chunk with x added at its end.
     "add-to-chunk" {
         fn(chunk: Value, x: Value) -> Result<Ref<Slab>> {
-            let mut chunk = chunk.try_cast::<Slab>().map_err(|other| other.cast_error(&classes::ARRAY_CHUNK))?;
+            let mut chunk =
+                chunk.try_cast::<Slab>().map_err(|other| other.cast_error(&classes::ARRAY_CHUNK))?;
             chunk.make_unique(1).push(x);
             Ok(chunk)
         }

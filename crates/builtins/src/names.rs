@@ -7,7 +7,8 @@ use clj_runtime::user::Method;
 use clj_runtime::{Keyword, Ref, Result, Str, Symbol, Value, Var, builtins, class, classes, throw};
 
 builtins! { pub static TABLE in "clojure.core";
-    /// Returns the symbol for a string, keyword, var or symbol, or for a namespace, which may be nil, and a name.
+    /// Returns the symbol for a string, keyword, var or symbol, or for a namespace, which may be
+    /// nil, and a name.
     "symbol" {
         fn(name: &Value) -> Result<Ref<Symbol>> {
             spelling(name)

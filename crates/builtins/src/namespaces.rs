@@ -27,7 +27,9 @@ builtins! { pub static TABLE in "clojure.core";
     "create-ns" { fn(sym: &Ref<Symbol>) -> Ref<Namespace> { Namespace::find_or_create(&sym.to_string()) } }
 
     /// Removes the namespace that the symbol sym names, and returns it.
-    "remove-ns" { fn(sym: &Ref<Symbol>) -> Result<Option<Ref<Namespace>>> { Namespace::remove(&sym.to_string()) } }
+    "remove-ns" {
+        fn(sym: &Ref<Symbol>) -> Result<Option<Ref<Namespace>>> { Namespace::remove(&sym.to_string()) }
+    }
 
     /// Sets *ns* to the namespace that the symbol name names, after creating it if there is none.
     "in-ns" {
@@ -39,7 +41,9 @@ builtins! { pub static TABLE in "clojure.core";
 
     /// Returns a seq of all the namespaces.
     "all-ns" {
-        fn() -> Value { seq::from_arguments(&mut Namespace::all().into_iter().map(Value::from).collect::<Vec<_>>()) }
+        fn() -> Value {
+            seq::from_arguments(&mut Namespace::all().into_iter().map(Value::from).collect::<Vec<_>>())
+        }
     }
 
     /// Returns x if it is a namespace, or else the one that the symbol x names, which must exist.
@@ -62,7 +66,11 @@ builtins! { pub static TABLE in "clojure.core";
     "ns-aliases" { fn(ns: TheNs) -> Result<Value> { by_symbol(ns.0.aliases()) } }
 
     /// Makes the symbol sym mean nothing in ns.
-    "ns-unmap" { fn(ns: TheNs, sym: &Ref<Symbol>) -> Result<()> { unqualified(sym, "unintern").map(|name| ns.0.unmap(name)) } }
+    "ns-unmap" {
+        fn(ns: TheNs, sym: &Ref<Symbol>) -> Result<()> {
+            unqualified(sym, "unintern").map(|name| ns.0.unmap(name))
+        }
+    }
 
     /// Makes the symbol alias stand for another namespace in the current one.
     "alias" {
@@ -92,7 +100,11 @@ builtins! { pub static TABLE in "clojure.core";
 
 builtins! { pub static INTERNAL in "clj-jit.rt";
     /// Makes sym mean the var v in ns.
-    "refer" { fn(ns: TheNs, sym: &Ref<Symbol>, v: &Ref<Var>) -> Result<()> { ns.0.refer(unqualified(sym, "intern")?, v) } }
+    "refer" {
+        fn(ns: TheNs, sym: &Ref<Symbol>, v: &Ref<Var>) -> Result<()> {
+            ns.0.refer(unqualified(sym, "intern")?, v)
+        }
+    }
 
     /// Refers all of clojure.core in ns, but for the symbols in excluded.
     "refer-core" {

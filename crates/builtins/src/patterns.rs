@@ -18,7 +18,8 @@ builtins! { pub static TABLE in "clojure.core";
     "re-matcher" { fn(re: &Value, s: &Value) -> Result<Ref<Matcher>> { Search::of(re, s).map(Matcher::new) } }
     /// The matcher's latest match: a string, or if the pattern has groups a vector of it and each group.
     "re-groups" { fn(m: &Value) -> Result<Value> { Matcher::with(m, |search| search.groups()) } }
-    /// The first match of re in s, or the next one of the matcher m, as re-groups gives it. nil if there is none.
+    /// The first match of re in s, or the next one of the matcher m, as re-groups gives it.
+    /// nil if there is none.
     "re-find" {
         fn(m: &Value) -> Result<Option<Value>> { Matcher::with(m, next_match) }
         fn(re: &Value, s: &Value) -> Result<Option<Value>> { next_match(&mut Search::of(re, s)?) }

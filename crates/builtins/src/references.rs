@@ -118,13 +118,19 @@ builtins! { pub static TABLE in "clojure.core";
 
     /// Makes the reference refuse any value, the current one included, for which validator is not
     /// truthy. nil removes the validator.
-    "set-validator!" { fn(reference: &Value, validator: Value) -> Result<()> { set_validator(reference, validator) } }
+    "set-validator!" {
+        fn(reference: &Value, validator: Value) -> Result<()> { set_validator(reference, validator) }
+    }
 
     /// Returns the validator of the reference, or nil.
-    "get-validator" { fn(reference: &Value) -> Result<Value> { Ok(reference::observers(reference)?.validator.get()) } }
+    "get-validator" {
+        fn(reference: &Value) -> Result<Value> { Ok(reference::observers(reference)?.validator.get()) }
+    }
 
     /// Sets the metadata of an atom, var or namespace, and returns it.
-    "reset-meta!" { fn(reference: &Value, metadata: Value) -> Result<Value> { reset_meta(reference, metadata) } }
+    "reset-meta!" {
+        fn(reference: &Value, metadata: Value) -> Result<Value> { reset_meta(reference, metadata) }
+    }
 
     /// Sets the metadata of an atom, var or namespace to (f its-metadata args...), and returns that.
     "alter-meta!" {

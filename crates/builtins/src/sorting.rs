@@ -18,7 +18,9 @@ builtins! { pub static TABLE in "clojure.core";
     /// Returns a map of alternating keys and values that keeps its keys in the order of comparator.
     /// Keys that tie are the same key.
     "sorted-map-by" {
-        fn(comparator: Value, keyvals: Rest) -> Result<Value> { sorted::map(Comparator::new(comparator)?, keyvals.0) }
+        fn(comparator: Value, keyvals: Rest) -> Result<Value> {
+            sorted::map(Comparator::new(comparator)?, keyvals.0)
+        }
     }
 
     /// Returns a set of the arguments that keeps its members in the order of compare.
@@ -27,7 +29,9 @@ builtins! { pub static TABLE in "clojure.core";
     /// Returns a set of keys that keeps its members in the order of comparator.
     /// Members that tie are the same member.
     "sorted-set-by" {
-        fn(comparator: Value, keys: Rest) -> Result<Value> { sorted::set(Comparator::new(comparator)?, keys.0) }
+        fn(comparator: Value, keys: Rest) -> Result<Value> {
+            sorted::set(Comparator::new(comparator)?, keys.0)
+        }
     }
 }
 
@@ -37,7 +41,9 @@ builtins! { pub static INTERNAL in "clj-jit.rt";
 
     /// Returns the seq of the sorted collection coll from key on, in either direction.
     "sorted-seq-from" {
-        fn(coll: &Value, key: &Value, ascending: bool) -> Result<Value> { sorted::seq_from(coll, key, ascending) }
+        fn(coll: &Value, key: &Value, ascending: bool) -> Result<Value> {
+            sorted::seq_from(coll, key, ascending)
+        }
     }
 
     /// Compares an item of the seq of the sorted collection coll with key, in the order of coll.

@@ -56,7 +56,8 @@ builtins! { pub static TABLE in "clojure.core";
     /// Returns an agent that holds state. The options are :meta, :validator, :error-handler and :error-mode,
     /// which is :continue if there is a handler and otherwise :fail.
     "agent" { fn(state: Value, options: Rest) -> Result<Ref<Agent>> { agent(state, options) } }
-    /// Has the agent's state become (f state args...), later and on a bounded pool of threads. Returns the agent.
+    /// Has the agent's state become (f state args...), later and on a bounded pool of threads.
+    /// Returns the agent.
     "send" { fn(a: Value, f: Value, args: Rest) -> Result<Value> { send(Pool::Bounded.get(), a, f, args) } }
     /// Like send, for an action that may block: it gets a thread to itself.
     "send-off" {
@@ -70,7 +71,8 @@ builtins! { pub static TABLE in "clojure.core";
     "release-pending-sends" { fn() -> i32 { concurrent::release_pending_sends() as i32 } }
     /// The exception that the agent failed with, or nil.
     "agent-error" { fn(a: &Value) -> Result<Option<Value>> { Ok(Agent::of(a)?.error()) } }
-    /// Gives a failed agent new-state, which it returns, and resumes its actions. :clear-actions true drops them.
+    /// Gives a failed agent new-state, which it returns, and resumes its actions.
+    /// :clear-actions true drops them.
     "restart-agent" {
         fn(a: &Value, new_state: Value, options: Rest) -> Result<Value> {
             let clears = map::hash_map(options.0)?

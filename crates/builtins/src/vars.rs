@@ -43,7 +43,8 @@ builtins! { pub static TABLE in "clojure.core";
     /// Returns a map from each var that is bound on this thread to its value.
     "get-thread-bindings" {
         fn() -> Result<Value> {
-            binding::current().into_iter().try_fold(map::hash_map(Value::NIL)?, |all, (var, value)| all.assoc(var.into(), value))
+            let empty = map::hash_map(Value::NIL)?;
+            binding::current().into_iter().try_fold(empty, |all, (var, value)| all.assoc(var.into(), value))
         }
     }
 }
@@ -65,5 +66,7 @@ builtins! { pub static INTERNAL in "clj-jit.rt";
     "root" { fn(v: &Ref<Var>) -> Value { v.root() } }
 
     /// Sets the root of the var v, and returns it.
-    "bind-root" { fn(v: &Ref<Var>, root: Value) -> Result<Value> { v.bind_root(root.clone()).map(|()| root) } }
+    "bind-root" {
+        fn(v: &Ref<Var>, root: Value) -> Result<Value> { v.bind_root(root.clone()).map(|()| root) }
+    }
 }

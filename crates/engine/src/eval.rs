@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use clj_analyzer::ir::Position;
 use clj_analyzer::{Evaluation, Options, TopLevel, analyze, expand, position_of, primitives};
+use clj_runtime::error::Frame;
 use clj_runtime::function::{Closure, Lambda};
 use clj_runtime::var::core::FILE;
-use clj_runtime::{Ref, Result, Symbol, Value, Var, poll};
+use clj_runtime::{Ref, Result, Symbol, Thrown, Value, Var, classes, poll};
 
 use crate::function::Host;
 use crate::timings::{Phase, timed};
@@ -39,6 +40,19 @@ impl Origin {
         Origin { file: FILE.get().to_string().into(), position: Position::START, mode: Mode::Program }
     }
 
+    /// As on the JVM, a top-level macro call with the wrong arity throws with no word of where it is.
+    fn locate(&self, thrown: &Thrown) {
+        if thrown.is_instance(&classes::ARITY_EXCEPTION) {
+            let Position { line, column } = self.position;
+            thrown.add_frame(Frame {
+                function: "clojure.core/eval".into(),
+                file: self.file.clone(),
+                line,
+                column,
+            });
+        }
+    }
+
     pub(crate) fn options(&self) -> Options {
         let call_macro = |var: &Ref<Var>, args| timed(Phase::Expanding, || var.as_value().apply(args));
         Options {
@@ -67,7 +81,8 @@ pub(crate) fn for_each_step(
 ) -> Result<Value> {
     poll()?;
     let origin = &Origin { position: position_of(&form)?.unwrap_or(origin.position), ..origin.clone() };
-    let form = timed(Phase::Analysing, || expand(form, &origin.options()))?;
+    let form = timed(Phase::Analysing, || expand(form, &origin.options()))
+        .inspect_err(|thrown| origin.locate(thrown))?;
     let is_do = |head: Value| head.downcast::<Symbol>().is_some_and(|head| head.simple_name() == Some("do"));
     if form.is_seq() && is_do(form.first()?) {
         return form

@@ -170,7 +170,7 @@ impl Definition {
     }
 
     /// The var and its signature, with which a report begins.
-    pub(crate) fn heading(&self) -> Result<String> {
+    pub fn heading(&self) -> Result<String> {
         Ok(format!("{} {}", *self.var(), print::pr_str(&self.written)?))
     }
 }

@@ -132,7 +132,7 @@ impl Function {
     }
 
     /// The file that holds its code.
-    pub fn library(&self) -> Option<&Path> {
+    pub fn file(&self) -> Option<&Path> {
         self.library.as_deref()
     }
 
