@@ -2,8 +2,7 @@
 
 use std::path::PathBuf;
 
-use clj_engine::session::{pprint, provide_tools};
-use clj_engine::{NO_FILE, Position, Script};
+use clj_engine::session::{pprint, provide_tools, typed};
 use clj_runtime::var::binding;
 use clj_runtime::var::core::{IN, PRINT_LENGTH};
 use clj_runtime::{Namespace, Result, Value, classes, io, print, throw};
@@ -71,21 +70,15 @@ fn converse() -> Result<()> {
         env!("CARGO_PKG_VERSION"),
         ", for Clojure 1.12. Try (doc map). Ctrl-D leaves.\n"
     ))?;
-    let mut start = Position::START;
     loop {
         io::flush_standard_streams();
         match editor.readline(&format!("{}=> ", Namespace::current()?.name())) {
             Ok(input) => {
                 history.as_ref().map(|file| editor.append_history(file));
                 keyboard::forget_ctrl_c();
-                let script = Script::new(NO_FILE, input.clone()).typed_at(start);
-                start.line += input.lines().count() as u32;
                 // As in a file, a form that fails stops those that were entered with it.
-                recover(
-                    script
-                        .for_each_form(|form, origin| respond(form, origin, show).map(Value::from))
-                        .map(drop),
-                )?;
+                let each = |form, origin: &_| respond(form, origin, show).map(Value::from);
+                recover(typed(&input).for_each_form(each).map(drop))?;
             }
             Err(ReadlineError::Interrupted) => {}
             Err(ReadlineError::Eof) => return Ok(()),

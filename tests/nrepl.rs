@@ -152,6 +152,14 @@ fn errors_name_the_editors_file_and_line() {
 }
 
 #[test]
+fn code_from_no_file_keeps_its_source() {
+    let server = Server::start();
+    let mut client = server.connect();
+    client.evaluates("(defn f []\n  1)", "#'user/f");
+    client.expect(&[("op", "eval"), ("code", "(source f)")], &[("out", "(defn f []\n  1)\n")]);
+}
+
+#[test]
 fn a_loaded_file_can_be_asked_about() {
     let server = Server::start();
     let mut client = server.connect().cloned();

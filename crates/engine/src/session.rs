@@ -1,11 +1,13 @@
 //! What every way of running shares: the `user` namespace, the vars that a program may `set!`, and a
 //! REPL's memory of its last results.
 
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
 use clj_runtime::var::binding::{self, Binding};
 use clj_runtime::var::core::*;
 use clj_runtime::{Namespace, Ref, Result, Symbol, Value, Var, throw};
 
-use crate::require;
+use crate::{NO_FILE, Position, Script, require};
 
 /// What a REPL has at hand, from each namespace.
 const TOOLS: [(&str, &[&str]); 3] = [
@@ -77,6 +79,15 @@ pub fn provide_tools() -> Result<()> {
     }
     require("clj-jit.inspect", false)?;
     user.add_alias("jit", &Namespace::find_or_create("clj-jit.inspect"))
+}
+
+/// A REPL's input that is from no file. Each has lines of its own, so that reports and `source` can tell
+/// it from the others.
+pub fn typed(text: &str) -> Script {
+    static NEXT_LINE: AtomicU32 = AtomicU32::new(1);
+    let last_line = Position::START.after(text, 0..text.len()).line;
+    let start = Position { line: NEXT_LINE.fetch_add(last_line, Relaxed), column: 1 };
+    Script::new(NO_FILE, text.into()).typed_at(start)
 }
 
 /// Makes `value` the new `*1`.

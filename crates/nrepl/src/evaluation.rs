@@ -1,7 +1,7 @@
 //! `eval` and `load-file`, on a session's thread.
 
 use clj_engine::diagnostic::{Diagnostic, Rendering};
-use clj_engine::session::remember_value;
+use clj_engine::session::{remember_value, typed};
 use clj_engine::{NO_FILE, Position, Script};
 use clj_runtime::error::Throwable;
 use clj_runtime::var::binding;
@@ -65,7 +65,10 @@ pub fn evaluate(request: &Request, is_interrupted: impl Fn() -> bool) -> Result<
         bindings.push((NS.clone(), namespace.into()));
     }
     let [line, column] = ["line", "column"].map(|name| request.number(name).unwrap_or(1).max(1));
-    let script = Script::new(file, code.into()).typed_at(Position { line, column });
+    let script = match (file, request.number("line")) {
+        (NO_FILE, None) => typed(code),
+        _ => Script::new(file, code.into()).typed_at(Position { line, column }),
+    };
     let each = |form, origin: &_| {
         recover(clj_engine::eval(form, origin).and_then(|value| answer(value, request))).map(Value::from)
     };
