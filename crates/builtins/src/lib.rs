@@ -3,10 +3,10 @@
 
 use clj_runtime::Builtin;
 
+mod agents;
 mod arithmetic;
 mod arrays;
 mod bits;
-mod clock;
 mod clojure_string;
 mod collections;
 mod comparing;
@@ -27,16 +27,17 @@ mod seqs;
 mod sorting;
 mod strings;
 mod threads;
+mod transactions;
 mod transients;
 mod types;
 mod vars;
 
 /// Every table of builtins.
 pub static TABLES: &[&[Builtin]] = &[
+    agents::TABLE,
     arithmetic::TABLE,
     arrays::TABLE,
     bits::TABLE,
-    clock::INTERNAL,
     clojure_string::TABLE,
     collections::TABLE,
     collections::PREDICATES,
@@ -71,6 +72,8 @@ pub static TABLES: &[&[Builtin]] = &[
     strings::TABLE,
     threads::TABLE,
     threads::INTERNAL,
+    transactions::TABLE,
+    transactions::INTERNAL,
     transients::TABLE,
     types::TABLE,
     types::INTERNAL,

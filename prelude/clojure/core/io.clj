@@ -30,13 +30,13 @@
           (reverse (partition 2 bindings))))
 
 (defn rt/report-time
-  "Prints the time since start, a reading of rt/nano-time."
+  "Prints the time since start, a reading of System/nanoTime."
   [start]
-  (prn (str "Elapsed time: " (/ (double (- (rt/nano-time) start)) 1e6) " msecs")))
+  (prn (str "Elapsed time: " (/ (double (- (System/nanoTime) start)) 1e6) " msecs")))
 
 (defmacro time
   "Evaluates expr, prints how long that took, and yields its value."
   [expr]
-  `(let [start# (rt/nano-time) value# ~expr]
+  `(let [start# (System/nanoTime) value# ~expr]
      (rt/report-time start#)
      value#))
