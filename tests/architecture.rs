@@ -94,3 +94,16 @@ fn the_unsafe_modules_are_those_named() {
         files.filter(|path| fs::read_to_string(path).is_ok_and(|text| text.contains("allow(unsafe_code")));
     assert_eq!(allowing.map(|path| module_of(&path)).collect::<BTreeSet<_>>(), named);
 }
+
+/// `cargo install --git` looks in every folder that is not hidden, and must find one program to install.
+#[test]
+fn only_the_root_package_has_an_executable() {
+    let is_searched = |entry: &walkdir::DirEntry| {
+        entry.file_name() != "target" && !entry.file_name().as_encoded_bytes().starts_with(b".")
+    };
+    let folders = walkdir::WalkDir::new(ROOT).min_depth(1).into_iter().filter_entry(is_searched);
+    for folder in folders.map(|entry| entry.unwrap().into_path()) {
+        let manifest = fs::read_to_string(folder.join("Cargo.toml")).unwrap_or_default();
+        assert!(!manifest.contains("[[bin]]") && !folder.join("src/main.rs").exists(), "{folder:?}");
+    }
+}
