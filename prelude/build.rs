@@ -31,6 +31,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         prelude,
         program: None,
         class_path: Vec::new(),
+        properties: Vec::new(),
         cache: None,
         cpu: Cpu::Baseline,
         hot_calls: i64::MAX,

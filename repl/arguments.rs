@@ -35,13 +35,33 @@ pub struct Arguments {
 
 #[derive(Args, Default)]
 pub struct Options {
-    /// Folders to find namespaces in, separated by colons (also spelled -cp)
-    #[arg(short = 'p', long = "classpath", value_name = "FOLDERS", global = true)]
+    /// Folders and jars to find namespaces in, separated by colons (also spelled -cp)
+    #[arg(short = 'p', long = "classpath", value_name = "PATHS", global = true)]
     class_path: Option<String>,
 
     /// With `-p`, this spells `-cp`.
     #[arg(short = 'c', hide = true, global = true, requires = "class_path")]
     java_spelling: bool,
+
+    /// Apply aliases of deps.edn, as in -A:dev:test. -M:ALIASES also runs their :main-opts
+    #[arg(short = 'A', value_name = ":ALIASES", global = true)]
+    pub aliases: Vec<String>,
+
+    /// Merge EDN over deps.edn (also spelled -Sdeps)
+    #[arg(long = "deps", value_name = "EDN", global = true)]
+    pub extra_deps: Option<String>,
+
+    /// Resolve deps.edn afresh, and look for newer snapshots (also spelled -Sforce)
+    #[arg(long, global = true)]
+    pub refresh: bool,
+
+    /// Fetch the dependencies, print the class path and stop (also spelled -Spath)
+    #[arg(long = "print-classpath", global = true)]
+    pub print_class_path: bool,
+
+    /// What deps.edn amounts to.
+    #[arg(skip)]
+    pub basis: clj_deps::Basis,
 
     /// Neither read nor write the code cache
     #[arg(long, global = true)]
@@ -155,15 +175,22 @@ impl From<StageFlags> for Stage {
 
 impl Options {
     /// For a built program, whose command line is all its own.
-    pub fn standalone() -> Options {
-        Options { no_cache: true, ..Options::default() }
+    pub fn standalone(jar: PathBuf) -> Options {
+        Options { no_cache: true, extra_folders: vec![jar], ..Options::default() }
     }
 
     pub fn class_path(&self) -> Vec<PathBuf> {
+        let mut seen = std::collections::BTreeSet::new();
         self.class_path
             .iter()
             .flat_map(std::env::split_paths)
-            .chain(self.extra_folders.iter().cloned())
+            .chain(
+                [&self.extra_folders, &self.basis.paths, &self.basis.libraries]
+                    .into_iter()
+                    .flatten()
+                    .cloned(),
+            )
+            .filter(|path| seen.insert(path.clone()))
             .collect()
     }
 

@@ -5,6 +5,7 @@ mod editing;
 mod keyboard;
 mod piped;
 mod program;
+mod project;
 mod reporting;
 mod session;
 mod standalone;
@@ -16,11 +17,11 @@ use std::io::IsTerminal;
 use std::process::ExitCode;
 
 use arguments::{Arguments, Command, Options};
-use clap::Parser;
 use clj_engine::image::Image;
 use clj_engine::{Cpu, Prelude, Settings, listing, timings};
 use clj_runtime::{Result, Thrown, concurrent, context, heap, io, throw};
 use program::Program;
+use project::CommandLine;
 use reporting::complain;
 
 #[global_allocator]
@@ -38,8 +39,8 @@ fn main() -> ExitCode {
             finish(standalone::run(program).and_then(|success| concurrent::wait_for_work().map(|()| success)))
         }),
         None => {
-            let arguments = Arguments::parse();
-            context::spawn(|| finish(run(arguments)))
+            let command_line = CommandLine::parse();
+            context::spawn(|| finish(run(command_line)))
         }
     };
     match evaluator {
@@ -72,19 +73,26 @@ fn start(options: &Options, program: Option<&'static Image>, cpu: Cpu) -> Result
         prelude,
         program,
         class_path: options.class_path(),
+        properties: options.basis.properties.clone(),
         cache: options.cache(),
         hot_calls: options.hot_calls(),
         cpu,
     })
 }
 
-fn run(arguments: Arguments) -> Result<Success> {
-    let Arguments { mut options, command, expressions, main, script } = arguments;
+fn run(mut command_line: CommandLine) -> Result<Success> {
+    // Only a started engine can report an error.
+    let resolved = command_line.resolve().map_err(Thrown::take);
+    let Arguments { mut options, command, expressions, main, script } = command_line.arguments;
     if let Some(Command::Test { folders }) = &command {
         options.extra_folders = testing::class_path(folders);
     }
     let is_build = matches!(command, Some(Command::Build { .. }));
     start(&options, None, if is_build { Cpu::Baseline } else { Cpu::Host })?;
+    resolved.map_err(clj_runtime::error::throw)?;
+    if options.print_class_path {
+        return io::write_out(&format!("{}\n", clj_engine::class_path_text())).map(|()| true);
+    }
     clj_engine::session::in_user_scope(|| {
         expressions.iter().try_for_each(|source| program::evaluate_and_print(source))?;
         match (command, Program::from_words(main, script)) {

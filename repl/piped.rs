@@ -66,7 +66,7 @@ fn read(input: &Input, file: &Arc<str>) -> Result<Option<Result<(Value, Origin)>
 pub fn run() -> Result<Success> {
     provide_tools()?;
     let (stdin, file, mut success) = (io::stdin(), NO_FILE.into(), true);
-    while let Some(form) = read(Input::of(&stdin)?, &file)? {
+    while let Some(form) = read(&*Input::of(&stdin)?, &file)? {
         success &= recover(form.and_then(|(form, origin)| respond(form, &origin, print_value)))?;
     }
     Ok(success)

@@ -1,13 +1,15 @@
 //! Standalone executables. One is a copy of `clj-jit` followed by the program's sealed image, the name of
-//! its main namespace, and a footer that gives their lengths.
+//! its main namespace and a jar of its class path, each with its length after it, and then a mark.
 
+use std::collections::BTreeMap;
 use std::fs::{File, Permissions};
-use std::io::{self, Write};
+use std::io::{self, Seek, Write};
+use std::ops::Range;
 use std::os::unix::fs::{FileExt, PermissionsExt};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use clj_engine::image::{self, Entry, Image};
-use clj_engine::{Cpu, session, stored};
+use clj_engine::{Cpu, Jar, session, stored};
 use clj_runtime::{Result, throw};
 
 use crate::Success;
@@ -20,31 +22,35 @@ const MAGIC: &[u8; 16] = b"clj-jit program\n";
 pub struct Packed {
     image: &'static [u8],
     entry: String,
+    /// The executable, which is also the jar.
+    path: PathBuf,
 }
 
 /// The program that this executable carries, if it is a built one.
 pub fn own_program() -> Option<Packed> {
-    let file = File::open(std::env::current_exe().ok()?).ok()?;
-    let mut end = file.metadata().ok()?.len();
-    let mut read_back = |length: usize| {
-        end = end.checked_sub(length as u64)?;
-        let mut bytes = vec![0; length];
-        file.read_exact_at(&mut bytes, end).ok().map(|()| bytes)
+    let path = std::env::current_exe().ok()?;
+    let file = File::open(&path).ok()?;
+    let read = |span: Range<u64>| {
+        let mut bytes = vec![0; (span.end - span.start) as usize];
+        file.read_exact_at(&mut bytes, span.start).ok().map(|()| bytes)
     };
-    read_back(MAGIC.len()).filter(|magic| magic == MAGIC)?;
-    let mut read_section = || {
-        let length = u32::from_le_bytes(read_back(4)?.try_into().ok()?);
-        read_back(length as usize)
+    let before = |end: u64, length: u64| Some(end.checked_sub(length)?..end);
+    let section_before = |end: u64| {
+        let length = before(end, 4)?;
+        before(length.start, u32::from_le_bytes(read(length)?.try_into().ok()?).into())
     };
-    let entry = String::from_utf8(read_section()?).ok()?;
-    Some(Packed { image: read_section()?.leak(), entry })
+    let mark = before(file.metadata().ok()?.len(), MAGIC.len() as u64)?;
+    read(mark.clone()).filter(|mark| mark == MAGIC)?;
+    let entry = section_before(section_before(mark.start)?.start)?;
+    let image = read(section_before(entry.start)?)?.leak();
+    Some(Packed { image, entry: String::from_utf8(read(entry)?).ok()?, path })
 }
 
-pub fn run(Packed { image, entry }: Packed) -> Result<Success> {
+pub fn run(Packed { image, entry, path }: Packed) -> Result<Success> {
     let image = stored::unseal(image)
         .and_then(Image::open)
         .ok_or_else(|| throw!(LINKAGE_ERROR, "This executable is damaged"))?;
-    crate::start(&Options::standalone(), Some(image), Cpu::Host)?;
+    crate::start(&Options::standalone(path), Some(image), Cpu::Host)?;
     let arguments =
         std::env::args_os().skip(1).map(|argument| argument.to_string_lossy().into_owned()).collect();
     session::in_user_scope(|| match entry.as_str() {
@@ -74,18 +80,24 @@ pub fn build(script: Option<&str>, main: Option<String>, output: &Path) -> Resul
             image::build(Entry::Namespace(entry)).and_then(|image| program::main_of(entry).map(|_| image))?
         }
     };
-    write(output, &[&stored::seal(&image), entry.as_bytes()])
+    write(output, &stored::seal(&image), entry, clj_engine::files_to_pack(output)?)
         .map_err(|error| throw!(IO_EXCEPTION, "Cannot write {}: {error}", output.display()))
 }
 
-fn write(output: &Path, sections: &[&[u8]]) -> io::Result<()> {
+fn write(output: &Path, image: &[u8], entry: &str, files: BTreeMap<String, Vec<u8>>) -> io::Result<()> {
     let mut file = tempfile::NamedTempFile::new_in(std::path::absolute(output)?.parent().unwrap_or(output))?;
     io::copy(&mut File::open(std::env::current_exe()?)?, file.as_file_mut())?;
-    for section in sections {
-        file.write_all(section)?;
-        file.write_all(&u32::try_from(section.len()).map_err(io::Error::other)?.to_le_bytes())?;
-    }
+    write_section(file.as_file_mut(), |file| file.write_all(image))?;
+    write_section(file.as_file_mut(), |file| file.write_all(entry.as_bytes()))?;
+    write_section(file.as_file_mut(), |file| Jar::append(file, files))?;
     file.write_all(MAGIC)?;
     file.as_file().set_permissions(Permissions::from_mode(0o755))?;
     file.persist(output).map(drop).map_err(|failure| failure.error)
+}
+
+fn write_section(file: &mut File, contents: impl FnOnce(&mut File) -> io::Result<()>) -> io::Result<()> {
+    let start = file.stream_position()?;
+    contents(file)?;
+    let length = u32::try_from(file.stream_position()? - start).map_err(io::Error::other)?;
+    file.write_all(&length.to_le_bytes())
 }

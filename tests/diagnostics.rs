@@ -120,3 +120,23 @@ fn cached_code_names_its_file_until_the_cache_is_cleaned() {
     assert_eq!(sandbox.run(&["s.clj", "clean"]).output(), ":cache true\n");
     assert_eq!(sandbox.run(&["s.clj"]).output(), ":jit nil\n");
 }
+
+#[test]
+fn an_unknown_class_or_member_is_given_with_near_ones() {
+    for (form, hint) in [
+        ("(java.util.ArayList.)", "did you mean java.util.ArrayList?"),
+        ("(import java.io.UUID)", "did you mean java.util.UUID?"),
+        ("(HashMap.)", "did you mean java.util.HashMap?"),
+        ("(Instant/now)", "did you mean java.time.Instant?"),
+        ("(import javax.swing.JFrame)", "loads no others"),
+        ("(.toUppercase \"a\")", "did you mean .toUpperCase?"),
+        ("(.containKey {} 1)", "did you mean .containsKey?"),
+        ("(Math/sqr 4)", "did you mean Math/sqrt?"),
+        ("Long/MAX_VAL", "did you mean Long/MAX_VALUE?"),
+        ("(.charAt \"a\")", "there is .charAt, but not with these arguments"),
+        ("(deftype Box [width]) (.widht (Box. 1))", "did you mean .-width?"),
+    ] {
+        let run = Sandbox::new().run(&["-e", form]);
+        assert!(run.error().contains(hint), "{form}: {run:?}");
+    }
+}

@@ -34,7 +34,15 @@ fn start_once(class_path: Vec<PathBuf>) -> Result<bool> {
         let image = Image::open(clj_prelude::IMAGE).ok_or_else(|| Error::new("The prelude is damaged"))?;
         let prelude = Prelude::Baked(image);
         let (cpu, hot_calls) = (Cpu::Host, HOT_CALLS);
-        clj_engine::start(Settings { prelude, program: None, class_path, cache: None, cpu, hot_calls })?;
+        clj_engine::start(Settings {
+            prelude,
+            program: None,
+            class_path,
+            properties: Vec::new(),
+            cache: None,
+            cpu,
+            hot_calls,
+        })?;
         // The vars are this thread's alone until it starts another.
         on_own_thread(|| Ok(true))
     })

@@ -1,4 +1,4 @@
-//! Runs `clj-jit` in an empty folder that also holds its cache and history.
+//! Runs `clj-jit` in an empty folder that is also its home, with its cache and history.
 
 #![allow(dead_code, reason = "each test program uses its own part")]
 
@@ -68,6 +68,10 @@ impl Sandbox {
         let mut command = Command::new(program.as_ref());
         command.args(arguments).current_dir(self.folder.path()).env_remove("CLJ_JIT_PRELUDE");
         command.env("CLJ_JIT_CACHE_DIR", self.path("cache")).env("XDG_STATE_HOME", self.path("state"));
+        command.env("HOME", self.folder.path());
+        for outside in ["CLJ_CONFIG", "GITLIBS", "XDG_CONFIG_HOME"] {
+            command.env_remove(outside);
+        }
         command.envs(self.environment.iter().cloned());
         command
     }

@@ -11,20 +11,20 @@ builtins! { pub static TABLE in "clojure.core";
     }
 
     /// Returns the map that ex carries, or nil if it is not an exception with one.
-    "ex-data" { fn(ex: &Value) -> Option<Value> { ex.downcast::<Throwable>().map(|ex| ex.data.clone()) } }
+    "ex-data" { fn(ex: &Value) -> Option<Value> { Throwable::of(ex).map(|ex| ex.data.clone()) } }
 
     /// Returns the message of ex, or nil if it is not an exception with one.
-    "ex-message" { fn(ex: &Value) -> Option<Value> { ex.downcast::<Throwable>().map(|ex| ex.message.clone()) } }
+    "ex-message" { fn(ex: &Value) -> Option<Value> { Throwable::of(ex).map(|ex| ex.message.clone()) } }
 
     /// Returns the cause of ex, or nil if it is not an exception with one.
-    "ex-cause" { fn(ex: &Value) -> Option<Value> { ex.downcast::<Throwable>().map(|ex| ex.cause.get()) } }
+    "ex-cause" { fn(ex: &Value) -> Option<Value> { Throwable::of(ex).map(|ex| ex.cause.get()) } }
 }
 
 builtins! { pub static INTERNAL in "clj-jit.rt";
     /// Returns a vector of [class method file line] for each function that ex has left, innermost first.
     "trace" {
         fn(ex: &Value) -> Result<Value> {
-            let frames = ex.expect::<Throwable>(&classes::THROWABLE)?.frames.get();
+            let frames = Throwable::of(ex).ok_or_else(|| ex.cast_error(&classes::THROWABLE))?.frames.get();
             Ok(vector::from_iter(frames.iter().map(describe)))
         }
     }

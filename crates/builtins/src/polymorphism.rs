@@ -39,6 +39,9 @@ builtins! { pub static INTERNAL in "clj-jit.rt";
         }
     }
 
+    /// Returns the volatile that holds the base of a proxy.
+    "base-cell" { fn(proxy: &Value) -> Option<Value> { user::base_cell(proxy).cloned() } }
+
     /// Returns a vector of the names of the fields of the user type c.
     "basis" {
         fn(c: &'static Class) -> Value { vector::from_iter(field_keys(c).map(|key| key.symbol().to_value())) }

@@ -1,7 +1,10 @@
 //! The primitives of seqs, chunks and reduction, and `apply`.
 
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
 use clj_runtime::reduce::{self, Reduced};
 use clj_runtime::seq::{self, ChunkBuffer, Slab};
+use clj_runtime::user;
 use clj_runtime::{Ref, Rest, Result, Str, Value, builtins, classes, function, number};
 
 #[inline(always)]
@@ -23,6 +26,9 @@ fn naturals() -> Value {
     let successor = function::from_fn(Value::NIL, |_, args| number::increment_promoting(&args[0]));
     seq::iterate(successor, 0_i64.into())
 }
+
+/// Whether a program has extended `CollReduce`.
+static REDUCE_IS_EXTENDED: AtomicBool = AtomicBool::new(false);
 
 builtins! { pub static TABLE in "clojure.core";
     /// Returns a seq of the items of coll, or nil if it has none.
@@ -127,11 +133,15 @@ builtins! { pub static INTERNAL in "clj-jit.rt";
     "self-reducing?" {
         fn(coll: &Value) -> bool {
             let class = coll.class();
+            let has_own_way =
+                class.extends(&classes::ITERABLE) && !class.extends(&classes::I_SEQ) || coll.is_a::<Str>();
             class.extends(&classes::I_REDUCE_INIT)
-                || class.extends(&classes::ITERABLE) && !class.extends(&classes::I_SEQ)
-                || coll.is_a::<Str>()
+                || has_own_way && !user::defines(coll, "coll_reduce", 3) && !REDUCE_IS_EXTENDED.load(Relaxed)
         }
     }
+
+    /// Makes reduce ask CollReduce about every collection that is no IReduceInit from now on.
+    "consult-coll-reduce" { fn() -> () { REDUCE_IS_EXTENDED.store(true, Relaxed) } }
 
     /// Lets coll reduce itself with f, from init or else its first item.
     "reduce" {

@@ -38,12 +38,6 @@ builtins! { pub static PRIMITIVES in "clj-jit.rt";
     "load-resource" {
         fn(path: &str) -> Result<()> { load::load_resource(path) }
     }
-    /// Returns the folders of the class path.
-    "class-path" {
-        fn() -> Value {
-            vector::from_iter(crate::class_path().iter().map(|folder| Value::from(&*folder.to_string_lossy())))
-        }
-    }
     /// Returns the names of the built-in namespaces, whether or not they are loaded.
     "bundled-namespaces" { fn() -> Value { vector::from_iter(crate::library::namespaces().map(Value::from)) } }
     /// Returns [class-name member-name] for each emulated member of a host class.
@@ -51,6 +45,13 @@ builtins! { pub static PRIMITIVES in "clj-jit.rt";
         fn() -> Value {
             let names = |member: &Builtin| vector::from_iter([member.namespace.into(), member.name.into()]);
             vector::from_iter(clj_host::tables().flatten().map(names))
+        }
+    }
+    /// Returns the URL of each resource on the class path that is called name.
+    "resources" {
+        fn(name: &str) -> Result<Value> {
+            let urls = crate::class_path::resources_named(name).collect::<Result<Vec<_>>>()?;
+            Ok(vector::from_iter(urls))
         }
     }
     /// Returns the text of the form that defined var, or nil.

@@ -5,6 +5,7 @@
 
 mod builtins;
 mod cache;
+mod class_path;
 pub mod completion;
 pub mod diagnostic;
 mod eval;
@@ -26,9 +27,11 @@ pub mod timings;
 use std::path::PathBuf;
 use std::sync::OnceLock;
 
+pub use class_path::files_to_pack;
 pub use clj_analyzer::ir::Position;
 use clj_backend::Compiler;
 pub use clj_backend::{Cpu, write_perf_map};
+pub use clj_host::Jar;
 pub use clj_native::bake_into;
 use clj_runtime::namespace::CORE;
 use clj_runtime::{Result, throw};
@@ -56,8 +59,10 @@ pub struct Settings {
     pub prelude: Prelude,
     /// A program's own precompiled namespaces.
     pub program: Option<&'static Image>,
-    /// The folders that `require` searches.
+    /// The folders and jars that `require` searches.
     pub class_path: Vec<PathBuf>,
+    /// System properties, beyond those that every program has.
+    pub properties: Vec<(String, String)>,
     /// The folder of the code cache. It is used only beside a baked prelude, which identifies the build.
     pub cache: Option<PathBuf>,
     /// The processors that new code is for.
@@ -89,6 +94,10 @@ pub fn start(settings: Settings) -> Result<()> {
         .set(Engine { settings, compiler, cache })
         .map_err(|_| throw!(ILLEGAL_STATE_EXCEPTION, "Already started"))?;
     clj_runtime::class::install(&clj_host::CLASS_PATH);
+    clj_host::add_properties(|| {
+        let class_path = ("java.class.path".into(), class_path_text());
+        engine().settings.properties.iter().cloned().chain([class_path]).collect()
+    });
     clj_runtime::process::before_exit(save_cache);
     library::install();
     require(CORE, false)?;
@@ -101,7 +110,12 @@ fn save_cache() {
     }
 }
 
-/// The folders that `require` searches.
+/// The folders and jars that `require` searches.
 pub fn class_path() -> &'static [PathBuf] {
     &engine().settings.class_path
+}
+
+/// The same, separated by colons.
+pub fn class_path_text() -> String {
+    class_path().iter().map(|path| path.to_string_lossy()).collect::<Vec<_>>().join(":")
 }

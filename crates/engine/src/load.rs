@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::{Arc, Mutex};
 
 use clj_analyzer::Detail;
@@ -13,12 +13,13 @@ use clj_runtime::var::binding;
 use clj_runtime::var::core::{DATA_READERS, FILE, NS, UNCHECKED_MATH, WARN_ON_REFLECTION};
 use clj_runtime::{Namespace, Result, Thrown, Value, throw};
 
+use crate::class_path::{Source, find, sources_named};
 use crate::eval::{Step, eval, for_each_step};
-use crate::image::{self, Image};
+use crate::image;
 use crate::library::{self, PRIMITIVES};
 use crate::sources::Excerpt;
 use crate::timings::{Phase, timed};
-use crate::{Mode, Origin, Prelude, engine};
+use crate::{Mode, Origin};
 
 /// The text of a source file, and its name.
 pub struct Script {
@@ -219,16 +220,9 @@ pub(crate) fn load_resource(resource: &str) -> Result<()> {
     load(resource, find(resource).ok_or_else(|| not_found(resource))?)
 }
 
-/// The text of each file with this name, which is absolute or relative to the class path.
-pub(crate) fn sources_named(file: &str) -> impl Iterator<Item = String> {
-    let on_class_path = engine().settings.class_path.iter().map(move |folder| folder.join(file));
-    let absolute = Path::new(file).is_absolute().then(|| file.into());
-    absolute.into_iter().chain(on_class_path).filter_map(|path| std::fs::read_to_string(path).ok())
-}
-
 /// Adds the tags of the class path's `data_readers` files to the root of `*data-readers*`.
 pub(crate) fn data_readers() -> Result<()> {
-    let mut sources = ["data_readers.clj", "data_readers.cljc"].into_iter().flat_map(sources_named);
+    let mut sources = crate::class_path::DATA_READERS.into_iter().flat_map(sources_named);
     sources
         .try_for_each(|text| clj_runtime::namespace::ask_prelude("add-data-readers", &text.into()).map(drop))
 }
@@ -243,40 +237,6 @@ fn not_found(resource: &str) -> Thrown {
         FILE_NOT_FOUND_EXCEPTION,
         "Could not locate {resource}__init.class, {resource}.clj or {resource}.cljc on classpath.{advice}"
     )
-}
-
-/// Where a resource is.
-enum Source {
-    Image(&'static Image, Mode),
-    File { path: PathBuf, name: String, mode: Mode },
-}
-
-impl Source {
-    fn is_built_in(&self) -> bool {
-        matches!(self, Source::Image(_, Mode::Library) | Source::File { mode: Mode::Library, .. })
-    }
-}
-
-fn find(resource: &str) -> Option<Source> {
-    let settings = &engine().settings;
-    let in_image =
-        |image: &'static Image, mode| image.has_unit(resource).then_some(Source::Image(image, mode));
-    let in_folder = |folder: &PathBuf, mode| {
-        let mut names = ["clj", "cljc"].into_iter().map(|extension| format!("{resource}.{extension}"));
-        names.find(|name| folder.join(name).is_file()).map(|name| Source::File {
-            path: folder.join(&name),
-            name,
-            mode,
-        })
-    };
-    let built_in = match &settings.prelude {
-        Prelude::Baked(image) => in_image(image, Mode::Library),
-        Prelude::Source(folder) => in_folder(folder, Mode::Library),
-    };
-    let precompiled = || in_image(settings.program?, Mode::Program);
-    built_in
-        .or_else(precompiled)
-        .or_else(|| settings.class_path.iter().find_map(|folder| in_folder(folder, Mode::Program)))
 }
 
 fn load(resource: &str, source: Source) -> Result<()> {
@@ -296,15 +256,10 @@ fn load(resource: &str, source: Source) -> Result<()> {
         Source::Image(image, mode) => {
             in_file_scope(&format!("{resource}.clj"), || image.run_unit(resource, mode))
         }
-        Source::File { path, name, mode } => read_file(&path)
+        Source::File { root, name, mode } => root
+            .read(&name)
             .and_then(|text| image::load_and_record(resource, &Script { mode, ..Script::new(&name, text) })),
     };
     LOADING.with_borrow_mut(Vec::pop);
     result
-}
-
-/// Whether the source file with this name is one of the prelude's.
-pub(crate) fn is_built_in_file(file: &str) -> bool {
-    file.strip_suffix(".clj").and_then(find).is_some_and(|source| source.is_built_in())
-        && Path::new(file).is_relative()
 }

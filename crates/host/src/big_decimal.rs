@@ -47,6 +47,23 @@ fn move_point(x: &Decimal, leftwards: i64) -> Result<Decimal> {
     moved.with_scale(moved.scale().max(0), Rounding::Down)
 }
 
+/// The whole part of the quotient, and what is left.
+fn divide_whole(x: &Decimal, y: &Decimal) -> Result<[Decimal; 2]> {
+    let (whole, preferred) = (x.divide_to_scale(y, 0, Rounding::Down)?, x.scale() - y.scale());
+    let is_exact = preferred >= 0 || whole.unscaled().is_zero();
+    let whole =
+        if is_exact { whole.with_scale(preferred, Rounding::Down)? } else { whole.trimmed(preferred) };
+    x.minus(&whole.times(y)?).map(|left| [whole, left])
+}
+
+fn exact_integer(x: &Value) -> Result<BigInt> {
+    Ok(decimal(x)?.with_scale(0, Rounding::Unnecessary)?.unscaled().clone())
+}
+
+fn exact<T: TryFrom<BigInt>>(x: &Value) -> Result<T> {
+    exact_integer(x)?.try_into().map_err(|_| throw!(ARITHMETIC_EXCEPTION, "Overflow"))
+}
+
 builtins! { pub static BIG_DECIMAL in "java.math.BigDecimal";
     "-ZERO" { fn() -> Decimal { Decimal::new(0.into(), 0) } }
     "-ONE" { fn() -> Decimal { Decimal::new(1.into(), 0) } }
@@ -152,6 +169,27 @@ builtins! { pub static BIG_DECIMAL in "java.math.BigDecimal";
         fn(this: &Value, exponent: i32) -> Result<Decimal> {
             let x = decimal(this)?;
             Decimal::checked(power(x.unscaled(), exponent)?, x.scale() * i64::from(exponent))
+        }
+    }
+    ".divideToIntegralValue" {
+        fn(this: &Value, other: &Value) -> Result<Decimal> { divide_whole(decimal(this)?, divisor(other)?).map(|[whole, _]| whole) }
+    }
+    ".remainder" {
+        fn(this: &Value, other: &Value) -> Result<Decimal> { divide_whole(decimal(this)?, divisor(other)?).map(|[_, left]| left) }
+    }
+    ".divideAndRemainder" {
+        fn(this: &Value, other: &Value) -> Result<Value> {
+            let parts = divide_whole(decimal(this)?, divisor(other)?)?;
+            clj_runtime::array::from_items(&classes::BIG_DECIMAL, parts.into_iter().map(Value::from))
+        }
+    }
+    ".toBigIntegerExact" { fn(this: &Value) -> Result<Value> { exact_integer(this).map(BigInteger::java) } }
+    ".longValueExact" { fn(this: &Value) -> Result<i64> { exact(this) } }
+    ".intValueExact" { fn(this: &Value) -> Result<i32> { exact(this) } }
+    ".ulp" { fn(this: &Value) -> Result<Decimal> { Decimal::checked(1.into(), decimal(this)?.scale()) } }
+    ".scaleByPowerOfTen" {
+        fn(this: &Value, power: i32) -> Result<Decimal> {
+            decimal(this).and_then(|x| Decimal::checked(x.unscaled().clone(), x.scale() - i64::from(power)))
         }
     }
 }

@@ -50,6 +50,17 @@ fn shift_left(n: &BigInt, distance: i64) -> Result<Value> {
     check_bits(n.bits() + distance as u64).map(|()| java(n << distance))
 }
 
+fn bit(index: i32) -> Result<BigInt> {
+    Ok(BigInt::from(1) << u32::try_from(index).map_err(|_| arithmetic_error("Negative bit address"))?)
+}
+
+fn random(bits: i32, source: &Value) -> Result<Value> {
+    let bits = usize::try_from(bits)
+        .map_err(|_| throw!(ILLEGAL_ARGUMENT_EXCEPTION, "numBits must be non-negative"))?;
+    let drawn = BigInt::from_signed_bytes_be(&crate::random::bytes(source, bits.div_ceil(8))?);
+    Ok(java(drawn & ((BigInt::from(1) << bits) - 1)))
+}
+
 /// The integer whose bits are those of `n` that differ from its sign.
 fn unsigned_bits(n: &BigInt) -> BigInt {
     if n.is_negative() { !n } else { n.clone() }
@@ -88,6 +99,9 @@ builtins! { pub static BIG_INTEGER in "java.math.BigInteger";
         fn(text_or_sign: &Value, radix_or_bytes: &Value) -> Result<Value> {
             if let Some(text) = text_or_sign.as_str() {
                 return number::parse_big(text, number::to_int(radix_or_bytes)? as u32).map(java);
+            }
+            if radix_or_bytes.is_instance(&crate::random::RANDOM) {
+                return random(number::to_int(text_or_sign)?, radix_or_bytes);
             }
             let magnitude =
                 BigInt::from_signed_bytes_be(&[vec![0], array::to_bytes(radix_or_bytes)?].concat());
@@ -183,15 +197,29 @@ builtins! { pub static BIG_INTEGER in "java.math.BigInteger";
             big(this)?.to_i32().ok_or_else(|| arithmetic_error("BigInteger out of int range"))
         }
     }
+    ".andNot" { fn(this: &Value, other: &Value) -> Result<Value> { Ok(java(big(this)? & !big(other)?)) } }
+    ".setBit" { fn(this: &Value, index: i32) -> Result<Value> { Ok(java(big(this)? | bit(index)?)) } }
+    ".clearBit" { fn(this: &Value, index: i32) -> Result<Value> { Ok(java(big(this)? & !bit(index)?)) } }
+    ".flipBit" { fn(this: &Value, index: i32) -> Result<Value> { Ok(java(big(this)? ^ bit(index)?)) } }
+    ".getLowestSetBit" { fn(this: &Value) -> Result<i32> { Ok(big(this)?.trailing_zeros().map_or(-1, |bit| bit as i32)) } }
 }
 
 builtins! { pub static BIG_INT in "clojure.lang.BigInt";
     "fromLong" { fn(n: i64) -> Value { BigInt::from(n).into() } }
     "fromBigInteger" { fn(n: &Value) -> Result<Value> { Ok(big(n)?.clone().into()) } }
     ".toBigInteger" { fn(this: &Value) -> Result<Value> { Ok(java(big(this)?.clone())) } }
+    "-ZERO" { fn() -> Value { BigInt::from(0).into() } }
+    "-ONE" { fn() -> Value { BigInt::from(1).into() } }
+    "valueOf" { fn(n: i64) -> Value { BigInt::from(n).into() } }
+    ".-lpart" { fn(this: &Value) -> Result<i64> { Ok(big(this)?.to_i64().unwrap_or(0)) } }
+    ".-bipart" { fn(this: &Value) -> Result<Option<Value>> { big(this).map(|n| n.to_i64().is_none().then(|| java(n.clone()))) } }
+    ".bitLength" { fn(this: &Value) -> Result<i32> { Ok(unsigned_bits(big(this)?).bits() as i32) } }
+    ".toBigDecimal" { fn(this: &Value) -> Result<number::Decimal> { number::to_decimal(this) } }
 }
 
 builtins! { pub static RATIO in "clojure.lang.Ratio";
     ".-numerator" { fn(this: &Value) -> Result<Value> { Ratio::numerator(this) } }
     ".-denominator" { fn(this: &Value) -> Result<Value> { Ratio::denominator(this) } }
+    ".bigIntegerValue" { fn(this: &Value) -> Result<Value> { number::to_big_integer(this).map(java) } }
+    ".decimalValue" { fn(this: &Value) -> Result<number::Decimal> { number::to_decimal(this) } }
 }

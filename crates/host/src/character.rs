@@ -64,6 +64,19 @@ fn is_letter(c: char) -> bool {
     }
 }
 
+fn starts_identifier(c: char) -> bool {
+    use GeneralCategory::*;
+    is_letter(c) || matches!(c.general_category(), LetterNumber | CurrencySymbol | ConnectorPunctuation)
+}
+
+fn continues_identifier(c: char) -> bool {
+    use GeneralCategory::*;
+    let is_ignorable = c.is_control() && !is_whitespace(c);
+    starts_identifier(c)
+        || is_ignorable
+        || matches!(c.general_category(), DecimalNumber | SpacingMark | NonspacingMark | Format)
+}
+
 fn digit(c: &Value, radix: i32) -> Result<i32> {
     // Unicode lays each script's digits out as a run of ten from zero.
     let in_run = |c: char| (('\0'..c).rev().take_while(|&before| is_digit(before)).count() % 10) as u32;
@@ -125,6 +138,28 @@ builtins! { pub static CHARACTER in "java.lang.Character";
         }
     }
     ".charValue" { fn(this: Value) -> Value { this } }
+    "-MIN_CODE_POINT" { fn() -> i32 { 0 } }
+    "-MIN_SUPPLEMENTARY_CODE_POINT" { fn() -> i32 { 0x1_0000 } }
+    "-MIN_SURROGATE" { fn() -> u16 { 0xd800 } }
+    "-MIN_HIGH_SURROGATE" { fn() -> u16 { 0xd800 } }
+    "-MAX_HIGH_SURROGATE" { fn() -> u16 { 0xdbff } }
+    "-MIN_LOW_SURROGATE" { fn() -> u16 { 0xdc00 } }
+    "-MAX_LOW_SURROGATE" { fn() -> u16 { 0xdfff } }
+    "-MAX_SURROGATE" { fn() -> u16 { 0xdfff } }
+    "-SIZE" { fn() -> i32 { 16 } }
+    "-BYTES" { fn() -> i32 { 2 } }
+    "compare" { fn(x: i32, y: i32) -> i32 { x.wrapping_sub(y) } }
+    "isValidCodePoint" { fn(code: i32) -> bool { (0..=char::MAX as i32).contains(&code) } }
+    "isBmpCodePoint" { fn(code: i32) -> bool { u16::try_from(code).is_ok() } }
+    "isSupplementaryCodePoint" { fn(code: i32) -> bool { (0x1_0000..=char::MAX as i32).contains(&code) } }
+    "isSurrogatePair" { fn(high: i32, low: i32) -> bool { high >> 10 == 0xd800 >> 10 && low >> 10 == 0xdc00 >> 10 } }
+    "highSurrogate" { fn(code: i32) -> u16 { (0xd7c0 + (code >> 10)) as u16 } }
+    "lowSurrogate" { fn(code: i32) -> u16 { (0xdc00 + (code & 0x3ff)) as u16 } }
+    "toCodePoint" { fn(high: i64, low: i64) -> i32 { (i32::from(high as u16) - 0xd7c0) * 0x400 + i32::from(low as u16) - 0xdc00 } }
+    "isDefined" { fn(c: &Value) -> Result<bool> { test(c, |c| c.general_category() != GeneralCategory::Unassigned) } }
+    "isTitleCase" { fn(c: &Value) -> Result<bool> { test(c, |c| c.general_category() == GeneralCategory::TitlecaseLetter) } }
+    "isJavaIdentifierStart" { fn(c: &Value) -> Result<bool> { test(c, starts_identifier) } }
+    "isJavaIdentifierPart" { fn(c: &Value) -> Result<bool> { test(c, continues_identifier) } }
 }
 
 fn boolean(value: &Value) -> Result<bool> {
@@ -143,4 +178,7 @@ builtins! { pub static BOOLEAN in "java.lang.Boolean";
     "parseBoolean" { fn(text: &Value) -> Result<bool> { boolean(text) } }
     "toString" { fn(value: bool) -> String { value.to_string() } }
     ".booleanValue" { fn(this: bool) -> bool { this } }
+    "compare" { fn(x: bool, y: bool) -> i32 { x.cmp(&y) as i32 } }
+    "hashCode" { fn(value: bool) -> Result<i32> { Value::from(value).hash_code() } }
+    "getBoolean" { fn(property: &str) -> Result<bool> { boolean(&crate::system::property(property)?) } }
 }

@@ -37,6 +37,7 @@ macro_rules! float_class {
             "toString" { fn(x: f64) -> Result<Ref<Str>> { $wrap(x as $type).to_str() } }
             "hashCode" { fn(x: f64) -> Result<i32> { $wrap(x as $type).hash_code() } }
             "compare" { fn(x: f64, y: f64) -> i32 { canonical(x).total_cmp(&canonical(y)) as i32 } }
+            "sum" { fn(x: f64, y: f64) -> $type { x as $type + y as $type } }
             "isNaN" { fn(x: f64) -> bool { x.is_nan() } }
             "isInfinite" { fn(x: f64) -> bool { x.is_infinite() } }
             "isFinite" { fn(x: f64) -> bool { x.is_finite() } }

@@ -32,6 +32,16 @@ fn parse_digits<T: TryFrom<i64>>(text: &str, radix: i32) -> Result<T> {
     })
 }
 
+fn parse_unsigned<T: TryFrom<u64>>(text: &str, radix: i32) -> Result<T> {
+    let parsed =
+        (2..=36).contains(&radix).then(|| u64::from_str_radix(text, radix as u32).ok()?.try_into().ok());
+    parsed.flatten().ok_or_else(|| number::malformed(text, radix as u32))
+}
+
+fn by_zero() -> clj_runtime::Thrown {
+    throw!(ARITHMETIC_EXCEPTION, "/ by zero")
+}
+
 /// An integer in decimal, in hexadecimal after `0x` or `#`, or in octal after a zero.
 fn decode<T: TryFrom<i64>>(text: &str) -> Result<T> {
     let (sign, unsigned) = text.split_at(usize::from(text.starts_with(['+', '-'])));
@@ -71,7 +81,7 @@ macro_rules! integer_class {
 
 /// The members that only `Long` and `Integer` have.
 macro_rules! wide_integer_class {
-    ($table:ident in $class:literal: $type:ty as $unsigned:ty, $parse:literal, $wrap:path, $cast:path) => {
+    ($table:ident in $class:literal: $type:ty as $unsigned:ty, $parse:literal, $parse_unsigned:literal, $wrap:path, $cast:path) => {
         integer_class! { $table in $class: $type, $parse, $wrap, $cast;
             "toHexString" { fn(n: $type) -> String { format!("{n:x}") } }
             "toOctalString" { fn(n: $type) -> String { format!("{n:o}") } }
@@ -80,6 +90,12 @@ macro_rules! wide_integer_class {
             "compare" { fn(x: $type, y: $type) -> i32 { x.cmp(&y) as i32 } }
             "compareUnsigned" {
                 fn(x: $type, y: $type) -> i32 { (x as $unsigned).cmp(&(y as $unsigned)) as i32 }
+            }
+            "divideUnsigned" { fn(x: $type, y: $type) -> Result<$type> { (x as $unsigned).checked_div(y as $unsigned).map(|n| n as $type).ok_or_else(by_zero) } }
+            "remainderUnsigned" { fn(x: $type, y: $type) -> Result<$type> { (x as $unsigned).checked_rem(y as $unsigned).map(|n| n as $type).ok_or_else(by_zero) } }
+            $parse_unsigned {
+                fn(text: &str) -> Result<$type> { parse_unsigned::<$unsigned>(text, 10).map(|n| n as $type) }
+                fn(text: &str, radix: i32) -> Result<$type> { parse_unsigned::<$unsigned>(text, radix).map(|n| n as $type) }
             }
             "signum" { fn(n: $type) -> i32 { n.signum() as i32 } }
             "max" { fn(x: $type, y: $type) -> $type { x.max(y) } }
@@ -100,8 +116,8 @@ macro_rules! wide_integer_class {
     };
 }
 
-wide_integer_class!(LONG in "java.lang.Long": i64 as u64, "parseLong", Value::from, number::to_long);
-wide_integer_class!(INTEGER in "java.lang.Integer": i32 as u32, "parseInt", Value::int, number::to_int);
+wide_integer_class!(LONG in "java.lang.Long": i64 as u64, "parseLong", "parseUnsignedLong", Value::from, number::to_long);
+wide_integer_class!(INTEGER in "java.lang.Integer": i32 as u32, "parseInt", "parseUnsignedInt", Value::int, number::to_int);
 
 integer_class! { SHORT in "java.lang.Short": i16, "parseShort", Value::short, number::to_short;
     "toUnsignedInt" { fn(n: i16) -> i32 { (n as u16).into() } }
@@ -118,4 +134,8 @@ builtins! { pub static NUMBER in "java.lang.Number";
     ".byteValue" { fn(this: &Value) -> Result<i8> { Ok(number::unchecked_int(this)? as i8) } }
     ".doubleValue" { fn(this: f64) -> f64 { this } }
     ".floatValue" { fn(this: f64) -> f32 { this as f32 } }
+}
+
+builtins! { pub static WIDENING in "java.lang.Integer";
+    "toUnsignedLong" { fn(n: i32) -> i64 { (n as u32).into() } }
 }

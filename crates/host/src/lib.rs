@@ -3,7 +3,8 @@
 //! A class's members are one table of builtins whose namespace is the class's name. A member's own
 //! name says what it is: `parseLong` is a static method, `-MAX_VALUE` a static field, `new` the
 //! constructor, `.length` an instance method and `.-x` an instance field. An instance member takes
-//! its target first, and serves every class that descends from its own.
+//! its target first, and serves every class that descends from its own. A field that `set!`
+//! may assign has a second arity, which takes the new value last and returns it.
 
 mod big_decimal;
 mod big_integer;
@@ -16,14 +17,19 @@ mod enumeration;
 mod floats;
 mod integers;
 mod io;
+mod jar;
 mod lang;
 mod literals;
 mod locale;
 mod math;
 mod method;
 mod net;
+mod normalizer;
 mod object;
+mod proxy;
 mod random;
+mod references;
+mod reflection;
 mod regex;
 mod stack_trace;
 mod string;
@@ -33,10 +39,13 @@ mod throwable;
 mod time;
 mod util;
 
-pub use classes::CLASS_PATH;
+pub use classes::{CLASS_PATH, all as all_classes};
 use clj_runtime::{Builtin, Class, Ref, Value};
 pub use constructor::Constructor;
+pub use jar::Jar;
 pub use method::MethodSite;
+pub use net::uri::resource_url;
+pub use system::add_properties;
 
 static TABLES: &[&[Builtin]] = &[
     object::OBJECT,
@@ -63,6 +72,9 @@ static TABLES: &[&[Builtin]] = &[
     literals::UUID,
     literals::DATE,
     math::MATH,
+    reflection::LOADER,
+    reflection::SIGNATURE,
+    reflection::BY_NAME,
     regex::PATTERN,
     regex::MATCHER,
     string::CHAR_SEQUENCE,
@@ -141,11 +153,39 @@ static TABLES: &[&[Builtin]] = &[
     net::encoding::DECODER,
     net::uri::IDENTIFIER,
     net::uri::LOCATOR,
+    proxy::OBJECT,
+    proxy::READER,
+    proxy::WRITER,
+    proxy::INPUT,
+    proxy::OUTPUT,
+    throwable::WITH_DATA,
+    stack_trace::OF_THREAD,
+    integers::WIDENING,
+    string_builder::STRING_BUFFER,
+    string_builder::MEMBERS,
+    normalizer::MEMBERS,
+    normalizer::FORM_MEMBERS,
+    references::SOFT,
+    references::WEAK,
+    references::MEMBERS,
+    references::QUEUE,
+    reflection::ARRAYS,
+    io::gzip::INPUT,
+    io::gzip::OUTPUT,
+    io::path::FACTORY,
+    io::path::MEMBERS,
+    io::files::MEMBERS,
+    io::files::LINKING,
+    io::files::VISITING,
+    io::files::COPYING,
+    io::files::OPENING,
     time::UNIT_MEMBERS,
     time::MONTH_MEMBERS,
     time::WEEKDAY_MEMBERS,
     time::amounts::DURATIONS,
     time::amounts::PERIODS,
+    time::calendar::GREGORIAN,
+    time::calendar::MEMBERS,
     time::formatter::MEMBERS,
     time::formatter::SIMPLE,
     time::members::INSTANTS,
@@ -156,6 +196,8 @@ static TABLES: &[&[Builtin]] = &[
     time::members::ZONED_TIMES,
     time::members::SHARED,
     time::members::LEGACY,
+    time::sql::DATES,
+    time::sql::TIMESTAMPS,
     time::zone::ID,
     time::zone::OFFSET,
     time::zone::LEGACY,
@@ -166,10 +208,14 @@ pub fn tables() -> impl Iterator<Item = &'static [Builtin]> {
     [TABLES, util::TABLES].into_iter().chain(lang::TABLES.iter().copied()).flatten().copied()
 }
 
+/// The members that `class` itself declares.
+pub fn members(class: &Class) -> impl Iterator<Item = &'static Builtin> {
+    tables().filter(|table| table.first().is_some_and(|first| first.namespace == class.name())).flatten()
+}
+
 /// The member that `class` itself declares as `name`.
 pub fn member(class: &Class, name: &str) -> Option<&'static Builtin> {
-    let own = tables().filter(|table| table.first().is_some_and(|first| first.namespace == class.name()));
-    own.flatten().find(|member| member.name == name)
+    members(class).find(|member| member.name == name)
 }
 
 /// The function that makes instances of `class`.

@@ -6,6 +6,8 @@ use clj_runtime::{
     heap_type, throw,
 };
 
+use crate::proxy;
+
 /// A function that calls one member of its first argument. It remembers its last look-up.
 pub struct MethodSite {
     /// The member's name in the tables, with its leading dot.
@@ -16,7 +18,7 @@ pub struct MethodSite {
 
 heap_type!(MethodSite);
 
-fn inherited(class: &Class, key: &str, count: usize) -> Option<&'static Builtin> {
+pub(crate) fn inherited(class: &Class, key: &str, count: usize) -> Option<&'static Builtin> {
     let mut parents = class.supers().iter().filter(|parent| **parent != &classes::OBJECT);
     let own = crate::member(class, key).filter(|member| member.accepts(count));
     own.or_else(|| parents.find_map(|parent| inherited(parent, key, count)))
@@ -33,15 +35,19 @@ impl MethodSite {
         &self.key[1..]
     }
 
-    /// The name without the hint that may choose between overloads, as in `remove^Object`.
+    /// The name without the mark that may choose between methods, as in `remove^Object` and `read^super`.
     fn plain_name(&self) -> &str {
-        self.name().strip_suffix("^Object").unwrap_or(self.name())
+        self.name().split_once('^').map_or(self.name(), |(name, _)| name)
     }
 
     #[cold]
     fn look_up(&self, class: &Class, count: usize) -> Result<Value> {
-        if let Some(own) = class.user_type().and_then(|user_type| self.user_member(user_type, count)) {
+        let overriding = class.user_type().filter(|_| !self.key.ends_with(proxy::SUPER));
+        if let Some(own) = overriding.and_then(|user_type| self.user_member(user_type, count)) {
             return Ok(own);
+        }
+        if let Some(inherited) = proxy::inherited_member(class, self.plain_name(), count) {
+            return Ok(inherited);
         }
         let find =
             |key: &str| inherited(class, key, count).or_else(|| inherited(&classes::OBJECT, key, count));

@@ -19,10 +19,17 @@ builtins! { pub static COMPARABLE in "java.lang.Comparable";
     ".compareTo" { fn(this: &Value, other: &Value) -> Result<Value> { this.compare_to(other).map(Value::int) } }
 }
 
+pub(crate) fn class_named(name: &str) -> Result<&'static Class> {
+    class::by_name(name).ok_or_else(|| throw!(CLASS_NOT_FOUND_EXCEPTION, "{name}"))
+}
+
 builtins! { pub static CLASS in "java.lang.Class";
     "forName" {
-        fn(name: &str) -> Result<&'static Class> { class::by_name(name).ok_or_else(|| throw!(CLASS_NOT_FOUND_EXCEPTION, "{name}")) }
+        fn(name: &str) -> Result<&'static Class> { class_named(name) }
+        fn(name: &str, _initialize: bool, _loader: &Value) -> Result<&'static Class> { class_named(name) }
     }
+    ".getClassLoader" { fn(_this: &'static Class) -> Value { crate::reflection::loader() } }
+    ".getConstructors" { fn(this: &'static Class) -> Result<Value> { crate::reflection::constructors(this) } }
     ".getName" { fn(this: &'static Class) -> Value { this.name().into() } }
     ".getCanonicalName" { fn(this: &'static Class) -> String { this.name().replace('$', ".") } }
     ".getSimpleName" {
@@ -42,6 +49,24 @@ builtins! { pub static CLASS in "java.lang.Class";
     ".getSuperclass" {
         fn(this: &'static Class) -> Option<&'static Class> { this.supers().iter().copied().find(|parent| !parent.is_interface()) }
     }
+    ".getTypeName" {
+        fn(this: &'static Class) -> String {
+            let (element, dimensions) = array::class::element(this);
+            element.name().to_owned() + &"[]".repeat(dimensions)
+        }
+    }
+    ".getPackageName" { fn(this: &'static Class) -> Value { this.name().rsplit_once('.').map_or("", |(package, _)| package).into() } }
+    ".getInterfaces" {
+        fn(this: &'static Class) -> Result<Value> {
+            let interfaces: Vec<Value> = this.supers().iter().filter(|parent| parent.is_interface()).map(|&parent| parent.into()).collect();
+            array::from_items(&classes::CLASS, interfaces.into_iter())
+        }
+    }
+    ".isEnum" { fn(this: &'static Class) -> bool { this.supers().first() == Some(&&crate::enumeration::ENUM) } }
+    ".arrayType" { fn(this: &'static Class) -> &'static Class { array::class::of(this) } }
+    ".componentType" { fn(this: &'static Class) -> Option<&'static Class> { array::class::component(this) } }
+    ".cast" { fn(this: Value, value: Value) -> Result<Value> { crate::call_core("cast", [this, value]) } }
+    ".newInstance" { fn(this: &'static Class) -> Result<Value> { crate::reflection::construct(this, &Value::NIL) } }
 }
 
 /// What `(Object.)` makes: an identity and nothing else.

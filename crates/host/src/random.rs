@@ -130,6 +130,13 @@ pub(crate) fn below(random: &Value, bound: i32) -> Result<i32> {
     draw(random, |from| from.below(bound))
 }
 
+/// What `nextBytes` draws.
+pub(crate) fn bytes(random: &Value, count: usize) -> Result<Vec<u8>> {
+    let words =
+        draw(random, |from| (0..count.div_ceil(4)).map(|_| from.bits(32).map(i32::to_le_bytes)).collect());
+    words.map(|words: Vec<_>| words.as_flattened()[..count].into())
+}
+
 builtins! { pub static MEMBERS in "java.util.Random";
     "new" {
         fn() -> Ref<Random> { new_random(&RANDOM, Generator::seeded(fastrand::i64(..))) }
@@ -173,16 +180,20 @@ builtins! { pub static MEMBERS in "java.util.Random";
     ".nextBytes" {
         fn(this: &Value, bytes: &Value) -> Result<()> {
             let length = array::length(bytes)?;
-            let words: Vec<_> = draw(this, |from| {
-                (0..length.div_ceil(4)).map(|_| from.bits(32).map(i32::to_le_bytes)).collect()
-            })?;
-            array::copy(&array::from_bytes(words.as_flattened()), 0, bytes, 0, length)
+            array::copy(&array::from_bytes(&self::bytes(this, length)?), 0, bytes, 0, length)
         }
     }
 }
 
 builtins! { pub static SECURE in "java.security.SecureRandom";
     "new" { fn() -> Ref<Random> { new_random(&SECURE_RANDOM, Generator { seed: None, spare: None }) } }
+    "getInstanceStrong" { fn() -> Ref<Random> { new_random(&SECURE_RANDOM, Generator { seed: None, spare: None }) } }
+    ".generateSeed" {
+        fn(this: &Value, count: i32) -> Result<Value> {
+            let count = count.try_into().map_err(|_| throw!(ILLEGAL_ARGUMENT_EXCEPTION, "numBytes cannot be negative"))?;
+            Ok(array::from_bytes(&bytes(this, count)?))
+        }
+    }
 }
 
 builtins! { pub static LOCAL in "java.util.concurrent.ThreadLocalRandom";

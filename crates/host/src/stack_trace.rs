@@ -99,6 +99,7 @@ builtins! { pub static ELEMENT in "java.lang.StackTraceElement";
     ".getMethodName" { fn(this: &Value) -> Result<String> { Ok(element(this)?.method.clone()) } }
     ".getFileName" { fn(this: &Value) -> Result<Option<String>> { Ok(element(this)?.file.clone()) } }
     ".getLineNumber" { fn(this: &Value) -> Result<Value> { Ok(Value::int(element(this)?.line)) } }
+    ".isNativeMethod" { fn(this: &Value) -> Result<bool> { Ok(element(this)?.line == -2) } }
 }
 
 builtins! { pub static TRACE in "java.lang.Throwable";
@@ -116,6 +117,22 @@ builtins! { pub static TRACE in "java.lang.Throwable";
     }
     ".printStackTrace" {
         fn(this: &Value) -> Result<()> { io::write(&io::stderr(), &describe(this)?) }
-        fn(this: &Value, writer: &Value) -> Result<()> { io::write(writer, &describe(this)?) }
+        fn(this: &Value, target: &Value) -> Result<()> {
+            match target.is_instance(&classes::OUTPUT_STREAM) {
+                true => io::ByteOutput::of(target)?.write(describe(this)?.as_bytes()),
+                false => io::write(target, &describe(this)?),
+            }
+        }
+    }
+}
+
+// A trace is made as an exception leaves each function, so a running thread has only its innermost frame.
+builtins! { pub static OF_THREAD in "java.lang.Thread";
+    ".getStackTrace" {
+        fn(this: &Value) -> Result<Value> {
+            let (class, method) = (classes::THREAD.name().into(), "getStackTrace".into());
+            let innermost = Ref::new(Element { class, method, file: None, line: -1 });
+            array::from_items(&classes::STACK_TRACE_ELEMENT, [innermost.into()].into_iter())
+        }
     }
 }

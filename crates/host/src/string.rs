@@ -82,6 +82,15 @@ fn compare_ignoring_case(ours: &str, theirs: &str) -> i32 {
     fold(ours).compare(&fold(theirs))
 }
 
+/// `count` units of each of two strings, if both have them.
+fn regions(a: &Ref<Str>, a_at: i64, b: &Ref<Str>, b_at: i64, count: i64) -> Result<Option<[Ref<Str>; 2]>> {
+    let region = |text: &Ref<Str>, at: i64| {
+        let end = at.saturating_add(count.max(0));
+        (at >= 0 && end <= text.len_utf16() as i64).then(|| text.substring(at, end)).transpose()
+    };
+    Ok(region(a, a_at)?.zip(region(b, b_at)?).map(Into::into))
+}
+
 builtins! { pub static CHAR_SEQUENCE in "java.lang.CharSequence";
     ".length" { fn(this: &Value) -> Result<i32> { Ok(this.to_str()?.len_utf16() as i32) } }
     ".isEmpty" { fn(this: &Value) -> Result<bool> { Ok(this.to_str()?.len_utf16() == 0) } }
@@ -122,6 +131,18 @@ builtins! { pub static CHAR_SEQUENCE in "java.lang.CharSequence";
             Ok(index_or_minus_one(this.to_str()?.last_index_of(needle(target)?.as_str(), from)))
         }
     }
+    ".getChars" {
+        fn(this: &Value, start: i64, end: i64, target: &Value, at: i32) -> Result<()> {
+            let units: Vec<_> = this.to_str()?.substring(start, end)?.units().collect();
+            array::copy(
+                &array::from_units(&units),
+                0,
+                target,
+                window(target, at, units.len() as i32)?.start,
+                units.len(),
+            )
+        }
+    }
     ".codePointAt" { fn(this: &Value, index: i32) -> Result<i32> { code_point_at(&this.to_str()?, index) } }
     ".codePointCount" {
         fn(this: &Value, start: i64, end: i64) -> Result<i32> {
@@ -150,7 +171,10 @@ builtins! { pub static STRING in "java.lang.String";
             of_array(&slice(bytes, start, count)?, charset(encoding)?)
         }
     }
-    "valueOf" { fn(value: &Value) -> Result<Ref<Str>> { text_or_chars(value) } }
+    "valueOf" {
+        fn(value: &Value) -> Result<Ref<Str>> { text_or_chars(value) }
+        fn(chars: &Value, start: i32, count: i32) -> Result<Ref<Str>> { text_or_chars(&slice(chars, start, count)?) }
+    }
     "format" {
         fn(template: &str, args: Value) -> Result<Text> { formatted(template, args) }
         fn(locale: &Value, template: &str, args: Value) -> Result<Text> { formatted(template, args) }
@@ -174,18 +198,6 @@ builtins! { pub static STRING in "java.lang.String";
         }
     }
     ".toCharArray" { fn(this: &Ref<Str>) -> Value { array::from_units(&this.units().collect::<Vec<_>>()) } }
-    ".getChars" {
-        fn(this: &Ref<Str>, start: i64, end: i64, target: &Value, at: i32) -> Result<()> {
-            let units: Vec<_> = this.substring(start, end)?.units().collect();
-            array::copy(
-                &array::from_units(&units),
-                0,
-                target,
-                window(target, at, units.len() as i32)?.start,
-                units.len(),
-            )
-        }
-    }
     ".split" {
         fn(this: &Ref<Str>, regex: &Ref<Str>) -> Result<Value> { split(search(this, regex)?, 0) }
         fn(this: &Ref<Str>, regex: &Ref<Str>, limit: i32) -> Result<Value> {
@@ -264,5 +276,16 @@ builtins! { pub static STRING in "java.lang.String";
     ".compareToIgnoreCase" { fn(this: &str, other: &str) -> i32 { compare_ignoring_case(this, other) } }
     ".contentEquals" {
         fn(this: &str, other: &Value) -> Result<bool> { Ok(other.char_sequence()?.as_str() == this) }
+    }
+    "copyValueOf" { fn(chars: &Value) -> Result<Ref<Str>> { text_or_chars(chars) } }
+    ".intern" { fn(this: &str) -> Ref<Str> { clj_runtime::Keyword::new(None, this).symbol().name_string().clone() } }
+    ".regionMatches" {
+        fn(this: &Ref<Str>, at: i64, other: &Ref<Str>, other_at: i64, count: i64) -> Result<bool> {
+            Ok(regions(this, at, other, other_at, count)?.is_some_and(|[a, b]| a.as_str() == b.as_str()))
+        }
+        fn(this: &Ref<Str>, ignores_case: bool, at: i64, other: &Ref<Str>, other_at: i64, count: i64) -> Result<bool> {
+            let same = |a: &str, b: &str| a == b || ignores_case && compare_ignoring_case(a, b) == 0;
+            Ok(regions(this, at, other, other_at, count)?.is_some_and(|[a, b]| same(a.as_str(), b.as_str())))
+        }
     }
 }

@@ -1,4 +1,4 @@
-//! `StringBuilder`.
+//! `StringBuilder` and `StringBuffer`.
 
 use std::ops::Range;
 
@@ -12,12 +12,18 @@ use crate::character;
 use crate::string::text_or_chars;
 
 /// It keeps UTF-16 units, since most of its methods take an index.
-struct StringBuilder(Guarded<Vec<u16>>);
+struct StringBuilder(Guarded<Vec<u16>>, &'static Class);
 
 heap_type!(StringBuilder);
 
-fn builder(units: Vec<u16>) -> Ref<StringBuilder> {
-    Ref::new(StringBuilder(Guarded::new(units)))
+/// A builder of `class`, from a capacity or some text.
+fn builder(class: &'static Class, start: &Value) -> Result<Ref<StringBuilder>> {
+    let units = match number::as_fixed_integer(start) {
+        Some(capacity @ ..0) => return Err(throw!(NEGATIVE_ARRAY_SIZE_EXCEPTION, "{capacity}")),
+        Some(_) => Vec::new(),
+        None => start.char_sequence()?.units().collect(),
+    };
+    Ok(Ref::new(StringBuilder(Guarded::new(units), class)))
 }
 
 fn read<T>(this: &Value, look: impl FnOnce(&Vec<u16>) -> Result<T>) -> Result<T> {
@@ -62,8 +68,8 @@ fn replace(this: &Value, start: i64, end: i64, text: &Value) -> Result<Value> {
 }
 
 impl Object for StringBuilder {
-    fn class(_: &Ref<Self>) -> &'static Class {
-        &classes::STRING_BUILDER
+    fn class(this: &Ref<Self>) -> &'static Class {
+        this.1
     }
 
     fn visit(&self, visitor: &mut Visitor) {
@@ -95,15 +101,21 @@ impl Object for StringBuilder {
 
 builtins! { pub static STRING_BUILDER in "java.lang.StringBuilder";
     "new" {
-        fn() -> Ref<StringBuilder> { builder(Vec::new()) }
-        fn(start: &Value) -> Result<Ref<StringBuilder>> {
-            match number::as_fixed_integer(start) {
-                Some(capacity @ ..0) => Err(throw!(NEGATIVE_ARRAY_SIZE_EXCEPTION, "{capacity}")),
-                Some(_) => Ok(builder(Vec::new())),
-                None => Ok(builder(start.char_sequence()?.units().collect())),
-            }
-        }
+        fn() -> Result<Ref<StringBuilder>> { builder(&classes::STRING_BUILDER, &Value::int(0)) }
+        fn(start: &Value) -> Result<Ref<StringBuilder>> { builder(&classes::STRING_BUILDER, start) }
     }
+}
+
+builtins! { pub static STRING_BUFFER in "java.lang.StringBuffer";
+    "new" {
+        fn() -> Result<Ref<StringBuilder>> { builder(&classes::STRING_BUFFER, &Value::int(0)) }
+        fn(start: &Value) -> Result<Ref<StringBuilder>> { builder(&classes::STRING_BUFFER, start) }
+    }
+}
+
+builtins! { pub static MEMBERS in "java.lang.AbstractStringBuilder";
+    ".ensureCapacity" { fn(this: &Value, capacity: i32) -> () {} }
+    ".trimToSize" { fn(this: &Value) -> () {} }
     ".length" { fn(this: &Value) -> Result<i32> { read(this, |units| Ok(units.len() as i32)) } }
     ".isEmpty" { fn(this: &Value) -> Result<bool> { read(this, |units| Ok(units.is_empty())) } }
     ".charAt" {

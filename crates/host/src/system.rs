@@ -1,15 +1,28 @@
 //! `System`.
 
-use std::collections::BTreeMap;
 use std::env;
-use std::sync::{LazyLock, Mutex};
+use std::sync::{LazyLock, OnceLock};
 use std::time::Instant;
 
-use clj_runtime::heap::lock;
+use clj_runtime::heap::Shared;
 use clj_runtime::literal::Date;
 use clj_runtime::{Result, Value, builtins, map, process};
 
-static PROPERTIES: LazyLock<Mutex<BTreeMap<String, String>>> = LazyLock::new(|| {
+use crate::util::properties;
+
+type Properties = Vec<(String, String)>;
+
+static MORE_PROPERTIES: OnceLock<fn() -> Properties> = OnceLock::new();
+
+/// Gives the source of more system properties, which is asked when a program first uses any.
+pub fn add_properties(source: fn() -> Properties) {
+    MORE_PROPERTIES.get_or_init(|| source);
+}
+
+/// The release of Java whose behaviour the classes here have.
+const JAVA_VERSION: &str = "25";
+
+fn first_properties() -> Properties {
     let path = |path: Option<std::path::PathBuf>| path.map(|path| path.to_string_lossy().into_owned());
     let fixed = |text: &str| Some(text.to_owned());
     let os = match env::consts::OS {
@@ -24,13 +37,35 @@ static PROPERTIES: LazyLock<Mutex<BTreeMap<String, String>>> = LazyLock::new(|| 
         ("line.separator", fixed("\n")),
         ("os.name", fixed(os)),
         ("os.arch", fixed(if env::consts::ARCH == "x86_64" { "amd64" } else { env::consts::ARCH })),
+        ("java.version", fixed(JAVA_VERSION)),
+        ("java.specification.version", fixed(JAVA_VERSION)),
+        ("java.vm.name", fixed("clj-jit")),
+        ("java.vm.version", fixed(env!("CARGO_PKG_VERSION"))),
         ("java.io.tmpdir", path(Some(env::temp_dir()))),
         ("user.dir", path(env::current_dir().ok())),
         ("user.home", path(env::home_dir())),
         ("user.name", env::var("USER").ok()),
     ];
-    Mutex::new(properties.into_iter().filter_map(|(name, value)| Some((name.into(), value?))).collect())
-});
+    let properties = properties.into_iter().filter_map(|(name, value)| Some((name.into(), value?)));
+    properties.chain(MORE_PROPERTIES.get().into_iter().flat_map(|source| source())).collect()
+}
+
+fn all_properties() -> Result<&'static Value> {
+    static ALL: OnceLock<Shared> = OnceLock::new();
+    if let Some(all) = ALL.get() {
+        return Ok(all);
+    }
+    let all = properties::empty()?;
+    first_properties()
+        .into_iter()
+        .try_for_each(|(name, value)| properties::set(&all, name.into(), value.into()).map(drop))?;
+    Ok(ALL.get_or_init(|| Shared::new(all)))
+}
+
+/// A system property, or `nil`.
+pub(crate) fn property(name: &str) -> Result<Value> {
+    properties::get(all_properties()?, name).map(Value::from)
+}
 
 fn string_map(entries: impl IntoIterator<Item = (impl Into<Value>, impl Into<Value>)>) -> Result<Value> {
     entries.into_iter().try_fold(map::empty(), |map, (key, value)| map.assoc(key.into(), value.into()))
@@ -59,15 +94,13 @@ builtins! { pub static SYSTEM in "java.lang.System";
         fn() -> Result<Value> { environment() }
         fn(name: &str) -> Option<Value> { env::var_os(name).map(lossy) }
     }
-    "getProperties" { fn() -> Result<Value> { string_map(lock(&PROPERTIES).clone()) } }
+    "getProperties" { fn() -> Result<Value> { all_properties().cloned() } }
     "getProperty" {
-        fn(name: &str) -> Option<String> { lock(&PROPERTIES).get(name).cloned() }
-        fn(name: &str, default: Value) -> Value {
-            lock(&PROPERTIES).get(name).map_or(default, |value| value.as_str().into())
-        }
+        fn(name: &str) -> Result<Value> { property(name) }
+        fn(name: &str, default: Value) -> Result<Value> { Ok(property(name)?.non_nil().unwrap_or(default)) }
     }
     "setProperty" {
-        fn(name: &str, value: &str) -> Option<String> { lock(&PROPERTIES).insert(name.into(), value.into()) }
+        fn(name: Value, value: Value) -> Result<Option<Value>> { properties::set(all_properties()?, name, value) }
     }
-    "clearProperty" { fn(name: &str) -> Option<String> { lock(&PROPERTIES).remove(name) } }
+    "clearProperty" { fn(name: &Value) -> Result<Option<Value>> { properties::remove(all_properties()?, name) } }
 }

@@ -9,7 +9,9 @@ pub(crate) fn construct(class: &'static Class, args: &mut [Value]) -> Option<Val
     let is_cause = |value: &Value| value.is_nil() || value.is_instance(&classes::THROWABLE);
     let has_data = class == &classes::EXCEPTION_INFO;
     let [message, data, cause] = match args {
-        [message, data] if has_data && data.is_map() => [message.take(), data.take(), Value::NIL],
+        [message, data] if has_data && data.is_map() && is_message(message) => {
+            [message.take(), data.take(), Value::NIL]
+        }
         [message, data, cause] if has_data && data.is_map() && is_cause(cause) => {
             [message.take(), data.take(), cause.take()]
         }
@@ -36,7 +38,6 @@ builtins! { pub static THROWABLE in "java.lang.Throwable";
     ".getMessage" { fn(this: &Value) -> Result<Value> { Ok(throwable(this)?.message.clone()) } }
     ".getLocalizedMessage" { fn(this: &Value) -> Result<Value> { Ok(throwable(this)?.message.clone()) } }
     ".getCause" { fn(this: &Value) -> Result<Value> { Ok(throwable(this)?.cause.get()) } }
-    ".getData" { fn(this: &Value) -> Result<Value> { Ok(throwable(this)?.data.clone()) } }
     ".initCause" {
         fn(this: Value, cause: Value) -> Result<Value> {
             if this.is(&cause) {
@@ -50,4 +51,24 @@ builtins! { pub static THROWABLE in "java.lang.Throwable";
             Ok(this)
         }
     }
+    ".fillInStackTrace" { fn(this: Value) -> Result<Value> { throwable(&this)?.frames.set(Vec::new()); Ok(this) } }
+    ".addSuppressed" {
+        fn(this: &Value, other: Value) -> Result<()> {
+            if this.is(&other) {
+                return Err(throw!(ILLEGAL_ARGUMENT_EXCEPTION, "Self-suppression not permitted"));
+            }
+            let other = other.checked_instance(&classes::THROWABLE)?;
+            throwable(this).map(|outer| outer.suppressed.update(|all| all.push(other)))
+        }
+    }
+    ".getSuppressed" {
+        fn(this: &Value) -> Result<Value> {
+            clj_runtime::array::from_items(&classes::THROWABLE, throwable(this)?.suppressed.get().into_iter())
+        }
+    }
+}
+
+builtins! { pub static WITH_DATA in "clojure.lang.IExceptionInfo";
+    ".getData" { fn(this: &Value) -> Result<Value> { Ok(throwable(this)?.data.clone()) } }
+    ".-data" { fn(this: &Value) -> Result<Value> { Ok(throwable(this)?.data.clone()) } }
 }

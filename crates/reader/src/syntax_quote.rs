@@ -22,14 +22,8 @@ pub fn skip_ids_to(first: u64) {
 }
 
 /// Whether `name` is that of one of Clojure's special forms, which have no namespace.
-#[rustfmt::skip]
 pub fn is_special(name: &str) -> bool {
-    matches!(
-        name,
-        "def" | "if" | "do" | "let*" | "loop*" | "recur" | "fn*" | "letfn*" | "quote" | "var" | "try" | "catch"
-            | "finally" | "throw" | "set!" | "case*" | "new" | "." | "&" | "deftype*" | "reify*"
-            | "monitor-enter" | "monitor-exit"
-    )
+    clj_runtime::SPECIAL_FORMS.contains(&name)
 }
 
 /// The form that builds `template`.

@@ -144,6 +144,11 @@ const SPELLINGS: [(char, &str); 23] = [
     ('[', "LBRACK"), (']', "RBRACK"), ('/', "SLASH"), ('\\', "BSLASH"), ('?', "QMARK"),
 ];
 
+/// The characters that [`munge`] changes.
+pub fn munged_characters() -> impl Iterator<Item = char> {
+    SPELLINGS.iter().map(|&(special, _)| special).chain(['-'])
+}
+
 /// Spells a Clojure name with the characters that a Java name may have.
 pub fn munge(name: &str) -> String {
     let mut munged = String::with_capacity(name.len());

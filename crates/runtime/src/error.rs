@@ -39,7 +39,7 @@ impl Thrown {
     /// Records that the exception is leaving a function.
     pub fn add_frame(&self, frame: Frame) {
         self.inspect(|exception| {
-            if let Some(throwable) = exception.downcast::<Throwable>() {
+            if let Some(throwable) = Throwable::of(exception) {
                 throwable.frames.update(|frames| frames.extend((frames.len() < MAX_FRAMES).then_some(frame)));
             }
         });
@@ -140,6 +140,8 @@ pub struct Throwable {
     pub data: Value,
     /// Another throwable or `nil`.
     pub cause: Guarded<Value>,
+    /// The exceptions that were passed over to throw this one.
+    pub suppressed: Guarded<Vec<Value>>,
     /// Innermost first.
     pub frames: Guarded<Vec<Frame>>,
 }
@@ -149,7 +151,19 @@ heap_type!(Throwable);
 impl Throwable {
     /// An exception that has not been thrown yet.
     pub fn new(class: &'static Class, message: Value, data: Value, cause: Value) -> Ref<Throwable> {
-        Ref::new(Throwable { class, message, data, cause: Guarded::new(cause), frames: Guarded::default() })
+        Ref::new(Throwable {
+            class,
+            message,
+            data,
+            cause: Guarded::new(cause),
+            suppressed: Guarded::default(),
+            frames: Guarded::default(),
+        })
+    }
+
+    /// The exception that `value` is, or is a proxy of.
+    pub fn of(value: &Value) -> Option<Ref<Throwable>> {
+        value.downcast().cloned().or_else(|| crate::user::base_of(value)?.try_cast().ok())
     }
 }
 
@@ -162,6 +176,7 @@ impl Object for Throwable {
         visitor.value(&self.message);
         visitor.value(&self.data);
         visitor.all(&self.cause);
+        visitor.all(&self.suppressed);
         visitor.all(&self.frames);
     }
 

@@ -59,3 +59,10 @@ pub use object::Object;
 pub use string::{Str, Text};
 pub use value::Value;
 pub use var::Var;
+
+/// The names of the special forms.
+#[rustfmt::skip]
+pub const SPECIAL_FORMS: [&str; 23] = [
+    "def", "if", "do", "let*", "loop*", "recur", "fn*", "letfn*", "quote", "var", "try", "catch", "finally",
+    "throw", "set!", "case*", "new", ".", "&", "deftype*", "reify*", "monitor-enter", "monitor-exit",
+];

@@ -172,17 +172,18 @@
 
 (defn rt/add-data-readers
   "Adds the tags in the text of a data_readers file to the root of *data-readers*. Their vars stay
-  unbound until their namespaces are loaded."
+  unbound until their namespaces are loaded. The file of a built program has a map for each library."
   [text]
-  (let [readers (read-string {:read-cond :allow} text)
+  (let [maps    (read-string {:read-cond :allow} (str "[" text "\n]"))
         add     (fn [known tag function]
                   (let [v (intern (create-ns (symbol (namespace function))) (symbol (name function)))]
                     (when (not= v (get known tag v))
                       (throw (ex-info "Conflicting data-reader mapping" {:conflict tag :mappings known})))
                     (assoc known tag v)))]
-    (when-not (and (map? readers) (every? symbol? (keys readers)) (every? qualified-symbol? (vals readers)))
-      (throw (ex-info "Not a valid data-reader map" {:readers readers})))
-    (alter-var-root #'*data-readers* #(reduce-kv add % readers))))
+    (doseq [readers maps]
+      (when-not (and (map? readers) (every? symbol? (keys readers)) (every? qualified-symbol? (vals readers)))
+        (throw (ex-info "Not a valid data-reader map" {:readers readers})))
+      (alter-var-root #'*data-readers* #(reduce-kv add % readers)))))
 
 (defmacro with-loading-context
   "Evaluates body. There are no class loaders to set up for it."

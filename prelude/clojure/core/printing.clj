@@ -60,8 +60,10 @@
   "Prints a collection as a call of the create method of its class on the literal (plain x)."
   [plain]
   (fn [x w]
+    (when (seq (meta x))
+      (rt/write w (str "^" (pr-str (meta x)) " ")))
     (rt/write w (str "#=(" (rt/class-name (class x)) "/create "))
-    (rt/print-natively (plain x) w)
+    (rt/print-natively (with-meta (plain x) nil) w)
     (rt/write w ")")))
 
 (defn rt/print-record-positionally

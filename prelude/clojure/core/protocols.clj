@@ -49,4 +49,6 @@
 
 (extend Object Navigable {:nav (fn [_ _ v] v)})
 
+(add-watch #'CollReduce ::extended (fn [_ _ _ _] (rt/consult-coll-reduce)))
+
 (swap! rt/extension-points assoc :reduce (constantly coll-reduce) :reduce-kv (constantly kv-reduce))

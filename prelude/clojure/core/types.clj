@@ -154,26 +154,52 @@
   `(rt/import *ns* (rt/class-name ~(rt/interface-form name))))
 
 (defn rt/proxy-methods
-  "The methods of reify for one of a proxy, whose arities leave this unsaid."
+  "The methods of reify for one of a proxy, whose arities leave this unsaid. A variadic arity stands
+  for each number of arguments that a method of the classes it can extend may have."
   [[method & forms]]
-  (for [[params & body] (rt/arities forms)]
-    `(~method [~'this ~@params] ~@body)))
+  (for [[params & body] (sort-by #(.contains (first %) '&) (rt/arities forms))
+        :let [required (count (take-while #(not= '& %) params))]
+        args (if (= required (count params))
+               [params]
+               (for [n (range required 5)] (vec (repeatedly n gensym))))]
+    `(~method [~'this ~@args] ~@(if (identical? args params) body [`(let [~params ~args] ~@body)]))))
+
+(defn rt/proxy-base
+  "The form that makes the base of the proxy called this, or nil if the class c is abstract."
+  [c this args methods]
+  (let [defines? (set (map (comp name first) methods))]
+    (cond
+      (#{Object clojure.lang.AFn java.io.Reader java.io.Writer java.io.InputStream java.io.OutputStream} c)
+      nil
+
+      (and (= ThreadLocal c) (defines? "initialValue"))
+      `(ThreadLocal/withInitial (fn [] (. ~this ~'initialValue)))
+
+      (and (= Thread c) (defines? "run"))
+      `(Thread. ~this ~@args)
+
+      (some #(rt/extends? c %)
+            [ThreadLocal Thread Throwable java.io.Reader java.io.Writer java.io.InputStream java.io.OutputStream])
+      `(new ~(symbol (rt/class-name c)) ~@args)
+
+      :else
+      (throw (UnsupportedOperationException. (str "proxy cannot extend " (rt/class-name c)))))))
 
 (defmacro proxy
   "Yields an object of a class and interfaces, with methods written (name [args...] body) that see it
-  as this. The class can be Object, java.io.Writer, or ThreadLocal with an initialValue."
+  as this. args go to the constructor. The class can be Object, AFn, Thread, ThreadLocal, an
+  exception, or one of the readers, writers and streams."
   [class-and-interfaces args & fs]
   (let [supers  (map #(or (:on-interface (rt/protocol-named %)) (resolve %)) class-and-interfaces)
-        base    (rt/class-name (or (first (remove rt/interface? supers)) Object))
         methods (mapcat rt/proxy-methods fs)
-        names   (map #(symbol (rt/class-name %)) supers)]
-    (case base
-      ("java.lang.Object" "java.io.Writer")
-      `(reify* ~(with-meta (vec names) {:proxy true}) ~@(rt/method-forms methods))
+        this    (gensym "proxy__")
+        base    (rt/proxy-base (or (first (remove rt/interface? supers)) Object) this args methods)]
+    `(let [~this (reify* ~(with-meta (mapv #(symbol (rt/class-name %)) supers) {:proxy true})
+                         ~@(rt/method-forms methods))]
+       (vreset! (rt/base-cell ~this) ~base)
+       ~this)))
 
-      "java.lang.ThreadLocal"
-      `(. ThreadLocal ~'withInitial
-          (reify java.util.function.Supplier
-            ~@(for [[method & arity] methods :when (= "initialValue" (name method))] (cons 'get arity))))
-
-      (throw (UnsupportedOperationException. (str "proxy cannot extend " base))))))
+(defmacro proxy-super
+  "In a method of a proxy, calls the method meth that its superclass has."
+  [meth & args]
+  `(. ~'this ~(symbol (str meth "^super")) ~@args))

@@ -165,8 +165,5 @@
 
 (defn resource
   "Returns the URL of the file called n on the class path, or nil. There is only one loader."
-  ([n]
-   (when-not (.isAbsolute (File. n))
-     (some #(let [found (File. % n)] (when (.exists found) (as-url (.getCanonicalFile found))))
-           (rt/class-path))))
+  ([n] (first (rt/resources n)))
   ([n loader] (resource n)))

@@ -107,6 +107,9 @@ impl Analyzer<'_> {
         if let Some((binding, name)) = self.find_binding(target)?.zip(target.downcast()) {
             return self.assign_field(binding, name, value);
         }
+        if let Some(assigned) = self.assign_member(target, value)? {
+            return Ok(assigned);
+        }
         let Some(var) = target.downcast().map(|symbol| self.plain_var(symbol)).transpose()?.flatten() else {
             self.value(target)?;
             return Err(throw!(ILLEGAL_ARGUMENT_EXCEPTION, "Invalid assignment target"));

@@ -2,9 +2,9 @@
 
 use clj_runtime::namespace::{CORE, Mapping};
 use clj_runtime::user::Sort;
-use clj_runtime::{Class, Namespace, Ref, Result, Symbol, Value, classes, keyword, list, throw};
+use clj_runtime::{Class, Namespace, Ref, Result, Symbol, Value, classes, keyword, list, poll, throw};
 
-use super::{Analyzer, Operand, items};
+use super::{Analyzer, Operand, expand, items};
 
 /// The primitive behind a static method that user types have.
 fn user_static(class: &Class, name: &str) -> Option<&'static str> {
@@ -57,9 +57,10 @@ impl Analyzer<'_> {
         let Some(getter) = self.environment.static_member(class, &format!("-{name}")) else {
             return Ok(None);
         };
-        // Static fields are final, so a number can be compiled in.
+        // A number in a final field can be compiled in.
         let value = getter.to_function().call([])?;
-        if !value.is_heap() || value.as_long().is_some() || value.as_double().is_some() {
+        let is_number = !value.is_heap() || value.as_long().is_some() || value.as_double().is_some();
+        if is_number && !getter.accepts(1) {
             return Ok(Some(Operand::Constant(value)));
         }
         self.call_builtin(getter, &[]).map(Some)
@@ -95,6 +96,40 @@ impl Analyzer<'_> {
             clj_runtime::vector::from_iter(names),
             call,
         ])))
+    }
+
+    fn assign_static(&mut self, class: &'static Class, name: &str, value: &Value) -> Result<Operand> {
+        let setter = self.environment.static_member(class, &format!("-{name}"));
+        let setter = setter.filter(|setter| setter.accepts(1)).ok_or_else(|| {
+            throw!(ILLEGAL_ARGUMENT_EXCEPTION, "Cannot assign to {name} in class {}", class.name())
+        })?;
+        let value = self.value(value)?;
+        self.call_builtin(setter, &[value])
+    }
+
+    /// `set!` of `Class/field` or `(. target field)`, if `place` is one of those.
+    pub(super) fn assign_member(&mut self, place: &Value, value: &Value) -> Result<Option<Operand>> {
+        if let Some(symbol) = place.downcast::<Symbol>() {
+            let class = self.qualifying_class(symbol)?;
+            return class.map(|class| self.assign_static(class, symbol.name(), value)).transpose();
+        }
+        if !place.is_seq() {
+            return Ok(None);
+        }
+        if let Some(expansion) = expand::step(place, &self.scope, self.options, self.position)? {
+            poll()?;
+            return self.set_form(&[expansion, value.clone()]).map(Some);
+        }
+        let parts = items(place)?;
+        let [dot, target, field] = &parts[..] else { return Ok(None) };
+        let is_dot = dot.downcast::<Symbol>().is_some_and(|dot| dot.simple_name() == Some("."));
+        let Some(field) = field.downcast::<Symbol>().filter(|_| is_dot) else { return Ok(None) };
+        let name = field.name().trim_start_matches('-');
+        if let Some(class) = self.find_class(target)? {
+            return self.assign_static(class, name, value).map(Some);
+        }
+        let setter = Operand::Constant(self.environment.method(&format!("-{name}")));
+        self.call_value(setter, &[target.clone(), value.clone()]).map(Some)
     }
 
     /// `Class/member` as a value: a field, or a method as a function.

@@ -115,29 +115,33 @@ impl Analyzer<'_> {
             COUNT.fetch_add(1, Relaxed)
         );
         let mut supers = self.supers(interfaces)?;
-        supers.extend((!supers.contains(&&classes::I_OBJ)).then_some(&classes::I_OBJ));
-        let (class, mut captures) = (user::define_type(&name, supers, Sort::Reify, Vec::new()), Vec::new());
+        let sort = if is_marked(interfaces, keyword!("proxy"))? { Sort::Proxy } else { Sort::Reify };
+        supers.extend((sort == Sort::Reify && !supers.contains(&&classes::I_OBJ)).then_some(&classes::I_OBJ));
+        let (class, mut captures) = (user::define_type(&name, supers, sort, Vec::new()), Vec::new());
         self.define_methods(class, methods, &mut captures)?;
         let items = captures.into_iter().map(|binding| self.binding(binding)).collect();
-        Ok(self.instance(class, Sort::Reify, items))
+        self.instance(class, sort, items)
     }
 
-    fn instance(&mut self, class: &'static Class, sort: Sort, mut items: Vec<Operand>) -> Operand {
+    fn instance(&mut self, class: &'static Class, sort: Sort, mut items: Vec<Operand>) -> Result<Operand> {
         items.insert(0, Operand::Constant(class.into()));
-        items.extend((0..sort.trailing_items()).map(|_| Operand::Constant(Value::NIL)));
-        self.emit(Op::Construct(shape_of(sort)), &items)
+        for _ in 0..sort.trailing_items() {
+            let nil = Operand::Constant(Value::NIL);
+            items.push(if sort == Sort::Proxy { self.call_core("volatile!", &[nil])? } else { nil });
+        }
+        Ok(self.emit(Op::Construct(shape_of(sort)), &items))
     }
 
     /// `(new Class args...)` built inline, if that is a user type and there is an argument for each field.
     pub(super) fn construct(&mut self, class: &'static Class, args: &[Value]) -> Result<Option<Operand>> {
-        let fits = |ty: &&user::UserType| ty.sort != Sort::Reify && ty.fields.len() == args.len();
+        let fits = |ty: &&user::UserType| ty.sort.has_fields() && ty.fields.len() == args.len();
         let Some(user_type) = class.user_type().filter(fits) else { return Ok(None) };
         let mut items = Vec::new();
         for (value, field) in self.values(args)?.into_iter().zip(&user_type.fields) {
             let value = self.coerce(value, field.primitive.map(Into::into))?;
             items.push(if field.mutable { self.call_core("volatile!", &[value])? } else { value });
         }
-        Ok(Some(self.instance(class, user_type.sort, items)))
+        self.instance(class, user_type.sort, items).map(Some)
     }
 
     /// `set!` of a mutable field.

@@ -1,5 +1,6 @@
 //! Any failure as one kind of data, from which both its EDN form and the report for people are made.
 
+mod near;
 mod render;
 
 use clj_analyzer::{Detail, position_in};
@@ -11,7 +12,7 @@ use clj_runtime::{
 };
 pub use render::Rendering;
 
-use crate::load::is_built_in_file;
+use crate::class_path::is_built_in_file;
 use crate::sources::{self, Excerpt};
 
 /// Causes can form a ring.
@@ -86,9 +87,8 @@ fn find_token(form: &Excerpt, position: Position, token: &str) -> Option<Positio
 impl Diagnostic {
     /// Explains an exception.
     pub fn of(exception: &Value) -> Diagnostic {
-        let causes = std::iter::successors(exception.downcast().cloned(), |outer: &Ref<Throwable>| {
-            outer.cause.get().try_cast().ok()
-        });
+        let causes =
+            std::iter::successors(Throwable::of(exception), |outer| Throwable::of(&outer.cause.get()));
         let mut chain: Vec<_> = causes.take(MAX_CAUSES).collect();
         let stack: Vec<_> = chain.iter().rev().flat_map(|error| error.frames.get()).collect();
         let wrappers = chain
@@ -139,6 +139,9 @@ impl Diagnostic {
         }
         if let Some(failed) = failed.filter(|_| wrapper.is_some() || self.var.is_none()) {
             self.var = Some(failed);
+        }
+        if let Some(near) = self.chain.first().and_then(near::hint) {
+            self.hint = Some(near);
         }
         if let Some(error) = self.chain.first().filter(|_| self.hint.is_none()) {
             let problem = error.data.get(keyword!("clj-jit/problem"))?.map(|problem| problem.to_string());

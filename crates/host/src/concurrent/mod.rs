@@ -69,4 +69,7 @@ enumeration! { TIME_UNITS = TIME_UNIT, TIME_UNIT_MEMBERS in "java.util.concurren
             clj_runtime::concurrent::sleep(deadline(amount, this)?)
         }
     }
+    ".toMicros" { fn(this: &Value, amount: i64) -> Result<i64> { convert(amount, this, 1000) } }
+    ".toHours" { fn(this: &Value, amount: i64) -> Result<i64> { convert(amount, this, 3600 * SECOND) } }
+    ".toDays" { fn(this: &Value, amount: i64) -> Result<i64> { convert(amount, this, 86_400 * SECOND) } }
 }

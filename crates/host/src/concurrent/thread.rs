@@ -66,6 +66,7 @@ builtins! { pub static THREAD in "java.lang.Thread";
     ".getState" { fn(this: &Value) -> Result<Value> { STATES.named(thread(this)?.state()) } }
     ".getId" { fn(this: &Value) -> Result<i64> { Ok(thread(this)?.id) } }
     ".threadId" { fn(this: &Value) -> Result<i64> { Ok(thread(this)?.id) } }
+    ".getContextClassLoader" { fn(_this: &Value) -> Value { crate::reflection::loader() } }
     ".getName" { fn(this: &Value) -> Result<String> { Ok(thread(this)?.name.get()) } }
     ".setName" {
         fn(this: &Value, name: &str) -> Result<()> { thread(this).map(|thread| thread.name.set(name.into())) }

@@ -7,6 +7,7 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::Mutex;
 use std::time::{Duration, UNIX_EPOCH};
 
+use clj_runtime::concurrent::call_as;
 use clj_runtime::heap::lock;
 use clj_runtime::io::{describe, io_error};
 use clj_runtime::{
@@ -18,17 +19,21 @@ use rustix::fs::{Access, access};
 use super::FILE;
 use crate::net::uri;
 
-/// A path with no repeated or trailing slash.
-struct File(Ref<Str>);
+/// A path with no repeated or trailing slash, as a `File` or a `Path`.
+struct File(Ref<Str>, &'static Class);
 
 heap_type!(File);
 
 pub(crate) fn new_file(path: &str) -> Value {
-    let names = path.split('/').filter(|name| !name.is_empty()).collect::<Vec<_>>().join("/");
-    Ref::new(File(Str::new(&if path.starts_with('/') { format!("/{names}") } else { names }))).into()
+    of_class(&FILE, path)
 }
 
-/// The path that a `File` or a string gives.
+pub(super) fn of_class(class: &'static Class, path: &str) -> Value {
+    let names = path.split('/').filter(|name| !name.is_empty()).collect::<Vec<_>>().join("/");
+    Ref::new(File(Str::new(&if path.starts_with('/') { format!("/{names}") } else { names }), class)).into()
+}
+
+/// The path that a `File`, a `Path` or a string gives.
 pub(crate) fn path(value: &Value) -> Result<&str> {
     value.as_str().map_or_else(|| Ok(value.expect::<File>(&FILE)?.0.as_str()), Ok)
 }
@@ -51,7 +56,7 @@ pub(crate) fn open_to_write(file: &Value, appends: bool) -> Result<fs::File> {
 }
 
 /// The path on disk, where the empty one is the working directory.
-fn on_disk(this: &Value) -> Result<&Path> {
+pub(super) fn on_disk(this: &Value) -> Result<&Path> {
     path(this).map(|path| Path::new(if path.is_empty() { "." } else { path }))
 }
 
@@ -63,18 +68,18 @@ fn child(parent: &str, name: &str) -> Value {
     new_file(&format!("{parent}/{name}"))
 }
 
-fn parent(this: &Value) -> Result<Option<&str>> {
+pub(super) fn parent(this: &Value) -> Result<Option<&str>> {
     let split = path(this)?.rsplit_once('/').filter(|(_, name)| !name.is_empty());
     Ok(split.map(|(parent, _)| if parent.is_empty() { "/" } else { parent }))
 }
 
-fn absolute(this: &Value) -> Result<Value> {
+pub(super) fn absolute(this: &Value) -> Result<Value> {
     let whole = std::env::current_dir().map_err(io_error)?.join(path(this)?);
     Ok(new_file(&whole.to_string_lossy()))
 }
 
 /// Follows links as far as the path exists, and dots all the way.
-fn canonical(this: &Value) -> Result<Value> {
+pub(super) fn canonical(this: &Value) -> Result<Value> {
     let mut resolved = PathBuf::new();
     for component in Path::new(path(&absolute(this)?)?).components() {
         if component == Component::ParentDir {
@@ -85,6 +90,27 @@ fn canonical(this: &Value) -> Result<Value> {
         }
     }
     Ok(new_file(&resolved.to_string_lossy()))
+}
+
+pub(super) fn uri_of(this: &Value) -> Result<Value> {
+    let whole = absolute(this)?;
+    let is_open = on_disk(&whole)?.is_dir() && path(&whole)? != "/";
+    uri::of_file(&[path(&whole)?, if is_open { "/" } else { "" }].concat())
+}
+
+/// The items of a listing that a `FileFilter` or `FilenameFilter` accepts.
+fn filtered(this: &Value, class: &'static Class, filter: &Value) -> Result<Option<Value>> {
+    let Some(names) = list(this, &classes::STRING, |name| name.into())? else { return Ok(None) };
+    let mut kept = Vec::new();
+    for name in crate::util::items_of(&names)? {
+        let file = child(path(this)?, path(&name)?);
+        let verdict = match filter.is_instance(&super::FILENAME_FILTER) || class != &FILE {
+            true => call_as("accept", filter, [this.clone(), name.clone()])?,
+            false => call_as("accept", filter, [file.clone()])?,
+        };
+        kept.extend(verdict.is_truthy().then_some(if class == &FILE { file } else { name }));
+    }
+    array::from_items(class, kept.into_iter()).map(Some)
 }
 
 /// An array of what `entry` makes of each name in a directory, or `nil` if it is none.
@@ -143,8 +169,22 @@ fn set_permission(this: &Value, bit: u32, is_granted: bool) -> Result<bool> {
 }
 
 impl Object for File {
-    fn class(_: &Ref<Self>) -> &'static Class {
-        &FILE
+    fn class(this: &Ref<Self>) -> &'static Class {
+        this.1
+    }
+
+    fn seq(this: Ref<Self>) -> Result<Value> {
+        if this.1 == &FILE {
+            return Err(throw!(
+                ILLEGAL_ARGUMENT_EXCEPTION,
+                "Don't know how to create ISeq from: {}",
+                FILE.name()
+            ));
+        }
+        clj_runtime::vector::from_iter(
+            super::path::names(this.as_value())?.into_iter().map(super::path::new_path),
+        )
+        .seq()
     }
 
     fn visit(&self, visitor: &mut Visitor) {
@@ -152,7 +192,9 @@ impl Object for File {
     }
 
     fn equals(this: &Ref<Self>, other: &Value) -> Result<bool> {
-        Ok(other.downcast::<File>().is_some_and(|other| this.0.as_str() == other.0.as_str()))
+        Ok(other
+            .downcast::<File>()
+            .is_some_and(|other| this.1 == other.1 && this.0.as_str() == other.0.as_str()))
     }
 
     fn hash_code(this: &Ref<Self>) -> Result<i32> {
@@ -196,13 +238,8 @@ builtins! { pub static MEMBERS in "java.io.File";
     ".getAbsolutePath" { fn(this: &Value) -> Result<Ref<Str>> { absolute(this)?.to_str() } }
     ".getCanonicalFile" { fn(this: &Value) -> Result<Value> { canonical(this) } }
     ".getCanonicalPath" { fn(this: &Value) -> Result<Ref<Str>> { canonical(this)?.to_str() } }
-    ".toURI" {
-        fn(this: &Value) -> Result<Value> {
-            let whole = absolute(this)?;
-            let is_open = on_disk(&whole)?.is_dir() && path(&whole)? != "/";
-            uri::of_file(&[path(&whole)?, if is_open { "/" } else { "" }].concat())
-        }
-    }
+    ".toURI" { fn(this: &Value) -> Result<Value> { uri_of(this) } }
+    ".toPath" { fn(this: &Value) -> Result<Value> { path(this).map(super::path::new_path) } }
     ".exists" { fn(this: &Value) -> Result<bool> { Ok(metadata(this)?.is_some()) } }
     ".isFile" { fn(this: &Value) -> Result<bool> { Ok(on_disk(this)?.is_file()) } }
     ".isDirectory" { fn(this: &Value) -> Result<bool> { Ok(on_disk(this)?.is_dir()) } }
@@ -241,8 +278,12 @@ builtins! { pub static MEMBERS in "java.io.File";
             Ok(fs::File::open(on_disk(this)?).and_then(|file| file.set_modified(UNIX_EPOCH + since)).is_ok())
         }
     }
-    ".list" { fn(this: &Value) -> Result<Option<Value>> { list(this, &classes::STRING, |name| name.into()) } }
+    ".list" {
+        fn(this: &Value) -> Result<Option<Value>> { list(this, &classes::STRING, |name| name.into()) }
+        fn(this: &Value, filter: &Value) -> Result<Option<Value>> { filtered(this, &classes::STRING, filter) }
+    }
     ".listFiles" {
+        fn(this: &Value, filter: &Value) -> Result<Option<Value>> { filtered(this, &FILE, filter) }
         fn(this: &Value) -> Result<Option<Value>> {
             let directory = path(this)?;
             list(

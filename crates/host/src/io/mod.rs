@@ -1,7 +1,10 @@
-//! `java.io`, charsets and processes.
+//! `java.io`, `java.nio.file`, charsets and processes.
 
 pub(crate) mod charset;
 pub(crate) mod file;
+pub(crate) mod files;
+pub(crate) mod gzip;
+pub(crate) mod path;
 pub(crate) mod process;
 pub(crate) mod readers;
 pub(crate) mod streams;
@@ -11,6 +14,8 @@ use std::ops::Range;
 
 use clj_runtime::classes::*;
 use clj_runtime::{Result, Value, array, throw};
+
+use crate::enumeration::ENUM;
 
 clj_runtime::classes! { pub(crate) static CLASSES;
     class FILE = "java.io.File": OBJECT, SERIALIZABLE, COMPARABLE;
@@ -27,6 +32,27 @@ clj_runtime::classes! { pub(crate) static CLASSES;
     class FILE_WRITER = "java.io.FileWriter": OUTPUT_STREAM_WRITER;
     class UNSUPPORTED_ENCODING_EXCEPTION = "java.io.UnsupportedEncodingException": IO_EXCEPTION;
     class UNCHECKED_IO_EXCEPTION = "java.io.UncheckedIOException": RUNTIME_EXCEPTION;
+    interface FILE_FILTER = "java.io.FileFilter";
+    interface FILENAME_FILTER = "java.io.FilenameFilter";
+    class GZIP_INPUT_STREAM = "java.util.zip.GZIPInputStream": INPUT_STREAM;
+    class GZIP_OUTPUT_STREAM = "java.util.zip.GZIPOutputStream": OUTPUT_STREAM;
+    class ZIP_EXCEPTION = "java.util.zip.ZipException": IO_EXCEPTION;
+    interface PATH = "java.nio.file.Path": COMPARABLE, ITERABLE;
+    class UNIX_PATH = "sun.nio.fs.UnixPath": OBJECT, PATH;
+    class PATHS = "java.nio.file.Paths": OBJECT;
+    class FILES = "java.nio.file.Files": OBJECT;
+    interface OPEN_OPTION = "java.nio.file.OpenOption";
+    interface COPY_OPTION = "java.nio.file.CopyOption";
+    interface FILE_ATTRIBUTE = "java.nio.file.attribute.FileAttribute";
+    class LINK_OPTION = "java.nio.file.LinkOption": ENUM, OPEN_OPTION, COPY_OPTION;
+    class FILE_VISIT_OPTION = "java.nio.file.FileVisitOption": ENUM;
+    class STANDARD_OPEN_OPTION = "java.nio.file.StandardOpenOption": ENUM, OPEN_OPTION;
+    class STANDARD_COPY_OPTION = "java.nio.file.StandardCopyOption": ENUM, COPY_OPTION;
+    class FILE_SYSTEM_EXCEPTION = "java.nio.file.FileSystemException": IO_EXCEPTION;
+    class NO_SUCH_FILE_EXCEPTION = "java.nio.file.NoSuchFileException": FILE_SYSTEM_EXCEPTION;
+    class FILE_ALREADY_EXISTS_EXCEPTION = "java.nio.file.FileAlreadyExistsException": FILE_SYSTEM_EXCEPTION;
+    class DIRECTORY_NOT_EMPTY_EXCEPTION = "java.nio.file.DirectoryNotEmptyException": FILE_SYSTEM_EXCEPTION;
+    class ACCESS_DENIED_EXCEPTION = "java.nio.file.AccessDeniedException": FILE_SYSTEM_EXCEPTION;
     class CHARSET = "java.nio.charset.Charset": OBJECT, COMPARABLE;
     class STANDARD_CHARSETS = "java.nio.charset.StandardCharsets": OBJECT;
     class UNSUPPORTED_CHARSET_EXCEPTION = "java.nio.charset.UnsupportedCharsetException": ILLEGAL_ARGUMENT_EXCEPTION;

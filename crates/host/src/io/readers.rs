@@ -66,7 +66,7 @@ builtins! { pub static MEMBERS in "java.io.Reader";
             Input::of(this)?.reset().then_some(()).ok_or_else(|| throw!(IO_EXCEPTION, "Stream not marked"))
         }
     }
-    ".close" { fn(this: &Value) -> Result<()> { Input::of(this).map(|reader| reader.close()) } }
+    ".close" { fn(this: &Value) -> Result<()> { Input::of(this)?.close() } }
 }
 
 builtins! { pub static OF_STRING in "java.io.StringReader";
@@ -93,10 +93,10 @@ builtins! { pub static OF_CHARS in "java.io.CharArrayReader";
 builtins! { pub static OF_STREAM in "java.io.InputStreamReader";
     "new" {
         fn(stream: &Value) -> Result<Ref<Input>> {
-            Ok(Input::decoding(&INPUT_STREAM_READER, ByteInput::of(stream)?, Charset::Utf8))
+            Ok(Input::decoding(&INPUT_STREAM_READER, &*ByteInput::of(stream)?, Charset::Utf8))
         }
         fn(stream: &Value, encoding: &Value) -> Result<Ref<Input>> {
-            Ok(Input::decoding(&INPUT_STREAM_READER, ByteInput::of(stream)?, charset(encoding)?))
+            Ok(Input::decoding(&INPUT_STREAM_READER, &*ByteInput::of(stream)?, charset(encoding)?))
         }
     }
 }
@@ -113,7 +113,7 @@ builtins! { pub static OF_FILE in "java.io.FileReader";
 }
 
 wrapper_class! { BUFFERED in "java.io.BufferedReader" = classes::BUFFERED_READER;
-    ".lines" { fn(this: &Value) -> Result<Value> { crate::string::lines(Input::of(this)?) } }
+    ".lines" { fn(this: &Value) -> Result<Value> { crate::string::lines(&*Input::of(this)?) } }
     ".readLine" { fn(this: &Value) -> Result<Option<Ref<Str>>> { Input::of(this)?.read_line() } }
 }
 

@@ -22,7 +22,9 @@ pub(crate) fn file_output(file: &Value, appends: bool) -> Result<Ref<ByteOutput>
 }
 
 fn memory_input(bytes: &Value) -> Result<Ref<ByteInput>> {
-    Ok(ByteInput::new(&classes::BYTE_ARRAY_INPUT_STREAM, Cursor::new(array::to_bytes(bytes)?)))
+    let stream = ByteInput::new(&classes::BYTE_ARRAY_INPUT_STREAM, Cursor::new(array::to_bytes(bytes)?));
+    stream.mark();
+    Ok(stream)
 }
 
 fn memory_output() -> Ref<ByteOutput> {
@@ -85,7 +87,16 @@ builtins! { pub static INPUT in "java.io.InputStream";
             Ok(total)
         }
     }
-    ".close" { fn(this: &Value) -> Result<()> { ByteInput::of(this).map(|stream| stream.close()) } }
+    ".close" { fn(this: &Value) -> Result<()> { ByteInput::of(this)?.close() } }
+    ".markSupported" {
+        fn(this: &Value) -> bool { [&BYTE_ARRAY_INPUT_STREAM, &BUFFERED_INPUT_STREAM].iter().any(|class| this.is_instance(class)) }
+    }
+    ".mark" { fn(this: &Value, limit: i32) -> Result<()> { ByteInput::of(this).map(|stream| stream.mark()) } }
+    ".reset" {
+        fn(this: &Value) -> Result<()> {
+            ByteInput::of(this)?.reset().then_some(()).ok_or_else(|| throw!(IO_EXCEPTION, "Resetting to invalid mark"))
+        }
+    }
 }
 
 builtins! { pub static FILE_INPUT in "java.io.FileInputStream";
@@ -191,10 +202,19 @@ builtins! { pub static MEMORY_OUTPUT in "java.io.ByteArrayOutputStream";
             Ok(ByteOutput::of(this)?.with_contents(|bytes| Value::from(&*charset.decode(bytes))))
         }
     }
+    ".writeBytes" { fn(this: &Value, bytes: &Value) -> Result<()> { ByteOutput::of(this)?.write(&array::to_bytes(bytes)?) } }
+    ".writeTo" {
+        fn(this: &Value, target: &Value) -> Result<()> {
+            ByteOutput::of(target)?.write(&ByteOutput::of(this)?.with_contents(|bytes| bytes.clone()))
+        }
+    }
 }
 
 builtins! { pub static PRINT in "java.io.PrintStream";
-    "new" { fn(stream: &Value) -> Result<Ref<ByteOutput>> { buffered_output(stream, &PRINT_STREAM) } }
+    "new" {
+        fn(stream: &Value) -> Result<Ref<ByteOutput>> { buffered_output(stream, &PRINT_STREAM) }
+        fn(stream: &Value, flushes: bool) -> Result<Ref<ByteOutput>> { Ok(Ref::new(ByteOutput::of(stream)?.view(&PRINT_STREAM, !flushes))) }
+    }
     ".print" { fn(this: &Value, x: &Value) -> Result<()> { print(this, text_of(x)?.as_str(), "") } }
     ".println" {
         fn(this: &Value) -> Result<()> { print(this, "", "\n") }

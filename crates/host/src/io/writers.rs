@@ -17,7 +17,8 @@ fn print_writer(target: Value) -> Result<Value> {
     if target.is_instance(&classes::WRITER) {
         return Writer::wrapping(&classes::PRINT_WRITER, target);
     }
-    let stream = target.downcast::<ByteOutput>().cloned().map_or_else(|| file_output(&target, false), Ok)?;
+    let is_stream = target.is_instance(&classes::OUTPUT_STREAM);
+    let stream = if is_stream { ByteOutput::of(&target)? } else { file_output(&target, false)? };
     Ok(Writer::encoding(&classes::PRINT_WRITER, &stream, Charset::Utf8))
 }
 
@@ -66,10 +67,10 @@ builtins! { pub static TO_STRING in "java.io.StringWriter";
 builtins! { pub static TO_STREAM in "java.io.OutputStreamWriter";
     "new" {
         fn(stream: &Value) -> Result<Value> {
-            Ok(Writer::encoding(&classes::OUTPUT_STREAM_WRITER, ByteOutput::of(stream)?, Charset::Utf8))
+            Ok(Writer::encoding(&classes::OUTPUT_STREAM_WRITER, &*ByteOutput::of(stream)?, Charset::Utf8))
         }
         fn(stream: &Value, encoding: &Value) -> Result<Value> {
-            Ok(Writer::encoding(&classes::OUTPUT_STREAM_WRITER, ByteOutput::of(stream)?, charset(encoding)?))
+            Ok(Writer::encoding(&classes::OUTPUT_STREAM_WRITER, &*ByteOutput::of(stream)?, charset(encoding)?))
         }
     }
 }

@@ -1,6 +1,6 @@
 //! The constructors and static members of Clojure's collection classes, and of `RT`, `Util` and `Murmur3`.
 
-use std::sync::atomic::{AtomicI32, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicI32, Ordering::Relaxed};
 
 use clj_runtime::order::{self, Comparator};
 use clj_runtime::{
@@ -9,6 +9,8 @@ use clj_runtime::{
 };
 
 use crate::util::{fill_or_replace, items_of, map_equals, map_hash_code};
+
+static CHECKS_SPEC_ASSERTS: AtomicBool = AtomicBool::new(false);
 
 /// A `clojure.lang.Box`.
 struct Holder(Guarded<Value>);
@@ -50,6 +52,12 @@ super::tables! {
     SEQ_ITERATOR in "clojure.lang.SeqIterator" {
         "new" { fn(coll: Value) -> Value { seq::iterator(coll) } }
     }
+    ARRAY_SEQ in "clojure.lang.ArraySeq" {
+        "create" { fn(items: Value) -> Result<Value> { items.seq() } }
+    }
+    ITERATOR_SEQ in "clojure.lang.IteratorSeq" {
+        "create" { fn(iterator: Value) -> Result<Value> { seq::from_iterator(iterator)?.seq() } }
+    }
     QUEUE in "clojure.lang.PersistentQueue" {
         "-EMPTY" { fn() -> Value { queue::empty() } }
     }
@@ -75,6 +83,9 @@ super::tables! {
     HASH_MAP in "clojure.lang.PersistentHashMap" {
         "-EMPTY" { fn() -> Value { map::empty_hash_map() } }
         "create" { fn(source: Value) -> Result<Value> { create_map(map::empty_hash_map(), source) } }
+        "createWithCheck" {
+            fn(keyvals: &Value) -> Result<Value> { create_map(map::empty_hash_map(), map::from_literal(&mut items_of(keyvals)?)?) }
+        }
     }
     TREE_MAP in "clojure.lang.PersistentTreeMap" {
         "-EMPTY" { fn() -> Result<Value> { sorted::map(Comparator::NATURAL, Value::NIL) } }
@@ -102,7 +113,13 @@ super::tables! {
     }
     BOX in "clojure.lang.Box" {
         "new" { fn(value: Value) -> Ref<Holder> { Ref::new(Holder(Guarded::new(value))) } }
-        ".-val" { fn(this: &Value) -> Result<Value> { Ok(this.expect::<Holder>(&super::BOX)?.0.get()) } }
+        ".-val" {
+            fn(this: &Value) -> Result<Value> { Ok(this.expect::<Holder>(&super::BOX)?.0.get()) }
+            fn(this: &Value, value: Value) -> Result<Value> {
+                this.expect::<Holder>(&super::BOX)?.0.set(value.clone());
+                Ok(value)
+            }
+        }
     }
     UTIL in "clojure.lang.Util" {
         "hash" { fn(value: &Value) -> Result<Value> { value.hash_code().map(Value::int) } }
@@ -113,6 +130,9 @@ super::tables! {
         "identical" { fn(a: &Value, b: &Value) -> bool { a.is(b) } }
         "compare" { fn(a: &Value, b: &Value) -> Result<Value> { order::compare(a, b).map(Value::int) } }
         "isInteger" { fn(value: &Value) -> bool { number::is_integer(value) } }
+        "pcequiv" { fn(a: &Value, b: &Value) -> Result<bool> { equality::equiv(a, b) } }
+        "classOf" { fn(value: &Value) -> Option<&'static Class> { (!value.is_nil()).then(|| value.class()) } }
+        "sneakyThrow" { fn(exception: Value) -> Result<()> { Err(clj_runtime::error::throw(exception)) } }
     }
     MURMUR3 in "clojure.lang.Murmur3" {
         "hashInt" { fn(n: i64) -> Value { Value::int(murmur::hash_int(n as i32)) } }
@@ -124,6 +144,15 @@ super::tables! {
     }
     RT in "clojure.lang.RT" {
         "-DEFAULT_COMPARATOR" { fn() -> Value { Comparator::NATURAL.to_value() } }
+        "-checkSpecAsserts" {
+            fn() -> bool { CHECKS_SPEC_ASSERTS.load(Relaxed) }
+            fn(checks: bool) -> bool {
+                CHECKS_SPEC_ASSERTS.store(checks, Relaxed);
+                checks
+            }
+        }
+        "baseLoader" { fn() -> Value { crate::reflection::loader() } }
+        "classForName" { fn(name: &str) -> Result<&'static Class> { crate::object::class_named(name) } }
         "nextID" {
             fn() -> Value {
                 static NEXT: AtomicI32 = AtomicI32::new(1);
@@ -159,5 +188,18 @@ super::tables! {
         "toArray" { fn(coll: Value) -> Result<Value> { array::from_collection(coll) } }
         "seqToArray" { fn(items: Value) -> Result<Value> { array::from_collection(items) } }
         "seqToPassedArray" { fn(items: &Value, target: Value) -> Result<Value> { fill_or_replace(target, items_of(items)?) } }
+        "-T" { fn() -> bool { true } }
+        "-F" { fn() -> bool { false } }
+        "-EMPTY_ARRAY" { fn() -> Result<Value> { array::from_collection(Value::NIL) } }
+        "-CURRENT_NS" { fn() -> Value { clj_runtime::var::core::NS.to_value() } }
+        "-REQUIRE_LOCK" { fn() -> Value { clj_runtime::Namespace::core().into() } }
+        "var" {
+            fn(namespace: &str, name: &str) -> Result<Value> { clj_runtime::Namespace::find_or_create(namespace).intern(name).map(Value::from) }
+        }
+        "vector" { fn(items: Value) -> Result<Value> { vector::from_collection(items) } }
+        "set" { fn(items: &Value) -> Result<Value> { set::from_literal(&mut items_of(items)?) } }
+        "length" { fn(items: Value) -> Result<Value> { seq::count(items).map(|count| Value::int(count as i32)) } }
+        "classForNameNonLoading" { fn(name: &str) -> Result<&'static Class> { crate::object::class_named(name) } }
+        "makeClassLoader" { fn() -> Value { crate::reflection::loader() } }
     }
 }

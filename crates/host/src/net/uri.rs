@@ -1,6 +1,8 @@
 //! `URI` and `URL`. Java follows RFC 2396 and keeps the text as it was given, unlike the URL crates.
 
 use std::fmt;
+use std::io::{Cursor, ErrorKind};
+use std::path::Path;
 
 use clj_runtime::error::{Throwable, throw_new};
 use clj_runtime::io::{ByteInput, Charset};
@@ -10,6 +12,7 @@ use clj_runtime::{
 
 use super::encoding::{escape, escaped_byte, unescape};
 use super::{MALFORMED_URL_EXCEPTION, URI, URI_SYNTAX_EXCEPTION, URL};
+use crate::Jar;
 use crate::io::streams::file_input;
 
 /// The punctuation that each part may have, beyond what all may.
@@ -180,7 +183,7 @@ fn new_uri(text: &str) -> Result<Value> {
 }
 
 /// The same, for callers that Java has throw an unchecked exception.
-fn create(text: &str) -> Result<Value> {
+pub(crate) fn create(text: &str) -> Result<Value> {
     new_uri(text).map_err(|thrown| {
         let cause = thrown.take();
         let message = cause.downcast::<Throwable>().map(|cause| cause.message.clone()).into();
@@ -250,6 +253,33 @@ pub(crate) fn of_file(path: &str) -> Result<Value> {
 pub(crate) fn file_path(value: &Value) -> Option<String> {
     let parts = Parts::of(value.downcast::<Address>()?.text.as_str());
     (parts.scheme == Some("file")).then(|| unescape(parts.path, Charset::Utf8))
+}
+
+/// The URL of the file at an absolute path, or of an entry of the jar there.
+pub fn resource_url(file: &Path, entry: Option<&str>) -> Result<Value> {
+    let escaped = |path: &str| escape(path, Charset::Utf8, |c| c.is_ascii() && is_allowed(c, IN_PATH));
+    let file = escaped(&file.to_string_lossy());
+    new_url(&match entry {
+        Some(entry) => format!("jar:file:{file}!/{}", escaped(entry)),
+        None => format!("file:{file}"),
+    })
+}
+
+/// The stream of a `file:` or `jar:file:` URL.
+pub(crate) fn open(url: &Value) -> Result<Ref<ByteInput>> {
+    if let Some(path) = file_path(url) {
+        return file_input(&path.into());
+    }
+    let text = url.to_str()?;
+    let (jar, entry) = (text.as_str().strip_prefix("jar:file:").and_then(|rest| rest.split_once("!/")))
+        .ok_or_else(|| throw!(IO_EXCEPTION, "Only file: and jar:file: URLs can be opened, not {url}"))?;
+    let [jar, entry] = [jar, entry].map(|part| unescape(part, Charset::Utf8));
+    let bytes = Jar::open(Path::new(&jar)).and_then(|jar| jar.read(&entry));
+    let bytes = bytes.map_err(|error| match error.kind() {
+        ErrorKind::NotFound => throw!(FILE_NOT_FOUND_EXCEPTION, "JAR entry {entry} not found in {jar}"),
+        _ => throw!(IO_EXCEPTION, "Cannot read {url}: {error}"),
+    })?;
+    Ok(ByteInput::new(&clj_runtime::classes::INPUT_STREAM, Cursor::new(bytes)))
 }
 
 fn parts(this: &Value) -> Result<Parts<'_>> {
@@ -406,13 +436,5 @@ address_class! { LOCATOR in "java.net.URL";
     }
     ".toExternalForm" { fn(this: &Value) -> Result<Ref<Str>> { this.to_str() } }
     ".toURI" { fn(this: &Value) -> Result<Value> { new_uri(this.to_str()?.as_str()) } }
-    ".openStream" {
-        fn(this: &Value) -> Result<Ref<ByteInput>> {
-            file_input(
-                &file_path(this)
-                    .ok_or_else(|| throw!(IO_EXCEPTION, "Only file: URLs can be opened, not {this}"))?
-                    .into(),
-            )
-        }
-    }
+    ".openStream" { fn(this: &Value) -> Result<Ref<ByteInput>> { open(this) } }
 }

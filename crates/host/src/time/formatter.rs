@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 use clj_runtime::error::{Throwable, throw_new};
 use clj_runtime::heap::lock;
 use clj_runtime::literal::Date;
-use clj_runtime::{Class, Object, Ref, Result, Text, Value, Visitor, builtins, classes, heap_type};
+use clj_runtime::{Class, Object, Ref, Result, Text, Value, Visitor, builtins, heap_type};
 
 use super::layout::{Layout, Reading};
 use super::moment::{Kind, Moment};
@@ -147,7 +147,7 @@ builtins! { pub static SIMPLE in "java.text.SimpleDateFormat";
     ".format" {
         fn(this: &Value, date: &Value) -> Result<Text> {
             let millis =
-                date.as_long().map_or_else(|| date.expect::<Date>(&classes::DATE).map(|date| date.0), Ok)?;
+                date.as_long().map_or_else(|| crate::literals::millis(date), Ok)?;
             Formatter::of(this)?.format(&Moment::instant(i128::from(millis) * 1_000_000)?)
         }
     }

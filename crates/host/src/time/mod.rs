@@ -1,13 +1,15 @@
 //! `java.time`, over `jiff`, for the years -9999 to 9999.
 
 pub(crate) mod amounts;
+pub(crate) mod calendar;
 pub(crate) mod formatter;
 mod layout;
 pub(crate) mod members;
 mod moment;
+pub(crate) mod sql;
 pub(crate) mod zone;
 
-use clj_runtime::classes::{COMPARABLE, EXCEPTION, OBJECT, RUNTIME_EXCEPTION, SERIALIZABLE};
+use clj_runtime::classes::{COMPARABLE, DATE, EXCEPTION, OBJECT, RUNTIME_EXCEPTION, SERIALIZABLE};
 use clj_runtime::error::throw_new;
 use clj_runtime::{Result, Thrown, Value};
 
@@ -33,6 +35,10 @@ clj_runtime::classes! { pub(crate) static CLASSES;
     class CHRONO_UNIT = "java.time.temporal.ChronoUnit": ENUM;
     class DATE_TIME_FORMATTER = "java.time.format.DateTimeFormatter": OBJECT;
     class TIME_ZONE = "java.util.TimeZone": OBJECT, SERIALIZABLE;
+    class CALENDAR = "java.util.Calendar": OBJECT, COMPARABLE, SERIALIZABLE;
+    class GREGORIAN_CALENDAR = "java.util.GregorianCalendar": CALENDAR;
+    class SQL_DATE = "java.sql.Date": DATE;
+    class SQL_TIMESTAMP = "java.sql.Timestamp": DATE;
     class DATE_FORMAT = "java.text.DateFormat": OBJECT;
     class SIMPLE_DATE_FORMAT = "java.text.SimpleDateFormat": DATE_FORMAT;
     class PARSE_EXCEPTION = "java.text.ParseException": EXCEPTION;

@@ -63,6 +63,10 @@ impl Zone {
         Zone { class: &ZONE_REGION, id: rules.iana_name().unwrap_or("UTC").into(), rules }
     }
 
+    pub(super) fn legacy_system() -> Zone {
+        Zone { class: &TIME_ZONE, ..Zone::system() }
+    }
+
     pub(super) fn named(id: &str) -> Result<Zone> {
         let region = |rules| Zone { class: &ZONE_REGION, id: id.into(), rules };
         match ["UTC", "GMT", "UT"].iter().find_map(|prefix| id.strip_prefix(prefix)) {
@@ -134,7 +138,7 @@ builtins! { pub static OFFSET in "java.time.ZoneOffset";
 }
 
 builtins! { pub static LEGACY in "java.util.TimeZone";
-    "getDefault" { fn() -> Zone { Zone { class: &TIME_ZONE, ..Zone::system() } } }
+    "getDefault" { fn() -> Zone { Zone::legacy_system() } }
     "getTimeZone" {
         fn(id: &Value) -> Result<Zone> {
             let known =

@@ -109,4 +109,11 @@ builtins! { pub static COLLECTIONS in "java.util.Collections";
             items.set(i, items.set(j, item_at(list, i)?)?).map(drop)
         }
     }
+    "-EMPTY_LIST" { fn() -> Result<Value> { fixed_list(Value::NIL) } }
+    "-EMPTY_SET" { fn() -> Result<Value> { fixed_set(Value::NIL) } }
+    "-EMPTY_MAP" { fn() -> Result<Value> { fixed_map(Value::NIL) } }
+    "synchronizedCollection" { fn(coll: Value) -> Value { coll } }
+    "disjoint" {
+        fn(a: &Value, b: &Value) -> Result<bool> { clj_runtime::collection::all(a.iter(), |item| Ok(interfaces::index_of(b, &item?)?.is_none())) }
+    }
 }

@@ -194,7 +194,10 @@ builtins! { pub static LIST in "java.util.List";
         }
     }
     ".subList" { fn(this: Value, from: i64, to: i64) -> Result<Value> { sub_list(this, from, to) } }
-    ".listIterator" { fn(this: Value) -> Result<Value> { iterator::over(this) } }
+    ".listIterator" {
+        fn(this: Value) -> Result<Value> { super::list_iterator::at(this, 0) }
+        fn(this: Value, index: i64) -> Result<Value> { super::list_iterator::at(this, index) }
+    }
     ".set" { fn(this: &Value, index: i64, item: Value) -> Result<Value> { sequence::expect(this)?.set(index, item) } }
     ".add" { fn(this: &Value, index: i64, item: Value) -> Result<()> { sequence::expect(this)?.insert(index, item) } }
     ".addAll" {
@@ -207,6 +210,8 @@ builtins! { pub static LIST in "java.util.List";
     ".replaceAll" {
         fn(this: &Value, f: &Value) -> Result<()> { overwrite(this, items_of(this)?.into_iter().map(|item| call_as("apply", f, [item]))) }
     }
+    ".ensureCapacity" { fn(this: &Value, capacity: i32) -> Result<()> { sequence::expect(this).map(drop) } }
+    ".trimToSize" { fn(this: &Value) -> Result<()> { sequence::expect(this).map(drop) } }
 }
 
 builtins! { pub static QUEUE in "java.util.Queue";

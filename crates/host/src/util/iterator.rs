@@ -149,6 +149,11 @@ builtins! { pub static ITERATOR in "java.util.Iterator";
     ".hasNext" { fn(this: &Value) -> Result<bool> { this.has_next() } }
     ".next" { fn(this: &Value) -> Result<Value> { this.take_next() } }
     ".remove" { fn(this: &Value) -> Result<()> { remove(this) } }
+    ".forEachRemaining" {
+        fn(this: Value, action: &Value) -> Result<()> {
+            seq::from_iterator(this)?.into_items().try_for_each(|item| clj_runtime::concurrent::call_as("accept", action, [item?]).map(drop))
+        }
+    }
 }
 
 builtins! { pub static ENUMERATION in "java.util.Enumeration";

@@ -14,6 +14,8 @@ mod dictionary;
 mod hashed;
 mod interfaces;
 mod iterator;
+mod list_iterator;
+pub(crate) mod properties;
 mod sequence;
 pub(crate) mod stream;
 mod tree;
@@ -39,6 +41,8 @@ pub(crate) static TABLES: &[&[Builtin]] = &[
     iterator::ITERATOR,
     iterator::ENUMERATION,
     iterator::TOKENIZER,
+    list_iterator::MEMBERS,
+    properties::MEMBERS,
     sequence::ARRAY_LIST,
     sequence::LINKED_LIST,
     sequence::ARRAY_DEQUE,
@@ -85,6 +89,7 @@ clj_runtime::classes! { pub(crate) static CLASSES;
     class LINKED_HASH_MAP = "java.util.LinkedHashMap": HASH_MAP;
     class IDENTITY_HASH_MAP = "java.util.IdentityHashMap": ABSTRACT_MAP, CLONEABLE, SERIALIZABLE;
     class WEAK_HASH_MAP = "java.util.WeakHashMap": ABSTRACT_MAP;
+    class PROPERTIES = "java.util.Properties": OBJECT, MAP, CLONEABLE, SERIALIZABLE;
     class TREE_MAP = "java.util.TreeMap": ABSTRACT_MAP, NAVIGABLE_MAP, CLONEABLE, SERIALIZABLE;
     class HASH_SET = "java.util.HashSet": ABSTRACT_SET, CLONEABLE, SERIALIZABLE;
     class LINKED_HASH_SET = "java.util.LinkedHashSet": HASH_SET;
@@ -94,6 +99,7 @@ clj_runtime::classes! { pub(crate) static CLASSES;
     class UNMODIFIABLE_SET = "java.util.Collections$UnmodifiableSet": UNMODIFIABLE_COLLECTION, SET;
     class UNMODIFIABLE_MAP = "java.util.Collections$UnmodifiableMap": OBJECT, MAP;
     class COLLECTION_ITERATOR = "java.util.AbstractList$Itr": OBJECT, ITERATOR, ENUMERATION;
+    class LIST_CURSOR = "java.util.AbstractList$ListItr": OBJECT, LIST_ITERATOR;
     class STRING_TOKENIZER = "java.util.StringTokenizer": OBJECT, ENUMERATION;
     class EMPTY_STACK_EXCEPTION = "java.util.EmptyStackException": RUNTIME_EXCEPTION;
     class ARRAYS = "java.util.Arrays": OBJECT;
@@ -134,6 +140,10 @@ fn int(n: usize) -> Value {
 
 pub(crate) fn items_of(coll: &Value) -> Result<Vec<Value>> {
     coll.iter().collect()
+}
+
+pub(crate) fn array_list(items: Value) -> Result<Value> {
+    sequence::new_list(&ARRAY_LIST, items).map(Value::from)
 }
 
 /// What a constructor starts with: the items of its argument, unless that is a capacity.

@@ -27,8 +27,11 @@ crate::classes! { pub(super) static TABLE;
     interface CLONEABLE = "java.lang.Cloneable";
     class DATE = "java.util.Date": OBJECT, SERIALIZABLE, CLONEABLE, COMPARABLE;
     interface APPENDABLE = "java.lang.Appendable";
+    class ABSTRACT_STRING_BUILDER = "java.lang.AbstractStringBuilder": OBJECT, APPENDABLE, CHAR_SEQUENCE;
     class STRING_BUILDER = "java.lang.StringBuilder":
-        OBJECT, APPENDABLE, CHAR_SEQUENCE, SERIALIZABLE, COMPARABLE;
+        ABSTRACT_STRING_BUILDER, APPENDABLE, SERIALIZABLE, COMPARABLE, CHAR_SEQUENCE;
+    class STRING_BUFFER = "java.lang.StringBuffer":
+        ABSTRACT_STRING_BUILDER, APPENDABLE, SERIALIZABLE, COMPARABLE, CHAR_SEQUENCE;
     interface AUTO_CLOSEABLE = "java.lang.AutoCloseable";
     interface CLOSEABLE = "java.io.Closeable": AUTO_CLOSEABLE;
     interface FLUSHABLE = "java.io.Flushable";

@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 use std::io::{BufRead, Read, Write};
 use std::sync::{Arc, LazyLock, Mutex};
 
+use super::proxied::Proxied;
 use super::standard::{flush_standard_streams, flush_stdout, write_stderr, write_stdout};
 use super::{closed, io_error};
 use crate::heap::{Shared, check_capacity, lock};
@@ -22,15 +23,26 @@ heap_type!(ByteInput);
 
 struct Incoming {
     /// `None` once it is closed.
-    source: Option<Box<dyn BufRead + Send>>,
+    source: Option<Source>,
     /// What was pushed back, last byte first.
     pushed: Vec<u8>,
+    /// What has been read since the mark, if there is one.
+    since_mark: Option<Vec<u8>>,
+}
+
+enum Source {
+    Device(Box<dyn BufRead + Send>),
+    Proxy(Proxied),
 }
 
 impl ByteInput {
     /// A stream of `class` over `source`.
     pub fn new(class: &'static Class, source: impl BufRead + Send + 'static) -> Ref<ByteInput> {
-        let state = Incoming { source: Some(Box::new(source)), pushed: Vec::new() };
+        ByteInput::from_source(class, Source::Device(Box::new(source)))
+    }
+
+    fn from_source(class: &'static Class, source: Source) -> Ref<ByteInput> {
+        let state = Incoming { source: Some(source), pushed: Vec::new(), since_mark: None };
         Ref::new(ByteInput { class, state: Arc::new(Mutex::new(state)) })
     }
 
@@ -43,8 +55,10 @@ impl ByteInput {
     }
 
     /// The stream that `value` is.
-    pub fn of(value: &Value) -> Result<&Ref<ByteInput>> {
-        value.expect(&classes::INPUT_STREAM)
+    pub fn of(value: &Value) -> Result<Ref<ByteInput>> {
+        let class = &classes::INPUT_STREAM;
+        let proxied = || Ok(ByteInput::from_source(class, Source::Proxy(Proxied::new(value, class)?)));
+        value.downcast().cloned().map_or_else(proxied, Ok)
     }
 
     /// The same stream as an instance of `class`.
@@ -55,14 +69,19 @@ impl ByteInput {
     /// Waits for input, and appends up to `most` bytes to `out`. Gives how many, which is none only at the end.
     pub fn read(&self, most: usize, out: &mut Vec<u8>) -> Result<usize> {
         poll()?;
-        let Incoming { source, pushed } = &mut *lock(&self.state);
+        let Incoming { source, pushed, since_mark } = &mut *lock(&self.state);
         let (source, before) = (source.as_mut().ok_or_else(closed)?, out.len());
         out.extend(pushed.drain(pushed.len().saturating_sub(most)..).rev());
-        if out.len() == before {
-            let arrived = source.fill_buf().map_err(io_error)?;
-            out.extend_from_slice(&arrived[..arrived.len().min(most)]);
-            source.consume(out.len() - before);
+        match source {
+            _ if out.len() > before => {}
+            Source::Device(device) => {
+                let arrived = device.fill_buf().map_err(io_error)?;
+                out.extend_from_slice(&arrived[..arrived.len().min(most)]);
+                device.consume(out.len() - before);
+            }
+            Source::Proxy(proxy) => proxy.read_bytes(most, out)?,
         }
+        since_mark.iter_mut().for_each(|read| read.extend(&out[before..]));
         check_capacity(out.len()).map(|after| after - before)
     }
 
@@ -75,14 +94,26 @@ impl ByteInput {
 
     /// Has `bytes` read next.
     pub fn unread(&self, bytes: &[u8]) {
-        lock(&self.state).pushed.extend(bytes.iter().rev());
+        let state = &mut *lock(&self.state);
+        state.pushed.extend(bytes.iter().rev());
+        state.since_mark.iter_mut().for_each(|read| read.truncate(read.len().saturating_sub(bytes.len())));
+    }
+
+    /// Remembers this place for [`ByteInput::reset`].
+    pub fn mark(&self) {
+        lock(&self.state).since_mark = Some(Vec::new());
+    }
+
+    /// Goes back to the mark. Returns false if there is none.
+    pub fn reset(&self) -> bool {
+        let Incoming { pushed, since_mark, .. } = &mut *lock(&self.state);
+        since_mark.as_mut().map(|read| pushed.extend(read.drain(..).rev())).is_some()
     }
 
     /// Lets go of its source. Bytes in memory stay readable, as in Java.
-    pub fn close(&self) {
-        if self.class != &classes::BYTE_ARRAY_INPUT_STREAM {
-            lock(&self.state).source = None;
-        }
+    pub fn close(&self) -> Result<()> {
+        let source = lock(&self.state).source.take_if(|_| self.class != &classes::BYTE_ARRAY_INPUT_STREAM);
+        if let Some(Source::Proxy(proxy)) = source { proxy.close_input() } else { Ok(()) }
     }
 }
 
@@ -92,6 +123,20 @@ impl Object for ByteInput {
     }
 
     fn visit(&self, _: &mut Visitor) {}
+}
+
+/// An output that hands its bytes on to another, perhaps changed.
+pub trait Filter: Send {
+    /// Takes `bytes`.
+    fn write(&mut self, bytes: &[u8]) -> Result<()>;
+    /// Flushes the other.
+    fn flush(&mut self) -> Result<()>;
+    /// Writes what ends its output, and leaves the other open.
+    fn finish(&mut self) -> Result<()> {
+        Ok(())
+    }
+    /// Closes the other.
+    fn close(&mut self) -> Result<()>;
 }
 
 /// Where an output stream's bytes end up.
@@ -104,6 +149,8 @@ pub enum Sink {
     Memory(Vec<u8>),
     /// A file or a pipe.
     Device(Box<dyn Write + Send>),
+    /// Another stream.
+    Filter(Box<dyn Filter>),
     /// Nowhere any more.
     Closed,
 }
@@ -143,13 +190,20 @@ impl ByteOutput {
     }
 
     /// The stream that `value` is.
-    pub fn of(value: &Value) -> Result<&Ref<ByteOutput>> {
-        value.expect(&classes::OUTPUT_STREAM)
+    pub fn of(value: &Value) -> Result<Ref<ByteOutput>> {
+        let class = &classes::OUTPUT_STREAM;
+        let proxied = || Ok(ByteOutput::new(class, Sink::Filter(Box::new(Proxied::new(value, class)?))));
+        value.downcast().cloned().map_or_else(proxied, Ok)
     }
 
     /// The same stream as an instance of `class`, which holds bytes back until it is flushed.
     pub fn buffered(&self, class: &'static Class) -> ByteOutput {
-        ByteOutput { class, outgoing: self.outgoing.clone(), is_buffered: true }
+        self.view(class, true)
+    }
+
+    /// The same stream as an instance of `class`.
+    pub fn view(&self, class: &'static Class, is_buffered: bool) -> ByteOutput {
+        ByteOutput { class, outgoing: self.outgoing.clone(), is_buffered }
     }
 
     /// Writes `bytes`.
@@ -161,6 +215,7 @@ impl ByteOutput {
             Sink::Memory(written) => {
                 check_capacity(written.len() + bytes.len()).map(|_| written.extend(bytes))?
             }
+            Sink::Filter(filter) => filter.write(bytes)?,
             Sink::Closed => return Err(closed()),
             Sink::Device(_) => outgoing.pending.extend(bytes),
         }
@@ -170,14 +225,27 @@ impl ByteOutput {
 
     /// Sends on what was held back.
     pub fn flush(&self) -> Result<()> {
-        lock(&self.outgoing).flush().map_err(io_error)
+        let outgoing = &mut *lock(&self.outgoing);
+        if let Sink::Filter(filter) = &mut outgoing.sink {
+            filter.flush()
+        } else {
+            outgoing.flush().map_err(io_error)
+        }
+    }
+
+    /// Has a filter write what ends its output.
+    pub fn finish(&self) -> Result<()> {
+        if let Sink::Filter(filter) = &mut lock(&self.outgoing).sink { filter.finish() } else { Ok(()) }
     }
 
     /// Flushes it, and lets go of a device.
     pub fn close(&self) -> Result<()> {
         let mut outgoing = lock(&self.outgoing);
-        let flushed = outgoing.flush().map_err(io_error);
-        if let Sink::Device(_) = outgoing.sink {
+        let flushed = match &mut outgoing.sink {
+            Sink::Filter(filter) => filter.finish().and_then(|()| filter.close()),
+            _ => outgoing.flush().map_err(io_error),
+        };
+        if let Sink::Device(_) | Sink::Filter(_) = outgoing.sink {
             outgoing.sink = Sink::Closed;
         }
         flushed

@@ -4,10 +4,11 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::{Arc, LazyLock, Mutex};
 
+use super::proxied::Proxied;
 use super::{ByteInput, Charset, closed};
 use crate::heap::{Shared, check_capacity, lock};
 use crate::string::utf16;
-use crate::{Class, Object, Ref, Result, Str, Text, Value, Visitor, classes, heap_type};
+use crate::{Class, Object, Ref, Result, Str, Text, Value, Visitor, classes, heap_type, user};
 
 /// The least that a reader asks of its stream at once.
 const CHUNK: usize = 64 << 10;
@@ -55,9 +56,14 @@ struct State {
     /// The place before the last unit that was read.
     previous: Place,
     mark: Option<Place>,
-    source: Option<(ByteInput, Charset)>,
+    source: Option<Source>,
     is_closed: bool,
     has_met_malformed: bool,
+}
+
+enum Source {
+    Bytes(ByteInput, Charset),
+    Proxy(Proxied),
 }
 
 #[derive(Clone, Copy)]
@@ -115,7 +121,14 @@ impl State {
     }
 
     fn fill(&mut self) -> Result<bool> {
-        let Some((stream, charset)) = &mut self.source else { return Ok(false) };
+        let (stream, charset) = match &mut self.source {
+            Some(Source::Bytes(stream, charset)) => (stream, charset),
+            Some(Source::Proxy(proxy)) => {
+                let more = proxy.read_text()?;
+                return self.extend(more.as_str()).map(|()| !more.as_str().is_empty());
+            }
+            None => return Ok(false),
+        };
         let mut bytes = Vec::new();
         stream.read(CHUNK, &mut bytes)?;
         while charset.is_cut_short(&bytes) && stream.read(1, &mut bytes)? > 0 {}
@@ -150,7 +163,7 @@ impl State {
 }
 
 impl Input {
-    fn new(class: &'static Class, text: &str, source: Option<(ByteInput, Charset)>) -> Ref<Input> {
+    fn new(class: &'static Class, text: &str, source: Option<Source>) -> Ref<Input> {
         let place = Place { offset: 0, is_within_pair: false, position: Position::START };
         let state = State {
             text: Arc::new(text.into()),
@@ -171,7 +184,7 @@ impl Input {
 
     /// A reader of the text that `stream` encodes.
     pub fn decoding(class: &'static Class, stream: &ByteInput, charset: Charset) -> Ref<Input> {
-        Input::new(class, "", Some((stream.clone(), charset)))
+        Input::new(class, "", Some(Source::Bytes(stream.clone(), charset)))
     }
 
     /// The same reader as an instance of `class`.
@@ -180,8 +193,17 @@ impl Input {
     }
 
     /// The reader that `value` is.
-    pub fn of(value: &Value) -> Result<&Ref<Input>> {
-        value.expect(&classes::READER)
+    pub fn of(value: &Value) -> Result<Ref<Input>> {
+        let class = &classes::READER;
+        match value.downcast() {
+            Some(reader) => Ok(Ref::clone(reader)),
+            None => match user::base_of(value)
+                .filter(|_| !user::defines(value, "read", 4) && !user::defines(value, "close", 1))
+            {
+                Some(base) => Input::of(&base),
+                None => Ok(Input::new(class, "", Some(Source::Proxy(Proxied::new(value, class)?)))),
+            },
+        }
     }
 
     /// Where it is.
@@ -300,12 +322,17 @@ impl Input {
     }
 
     /// Closes it and its stream.
-    pub fn close(&self) {
+    pub fn close(&self) -> Result<()> {
         let mut state = lock(&self.state);
         state.is_closed = true;
-        state.source.take().inspect(|(stream, _)| stream.close());
-        let unread = state.rest().len();
+        let (source, unread) = (state.source.take(), state.rest().len());
         state.advance(unread);
+        drop(state);
+        match source {
+            Some(Source::Bytes(stream, _)) => stream.close(),
+            Some(Source::Proxy(proxy)) => proxy.close_reader(),
+            None => Ok(()),
+        }
     }
 }
 

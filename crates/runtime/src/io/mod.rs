@@ -7,9 +7,10 @@ mod bytes;
 mod charset;
 mod input;
 mod output;
+mod proxied;
 mod standard;
 
-pub use bytes::{ByteInput, ByteOutput, Sink};
+pub use bytes::{ByteInput, ByteOutput, Filter, Sink};
 pub use charset::Charset;
 pub use input::{Input, Position, reader_from, stdin, string_reader};
 pub use output::{

@@ -4,11 +4,12 @@ use std::sync::Mutex;
 
 use super::standard::{flush_stdout, write_stderr, write_stdout};
 use super::{ByteOutput, Charset, Sink, io_error};
-use crate::concurrent::call_as;
 use crate::heap::{check_capacity, lock};
 use crate::string::utf16;
 use crate::var::core::{ERR, FLUSH_ON_NEWLINE, OUT};
-use crate::{Class, Guarded, Object, Ref, Result, Text, Value, Visitor, array, classes, heap_type, poll};
+use crate::{
+    Class, Guarded, Object, Ref, Result, Text, Value, Visitor, array, classes, heap_type, poll, user,
+};
 
 /// A `java.io.Writer` of any built-in class.
 pub struct Writer {
@@ -90,12 +91,12 @@ fn target(writer: &Value) -> Result<Option<&Target>> {
     }
 }
 
-fn defines(writer: &Value, method: &str, count: usize) -> bool {
-    writer.class().user_type().is_some_and(|user_type| user_type.method(method, count).is_some())
-}
-
-fn call_if_defined(writer: &Value, method: &str) -> Result<()> {
-    if defines(writer, method, 1) { call_as(method, writer, []).map(drop) } else { Ok(()) }
+/// Calls a proxy's own method, or else `inherited` on its base.
+fn call_proxy(writer: &Value, method: &str, inherited: fn(&Value) -> Result<()>) -> Result<()> {
+    if user::defines(writer, method, 1) {
+        return user::call(method, writer, []).map(drop);
+    }
+    user::base_of(writer).as_ref().map_or(Ok(()), inherited)
 }
 
 /// Writes `text` to `writer`.
@@ -108,10 +109,13 @@ pub fn write(writer: &Value, text: &str) -> Result<()> {
         })?,
         Some(Target::Bytes(stream, encoder)) => lock(encoder).write(text, stream)?,
         Some(Target::Writer(inner)) => write(inner, text)?,
-        None if defines(writer, "write", 2) => drop(call_as("write", writer, [text.into()])?),
+        None if user::defines(writer, "write", 2) => drop(user::call("write", writer, [text.into()])?),
+        None if let Some(base) = user::base_of(writer).filter(|_| !user::defines(writer, "write", 4)) => {
+            write(&base, text)?
+        }
         None => {
             let units: Vec<u16> = utf16::units(text).collect();
-            call_as(
+            user::call(
                 "write",
                 writer,
                 [array::from_units(&units), Value::int(0), Value::int(units.len() as i32)],
@@ -146,7 +150,7 @@ pub fn flush(writer: &Value) -> Result<()> {
         Some(Target::Stderr | Target::String(_)) => Ok(()),
         Some(Target::Bytes(stream, _)) => stream.flush(),
         Some(Target::Writer(inner)) => flush(inner),
-        None => call_if_defined(writer, "flush"),
+        None => call_proxy(writer, "flush", flush),
     }
 }
 
@@ -165,7 +169,7 @@ pub fn close(writer: &Value) -> Result<()> {
         Some(Target::Bytes(stream, _)) => stream.close(),
         Some(Target::Writer(inner)) => close(inner),
         Some(_) => flush(writer),
-        None => call_if_defined(writer, "close"),
+        None => call_proxy(writer, "close", close),
     }
 }
 

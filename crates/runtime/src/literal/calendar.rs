@@ -18,7 +18,7 @@ pub const MONTHS: [&str; 12] = [
 ];
 
 /// Days since 1970. Years are reckoned from March here, which puts the leap day last.
-pub(super) fn day_number(year: i64, month: i64, day: i64) -> i64 {
+pub fn day_number(year: i64, month: i64, day: i64) -> i64 {
     let (year, month) = if month > 2 { (year, month - 3) } else { (year - 1, month + 9) };
     let julian = JULIAN_ORIGIN + year * 365 + year.div_euclid(4) + (153 * month + 2) / 5 + day - 1;
     let gregorian = julian + 2 - year.div_euclid(100) + year.div_euclid(400);

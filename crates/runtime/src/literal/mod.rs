@@ -4,7 +4,7 @@ mod calendar;
 mod date;
 mod uuid;
 
-pub use calendar::{Civil, MONTHS, WEEKDAYS};
+pub use calendar::{Civil, MONTHS, WEEKDAYS, day_number};
 pub use date::{Date, Timestamp};
 pub use uuid::Uuid;
 

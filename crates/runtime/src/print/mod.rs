@@ -45,7 +45,7 @@ impl<'a> Printer<'a> {
     pub fn new(out: &'a mut Text, style: Style) -> Printer<'a> {
         let readably =
             style == Style::Readable && PRINT_READABLY.get().is_truthy() || PRINT_DUP.get().is_truthy();
-        let with_meta = readably && PRINT_META.get().is_truthy();
+        let with_meta = readably && (PRINT_META.get().is_truthy() || PRINT_DUP.get().is_truthy());
         Printer { out, writer: None, readably, with_meta, by_methods: methods::are_consulted(), depth: 0 }
     }
 

@@ -58,7 +58,10 @@ macro_rules! open_operations {
         fn write_string(this: &Ref<Self>, out: &mut Text) -> Result<()> {
             match Method::ToString.defined_by(this.as_value()) {
                 Some(method) => method.call([this.to_value()])?.write_string(out),
-                None => fallback::write_string(this.as_value(), out),
+                None => match $crate::user::base_of(this.as_value()) {
+                    Some(base) => base.write_string(out),
+                    None => fallback::write_string(this.as_value(), out),
+                },
             }
         }
 

@@ -31,14 +31,21 @@ pub enum Sort {
     Record,
     /// `reify`. Its instances are [`Instance`]s, whose last item is the metadata.
     Reify,
+    /// `proxy`. Its instances are [`Instance`]s, whose last item is a volatile that holds their [base](base_of).
+    Proxy,
 }
 
 impl Sort {
+    /// Whether its types have fields and a constructor, rather than the locals they close over.
+    pub fn has_fields(self) -> bool {
+        matches!(self, Sort::Type | Sort::Record)
+    }
+
     /// How many items follow the fields or captures. They start as `nil`.
     pub fn trailing_items(self) -> usize {
         match self {
             Sort::Type => 0,
-            Sort::Reify => 1,
+            Sort::Reify | Sort::Proxy => 1,
             Sort::Record => 2,
         }
     }
@@ -174,10 +181,34 @@ pub fn items(value: &Value) -> &[Value] {
         .unwrap_or_default()
 }
 
+/// The volatile in which a proxy keeps its base.
+pub fn base_cell(value: &Value) -> Option<&Value> {
+    value.class().user_type().filter(|user_type| user_type.sort == Sort::Proxy).and(items(value).last())
+}
+
+/// For a proxy of a class that is not abstract, the instance of that class which has its state and
+/// answers the methods that it does not define.
+pub fn base_of(value: &Value) -> Option<Value> {
+    base_cell(value)?.dereference().map_err(crate::Thrown::take).ok()?.non_nil()
+}
+
+/// Whether `value` is of a user type with this method for `count` arguments, itself included.
+pub fn defines(value: &Value, method: &str, count: usize) -> bool {
+    value.class().user_type().is_some_and(|user_type| user_type.method(method, count).is_some())
+}
+
+/// Calls the method that the user type of `this` defines, or throws.
+pub fn call<const N: usize>(method: &str, this: &Value, args: [Value; N]) -> Result<Value> {
+    let class = this.class();
+    let own = class.user_type().and_then(|user_type| user_type.method(method, N + 1));
+    let own = own.ok_or_else(|| crate::throw!(UNSUPPORTED_OPERATION_EXCEPTION, "{method}"))?;
+    own.invoke(&mut [this.clone()].into_iter().chain(args).collect::<Vec<_>>())
+}
+
 /// An instance of `class`, from a value for each field. A record may be given its trailing items too.
 /// `None` if the class has no such constructor.
 pub fn construct(class: &'static Class, values: &mut [Value]) -> Result<Option<Value>> {
-    let Some(UserType { sort, fields, .. }) = class.user_type().filter(|ty| ty.sort != Sort::Reify) else {
+    let Some(UserType { sort, fields, .. }) = class.user_type().filter(|ty| ty.sort.has_fields()) else {
         return Ok(None);
     };
     let length = fields.len() + sort.trailing_items();

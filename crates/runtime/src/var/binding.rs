@@ -99,6 +99,20 @@ pub fn current() -> Vec<Binding> {
     BINDINGS.with_borrow(|bindings| bindings.innermost.values().cloned().collect())
 }
 
+/// Makes `all` the bindings in effect on this thread, until the innermost frame is popped.
+pub fn reset(all: Vec<Binding>) {
+    let all: FxHashMap<_, _> = all.into_iter().map(|binding| (key(&binding.0), binding)).collect();
+    let _replaced = BINDINGS.with_borrow_mut(|Bindings { innermost, frames, .. }| {
+        if let Some(frame) = frames.last_mut() {
+            let unrecorded = |var: &&u64| !frame.iter().any(|(recorded, _)| recorded == *var);
+            let changed: std::collections::BTreeSet<_> =
+                all.keys().chain(innermost.keys()).filter(unrecorded).collect();
+            frame.extend(changed.into_iter().map(|var| (*var, innermost.get(var).cloned())));
+        }
+        std::mem::replace(innermost, all)
+    });
+}
+
 /// One thread's bindings, for a task on another to read.
 pub struct Conveyed(Vec<(Shared<Ref<Var>>, Shared)>);
 

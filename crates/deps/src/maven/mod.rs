@@ -1,0 +1,12 @@
+//! Maven: versions, repositories, and what a POM says a library needs.
+
+mod pom;
+mod remote;
+mod repositories;
+mod version;
+mod xml;
+
+pub(crate) use pom::{published, unpublished};
+pub(crate) use remote::Remote;
+pub(crate) use repositories::Repositories;
+pub(crate) use version::Version;
