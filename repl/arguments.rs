@@ -37,7 +37,7 @@ pub struct Arguments {
 pub struct Options {
     /// Folders and jars to find namespaces in, separated by colons (also spelled -cp)
     #[arg(short = 'p', long = "classpath", value_name = "PATHS", global = true)]
-    class_path: Option<String>,
+    pub class_path: Option<String>,
 
     /// With `-p`, this spells `-cp`.
     #[arg(short = 'c', hide = true, global = true, requires = "class_path")]

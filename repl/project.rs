@@ -67,8 +67,12 @@ impl CommandLine {
     }
 }
 
+/// A class path that is spelt out stands in for `deps.edn`, unless the command line asks for that too.
 fn basis(arguments: &Arguments) -> Result<Basis> {
     let Options { aliases, extra_deps, refresh, .. } = &arguments.options;
+    if arguments.options.class_path.is_some() && aliases.is_empty() && extra_deps.is_none() {
+        return Ok(Basis::default());
+    }
     let aliases = aliases.iter().flat_map(|names| names.split(':')).filter(|name| !name.is_empty());
     let request =
         Request { aliases: aliases.map(String::from).collect(), extra: extra_deps.clone(), force: *refresh };

@@ -144,7 +144,12 @@ fn paths_and_local_roots_are_honoured_and_so_are_changes_to_them() {
     sandbox.write("far.jar", jar(&[]));
     sandbox.write("pom/pom.xml", "<project/>");
     sandbox.write("pom/src/main/clojure/p.clj", "");
-    assert_eq!(project.class_path(&["-cp", "first"]), "first code assets src far.jar clojure");
+    assert_eq!(project.class_path(&[]), "code assets src far.jar clojure");
+    assert_eq!(project.class_path(&["-cp", "first"]), "first");
+    assert_eq!(
+        project.class_path(&["-cp", "first", "-A:test"]),
+        "first test code assets src far.jar clojure"
+    );
 }
 
 #[test]

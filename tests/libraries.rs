@@ -76,3 +76,16 @@ fn types_protocols_and_multimethods_survive_a_build() {
     sandbox.run(&["build", "s.clj", "-o", "app"]).output();
     assert_eq!(sandbox.run_program(sandbox.path("app"), &[]).output(), "[(4 3 5) :square]\n");
 }
+
+#[test]
+fn what_only_java_has_throws_when_it_is_reached() {
+    let script = r#"(import java.util.jar.JarFile)
+        (defn jar [x] (if (instance? JarFile x) x (JarFile. x)))
+        (defn redirect [] (System/setOut nil))
+        (doseq [f [#(jar "a.jar") redirect #(Class/forName "java.util.jar.JarFile")]]
+          (try (f) (catch Exception e (println (str e)))))"#;
+    let expected = "java.lang.UnsupportedOperationException: java.util.jar.JarFile/new is not available in clj-jit\n\
+        java.lang.UnsupportedOperationException: java.lang.System/setOut is not available in clj-jit\n\
+        java.lang.ClassNotFoundException: java.util.jar.JarFile\n";
+    assert_eq!(output(Sandbox::new(), script), expected);
+}

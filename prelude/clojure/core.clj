@@ -30,3 +30,4 @@
 (clj-jit.rt/load-resource "clojure/core/parallel")
 (clj-jit.rt/load-resource "clojure/core/structs")
 (clj-jit.rt/load-resource "clojure/core/files")
+(clj-jit.rt/load-resource "clojure/core/compatibility")

@@ -65,6 +65,11 @@ builtins! { pub static INTERNAL in "clj-jit.rt";
     /// Returns x, or throws as calling a method of the class c on it would.
     "expect" { fn(c: &'static Class, x: Value) -> Result<Value> { x.checked_instance(c) } }
 
+    /// Throws for a use of a member that Java has and clj-jit does not.
+    "absent" {
+        fn(member: &str) -> Result<Value> { Err(throw!(UNSUPPORTED_OPERATION_EXCEPTION, "{member} is not available in clj-jit")) }
+    }
+
     /// Returns the full name of the class c.
     "class-name" { fn(c: &'static Class) -> Value { c.name().into() } }
 }

@@ -124,6 +124,10 @@ impl Environment for Host {
         clj_host::member(class, name)
     }
 
+    fn is_absent(&self, class: &'static Class, name: &str) -> bool {
+        clj_host::is_absent_member(class, name)
+    }
+
     fn constructor(&self, class: &'static Class) -> Option<Value> {
         clj_host::constructor(class)
     }

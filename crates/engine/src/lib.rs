@@ -93,7 +93,7 @@ pub fn start(settings: Settings) -> Result<()> {
     ENGINE
         .set(Engine { settings, compiler, cache })
         .map_err(|_| throw!(ILLEGAL_STATE_EXCEPTION, "Already started"))?;
-    clj_runtime::class::install(&clj_host::CLASS_PATH);
+    clj_runtime::class::install(&library::CLASSES);
     clj_host::add_properties(|| {
         let class_path = ("java.class.path".into(), class_path_text());
         engine().settings.properties.iter().cloned().chain([class_path]).collect()

@@ -4,6 +4,7 @@
 use std::collections::BTreeSet;
 use std::sync::Mutex;
 
+use clj_runtime::class::ClassPath;
 use clj_runtime::heap::lock;
 use clj_runtime::namespace::{self, CORE, Library};
 use clj_runtime::var::{Definition, Flags};
@@ -24,6 +25,19 @@ const PRELOADED: &[&str] = &[
     "clojure.core.protocols",
     "clojure.main",
 ];
+
+/// The emulated classes, and those of `clojure.lang` that the prelude defines.
+pub(crate) static CLASSES: ClassPath = ClassPath {
+    by_name: |name| {
+        (clj_host::CLASS_PATH.by_name)(name).or_else(|| match engine().settings.prelude {
+            Prelude::Baked(image) if name.starts_with("clojure.lang.") => {
+                image.class_named(name).map_err(clj_runtime::Thrown::take).ok()?
+            }
+            _ => None,
+        })
+    },
+    default_imports: || (clj_host::CLASS_PATH.default_imports)(),
+};
 
 fn tables() -> impl Iterator<Item = &'static [Builtin]> {
     clj_builtins::TABLES.iter().copied().chain([

@@ -44,6 +44,7 @@ pub fn all() -> impl Iterator<Item = &'static Class> {
         crate::normalizer::CLASSES,
         crate::reflection::CLASSES,
         crate::time::CLASSES,
+        crate::absent::CLASSES,
     ];
     classes::all().chain(tables.into_iter().flatten().copied())
 }
@@ -56,7 +57,8 @@ fn is_imported(class: &Class) -> bool {
         "java.util.concurrent.Callable",
         "clojure.lang.Compiler",
     ];
-    const LEFT_OUT: [&str; 3] = ["AbstractStringBuilder", "AutoCloseable", "ReflectiveOperationException"];
+    const LEFT_OUT: [&str; 4] =
+        ["AbstractStringBuilder", "AutoCloseable", "ProcessHandle", "ReflectiveOperationException"];
     match class.name().strip_prefix("java.lang.") {
         Some(name) => !name.contains('.') && !LEFT_OUT.contains(&name),
         None => OTHERS.contains(&class.name()),

@@ -6,6 +6,7 @@
 //! its target first, and serves every class that descends from its own. A field that `set!`
 //! may assign has a second arity, which takes the new value last and returns it.
 
+mod absent;
 mod big_decimal;
 mod big_integer;
 mod character;
@@ -39,6 +40,7 @@ mod throwable;
 mod time;
 mod util;
 
+pub use absent::{is_absent, is_absent_member};
 pub use classes::{CLASS_PATH, all as all_classes};
 use clj_runtime::{Builtin, Class, Ref, Value};
 pub use constructor::Constructor;

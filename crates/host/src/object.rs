@@ -20,7 +20,9 @@ builtins! { pub static COMPARABLE in "java.lang.Comparable";
 }
 
 pub(crate) fn class_named(name: &str) -> Result<&'static Class> {
-    class::by_name(name).ok_or_else(|| throw!(CLASS_NOT_FOUND_EXCEPTION, "{name}"))
+    class::by_name(name)
+        .filter(|class| !crate::is_absent(class))
+        .ok_or_else(|| throw!(CLASS_NOT_FOUND_EXCEPTION, "{name}"))
 }
 
 builtins! { pub static CLASS in "java.lang.Class";

@@ -122,4 +122,17 @@ builtins! { pub static MATCHER in "java.util.regex.Matcher";
             append(builder, &Matcher::with(this, |search| Ok(search.tail().into()))?)
         }
     }
+    ".region" {
+        fn(this: &Value, start: i64, end: i64) -> Result<Value> {
+            Matcher::with(this, |search| {
+                let text = search.text().clone();
+                let units = clj_runtime::string::check_range(start, end, text.len_utf16())?;
+                let bytes = text.byte_offset(units.start)..text.byte_offset(units.end);
+                *search = Search::within(search.pattern(), text, bytes);
+                Ok(this.clone())
+            })
+        }
+    }
+    ".regionStart" { fn(this: &Value) -> Result<i32> { Matcher::with(this, |search| Ok(search.text().unit_index(search.region().start) as i32)) } }
+    ".regionEnd" { fn(this: &Value) -> Result<i32> { Matcher::with(this, |search| Ok(search.text().unit_index(search.region().end) as i32)) } }
 }

@@ -7,8 +7,10 @@ const HEADING: &str = "| Package | Classes |\n| --- | --- |\n";
 
 fn table() -> String {
     let mut packages = BTreeMap::<_, BTreeSet<_>>::new();
-    for (package, name) in clj_host::all_classes().filter_map(|class| class.name().rsplit_once('.')) {
-        packages.entry(package).or_default().insert(format!("`{name}`"));
+    for class in clj_host::all_classes() {
+        let (package, name) = class.name().rsplit_once('.').unwrap();
+        let mark = if clj_host::is_absent(class) { "†" } else { "" };
+        packages.entry(package).or_default().insert(format!("`{name}`{mark}"));
     }
     let row =
         |(package, names)| format!("| `{package}` | {} |\n", Vec::from_iter::<BTreeSet<_>>(names).join(" "));

@@ -118,7 +118,7 @@ pub struct Frame {
 impl Frame {
     /// The name that the function's class would have on the JVM.
     pub fn class_name(&self) -> String {
-        crate::class::munge(&self.function.replacen('/', "$", 1))
+        crate::class::munge(&self.function.replace('/', "$").replace("$$", "$/"))
     }
 
     /// The source file without its directory.

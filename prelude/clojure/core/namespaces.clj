@@ -67,14 +67,19 @@
                full-name (if (symbol? spec) [(str spec)] (map #(str (first spec) "." %) (rest spec)))]
            `(rt/import *ns* ~full-name))))
 
-(def ^{:doc "An atom of the names of the libs that require need not load again."}
-  rt/loaded-libs
-  (atom (sorted-set)))
+(def ^{:private true :dynamic true :doc "A ref of the names of the libs that require need not load again."}
+  *loaded-libs*
+  (ref (sorted-set)))
+
+(defn rt/note-lib
+  "Changes the loaded libs by conj or disj of lib."
+  [change lib]
+  (rt/transact (fn [] (commute *loaded-libs* change lib))))
 
 (defn loaded-libs
   "Returns a sorted set of the names of the libs that have been loaded."
   []
-  (deref rt/loaded-libs))
+  (deref *loaded-libs*))
 
 (defn rt/ensure-lib
   "Loads lib if it is not loaded or reload? is set. A failure leaves no half-made namespace behind."
@@ -82,13 +87,13 @@
   (when (or reload? (not (contains? (loaded-libs) lib)))
     (let [existed? (find-ns lib)]
       (try
-        (rt/load-lib lib reload?)
+        (rt/load-lib lib (or reload? (not existed?)))
         (catch Throwable failure
           (when-not existed?
             (remove-ns lib)
-            (swap! rt/loaded-libs disj lib))
+            (rt/note-lib disj lib))
           (throw failure))))
-    (swap! rt/loaded-libs conj lib)))
+    (rt/note-lib conj lib)))
 
 (def ^{:dynamic true :doc "During a :reload-all, an atom of the libs that it has reached."}
   rt/*reloaded*
@@ -215,7 +220,7 @@
        ~@(when metadata [`(reset-meta! *ns* ~metadata)])
        ~@(when (not-any? #(= `refer-clojure (first %)) calls) [`(refer-clojure)])
        ~@calls
-       (swap! rt/loaded-libs conj '~name)
+       (rt/note-lib conj '~name)
        nil)))
 
 (defn namespace-munge

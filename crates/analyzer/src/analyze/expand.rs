@@ -46,6 +46,8 @@ pub(super) fn step(
                 .map(Some)
                 .map_err(|thrown| failure(thrown, &var, form, &options.file, position))
         }
+        // A constructor's qualifier means nothing.
+        _ if head.name().ends_with('.') && !head.name().starts_with('.') => dot_syntax(head.name(), form),
         _ => head.simple_name().map_or(Ok(None), |name| dot_syntax(name, form)),
     }
 }

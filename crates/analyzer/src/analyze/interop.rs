@@ -46,6 +46,16 @@ impl Analyzer<'_> {
         }
     }
 
+    /// For a member that only Java has, code that throws. So a library loads, and all else in it works.
+    fn absent_member(&mut self, class: &'static Class, name: &str) -> Result<Option<Operand>> {
+        if name.starts_with('.') || !self.environment.is_absent(class, name) {
+            return Ok(None);
+        }
+        let (member, primitive) =
+            (format!("{}/{name}", class.name()), Symbol::new(Some("clj-jit.rt"), "absent"));
+        self.value(&list::from_iter([primitive.into(), member.into()])).map(Some)
+    }
+
     fn constructor(&self, class: &'static Class) -> Result<Operand> {
         let constructor = self.environment.constructor(class).map(Operand::Constant);
         constructor.ok_or_else(|| {
@@ -134,6 +144,9 @@ impl Analyzer<'_> {
 
     /// `Class/member` as a value: a field, or a method as a function.
     pub(super) fn member_value(&mut self, class: &'static Class, name: &str) -> Result<Operand> {
+        if let Some(failure) = self.absent_member(class, name)? {
+            return Ok(failure);
+        }
         if name == "new" {
             return self.constructor(class);
         }
@@ -157,6 +170,9 @@ impl Analyzer<'_> {
         name: &str,
         args: &[Value],
     ) -> Result<Operand> {
+        if let Some(failure) = self.absent_member(class, name)? {
+            return Ok(failure);
+        }
         if name == "new" || name.starts_with('.') {
             let function = self.member_value(class, name)?;
             return self.call_value(function, args);
@@ -196,6 +212,9 @@ impl Analyzer<'_> {
             ));
         };
         let class = self.class_named(class)?;
+        if let Some(failure) = self.absent_member(class, "new")? {
+            return Ok(failure);
+        }
         if let Some(instance) = self.construct(class, args)? {
             return Ok(instance);
         }

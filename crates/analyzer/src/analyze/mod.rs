@@ -37,6 +37,8 @@ pub trait Environment {
     fn lambda(&self, function: Function) -> Ref<Lambda>;
     /// A class's static method, or its static field if `name` starts with a dash.
     fn static_member(&self, class: &'static Class, name: &str) -> Option<&'static Builtin>;
+    /// Whether Java has a static member, or `new`, that is missing here.
+    fn is_absent(&self, class: &'static Class, name: &str) -> bool;
     /// The function that makes instances of a class.
     fn constructor(&self, class: &'static Class) -> Option<Value>;
     /// A function that calls its first argument's method, or reads its field if `name` starts with a dash.

@@ -145,6 +145,16 @@ impl Image {
         ))
     }
 
+    /// The type with this full name that the image defines.
+    pub(crate) fn class_named(&'static self, name: &str) -> Result<Option<&'static Class>> {
+        for (number, &offset) in self.index.types.iter().enumerate() {
+            if self.get::<UserType>(offset)?.name == name {
+                return self.user_type(number).map(Some);
+            }
+        }
+        Ok(None)
+    }
+
     fn user_type(&'static self, number: usize) -> Result<&'static Class> {
         if let Some(class) = self.types[number].get() {
             return Ok(class);

@@ -30,12 +30,12 @@ pub(super) fn escaped_byte(text: &str) -> Option<u8> {
 }
 
 /// Undoes [`escape`], leaving a malformed escape as it is.
-pub(super) fn unescape(mut text: &str, mut charset: Charset) -> String {
+pub(super) fn unescape(mut text: &str, charset: Charset) -> String {
     let mut plain = String::with_capacity(text.len());
     while let Some(c) = text.chars().next() {
         let bytes: Vec<u8> =
             std::iter::from_fn(|| escaped_byte(text).inspect(|_| text = &text[3..])).collect();
-        plain.push_str(&charset.decode(&bytes));
+        plain.push_str(&{ charset }.decode(&bytes));
         if bytes.is_empty() {
             plain.push(c);
             text = &text[c.len_utf8()..];

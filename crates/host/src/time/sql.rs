@@ -42,6 +42,18 @@ impl SqlTime {
     }
 }
 
+fn at_nanos(class: &'static Class, nanos: i128) -> Ref<SqlTime> {
+    let (seconds, nanos) = (nanos.div_euclid(SECOND) as i64, nanos.rem_euclid(SECOND) as i32);
+    Ref::new(SqlTime { class, seconds, nanos: AtomicI32::new(nanos) })
+}
+
+/// `valueOf`, of a local date or time or of its text.
+fn of_local(class: &'static Class, local: &Value) -> Result<Ref<SqlTime>> {
+    let local: jiff::civil::DateTime =
+        local.to_string().parse().map_err(|_| throw!(ILLEGAL_ARGUMENT_EXCEPTION))?;
+    Ok(at_nanos(class, Moment::from_local(Kind::Zoned, local, &Zone::system())?.nanos()))
+}
+
 impl Object for SqlTime {
     fn class(this: &Ref<Self>) -> &'static Class {
         this.class
@@ -98,6 +110,7 @@ impl Object for SqlTime {
 builtins! { pub static DATES in "java.sql.Date";
     "new" { fn(millis: i64) -> Ref<SqlTime> { SqlTime::new(&SQL_DATE, millis) } }
     ".toLocalDate" { fn(this: &Value) -> Result<Moment> { SqlTime::of(this)?.local(Kind::Date) } }
+    "valueOf" { fn(local: &Value) -> Result<Ref<SqlTime>> { of_local(&SQL_DATE, local) } }
 }
 
 builtins! { pub static TIMESTAMPS in "java.sql.Timestamp";
@@ -113,4 +126,6 @@ builtins! { pub static TIMESTAMPS in "java.sql.Timestamp";
     }
     ".toInstant" { fn(this: &Value) -> Result<Moment> { Moment::instant(SqlTime::of(this)?.since_epoch()) } }
     ".toLocalDateTime" { fn(this: &Value) -> Result<Moment> { SqlTime::of(this)?.local(Kind::DateTime) } }
+    "valueOf" { fn(local: &Value) -> Result<Ref<SqlTime>> { of_local(&SQL_TIMESTAMP, local) } }
+    "from" { fn(instant: &Value) -> Result<Ref<SqlTime>> { Ok(at_nanos(&SQL_TIMESTAMP, Moment::of(instant)?.nanos())) } }
 }

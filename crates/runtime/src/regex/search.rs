@@ -15,6 +15,8 @@ pub struct Search {
     pattern: Ref<Pattern>,
     text: Ref<Str>,
     subject: Subject,
+    /// The part of the text that is searched, as if it were all of it.
+    region: Range<usize>,
     /// Where the next `find` starts; past the end once nothing is left.
     next: usize,
     /// The whole match and then each group; empty while there is no match.
@@ -41,14 +43,26 @@ fn engine_error(error: Error) -> Thrown {
 impl Search {
     /// A search from the start of `text`.
     pub fn new(pattern: &Ref<Pattern>, text: Ref<Str>) -> Search {
+        let whole = 0..text.as_str().len();
+        Search::within(pattern, text, whole)
+    }
+
+    /// A search of some bytes of `text`, which start and end between characters.
+    pub fn within(pattern: &Ref<Pattern>, text: Ref<Str>, region: Range<usize>) -> Search {
         let outline = &pattern.program.outline;
         let is_one_line =
             |text: &str| !text.is_empty() && !text.contains(['\n', '\r', '\u{85}', '\u{2028}', '\u{2029}']);
         let subject = Subject {
             is_ascii: outline.has_word_boundary && text.is_ascii(),
-            is_one_line: outline.has_line_anchor && is_one_line(text.as_str()),
+            is_one_line: outline.has_line_anchor && is_one_line(&text.as_str()[region.clone()]),
         };
-        Search { pattern: pattern.clone(), text, subject, next: 0, groups: SmallVec::new(), appended: 0 }
+        let (pattern, next) = (pattern.clone(), region.start);
+        Search { pattern, text, subject, region, next, groups: SmallVec::new(), appended: 0 }
+    }
+
+    /// The bytes that it searches.
+    pub fn region(&self) -> Range<usize> {
+        self.region.clone()
     }
 
     /// The same, from values that should be a pattern and a `CharSequence`.
@@ -76,29 +90,29 @@ impl Search {
         if !(0..=self.text.len_utf16() as i64).contains(&start) {
             return Err(throw!(INDEX_OUT_OF_BOUNDS_EXCEPTION, "Illegal start index"));
         }
-        self.appended = 0;
+        *self = Search::new(&self.pattern, self.text.clone());
         self.run(self.text.byte_offset(start as usize), false, false)
     }
 
     /// Matches the whole text, if it can.
     pub fn matches(&mut self) -> Result<bool> {
-        self.run(0, false, true)
+        self.run(self.region.start, false, true)
     }
 
     /// Matches the start of the text, if it can.
     pub fn looking_at(&mut self) -> Result<bool> {
-        self.run(0, true, false)
+        self.run(self.region.start, true, false)
     }
 
     fn run(&mut self, start: usize, is_anchored: bool, is_whole: bool) -> Result<bool> {
         poll()?;
         self.groups.clear();
-        let text = self.text.as_str();
-        if start > text.len() {
+        let (text, origin) = (&self.text.as_str()[self.region.clone()], self.region.start);
+        if start > self.region.end {
             return Ok(false);
         }
         let engine = self.pattern.engine(self.subject, is_whole)?;
-        let input = RegexInput::new(text).from_pos(start).anchored(is_anchored);
+        let input = RegexInput::new(text).from_pos(start - origin).anchored(is_anchored);
         if self.pattern.group_count() == 0 {
             self.groups
                 .extend(engine.find_input(input).map_err(engine_error)?.map(|found| Some(found.range())));
@@ -109,7 +123,8 @@ impl Search {
         let Some(Some(found)) = self.groups.first() else { return Ok(false) };
         let step =
             if found.is_empty() { text[found.end..].chars().next().map_or(1, char::len_utf8) } else { 0 };
-        self.next = found.end + step;
+        self.next = origin + found.end + step;
+        self.groups.iter_mut().flatten().for_each(|group| *group = origin + group.start..origin + group.end);
         Ok(true)
     }
 
