@@ -94,7 +94,6 @@ clj_runtime::classes! { pub(crate) static CLASSES;
     class CURRENCY = "java.util.Currency": OBJECT, SERIALIZABLE;
     class HASHTABLE = "java.util.Hashtable": OBJECT, MAP, CLONEABLE, SERIALIZABLE;
     class VECTOR = "java.util.Vector": crate::util::ABSTRACT_LIST, LIST, RANDOM_ACCESS, CLONEABLE, SERIALIZABLE;
-    class OBJECTS = "java.util.Objects": OBJECT;
     class SCANNER = "java.util.Scanner": OBJECT, ITERATOR, CLOSEABLE;
     class TIMER = "java.util.Timer": OBJECT;
     class TIMER_TASK = "java.util.TimerTask": OBJECT, RUNNABLE;
@@ -124,5 +123,8 @@ clj_runtime::classes! { pub(crate) static CLASSES;
     class ZIP_OUTPUT_STREAM = "java.util.zip.ZipOutputStream": OUTPUT_STREAM;
     class DYNAMIC_CLASS_LOADER = "clojure.lang.DynamicClassLoader": URL_CLASS_LOADER;
     class LOCAL_BINDING = "clojure.lang.Compiler$LocalBinding": OBJECT;
+    class ENUMERATION_SEQ = "clojure.lang.EnumerationSeq": A_SEQ;
+    class ARRAY_NODE_SEQ = "clojure.lang.PersistentHashMap$ArrayNode$Seq": A_SEQ;
+    interface I_LOOKUP_THUNK = "clojure.lang.ILookupThunk";
     class LISP_READER = "clojure.lang.LispReader": OBJECT;
 }

@@ -7,6 +7,7 @@ use clj_runtime::classes::{self, *};
 clj_runtime::classes! { static TABLE;
     class MATH = "java.lang.Math": OBJECT;
     class SYSTEM = "java.lang.System": OBJECT;
+    class OBJECTS = "java.util.Objects": OBJECT;
     class VOID = "java.lang.Void": OBJECT;
     interface DEPRECATED = "java.lang.Deprecated";
     interface OVERRIDE = "java.lang.Override";

@@ -1,5 +1,7 @@
 //! `Double` and `Float`.
 
+use std::cmp::Ordering;
+
 use clj_runtime::{Ref, Result, Str, Value, builtins, number, throw};
 
 fn parse(text: &str) -> Result<f64> {
@@ -16,6 +18,10 @@ fn from_text_or_number(x: &Value) -> Result<f64> {
 /// Every NaN as the one that Java has, which sorts above infinity.
 fn canonical(x: f64) -> f64 {
     if x.is_nan() { f64::NAN } else { x }
+}
+
+fn extreme(x: f64, y: f64, towards: Ordering) -> f64 {
+    if x.is_nan() || !y.is_nan() && x.total_cmp(&y) == towards { x } else { y }
 }
 
 macro_rules! float_class {
@@ -38,6 +44,8 @@ macro_rules! float_class {
             "hashCode" { fn(x: f64) -> Result<i32> { $wrap(x as $type).hash_code() } }
             "compare" { fn(x: f64, y: f64) -> i32 { canonical(x).total_cmp(&canonical(y)) as i32 } }
             "sum" { fn(x: f64, y: f64) -> $type { x as $type + y as $type } }
+            "max" { fn(x: f64, y: f64) -> $type { extreme(x, y, Ordering::Greater) as $type } }
+            "min" { fn(x: f64, y: f64) -> $type { extreme(x, y, Ordering::Less) as $type } }
             "isNaN" { fn(x: f64) -> bool { x.is_nan() } }
             "isInfinite" { fn(x: f64) -> bool { x.is_infinite() } }
             "isFinite" { fn(x: f64) -> bool { x.is_finite() } }

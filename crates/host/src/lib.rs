@@ -181,6 +181,8 @@ static TABLES: &[&[Builtin]] = &[
     io::files::VISITING,
     io::files::COPYING,
     io::files::OPENING,
+    object::OBJECTS,
+    throwable::ARITY,
     time::UNIT_MEMBERS,
     time::MONTH_MEMBERS,
     time::WEEKDAY_MEMBERS,

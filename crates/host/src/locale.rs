@@ -37,4 +37,6 @@ builtins! { pub static MEMBERS in "java.util.Locale";
     "-ENGLISH" { fn() -> Ref<Locale> { Ref::new(Locale("en")) } }
     "-US" { fn() -> Ref<Locale> { Ref::new(Locale("en_US")) } }
     "getDefault" { fn() -> Ref<Locale> { Ref::new(Locale("en_US")) } }
+    ".getLanguage" { fn(this: &Value) -> Result<Value> { Ok(this.expect::<Locale>(&LOCALE)?.0.split('_').next().into()) } }
+    ".getCountry" { fn(this: &Value) -> Result<Value> { Ok(this.expect::<Locale>(&LOCALE)?.0.split('_').nth(1).unwrap_or_default().into()) } }
 }

@@ -19,6 +19,23 @@ builtins! { pub static COMPARABLE in "java.lang.Comparable";
     ".compareTo" { fn(this: &Value, other: &Value) -> Result<Value> { this.compare_to(other).map(Value::int) } }
 }
 
+fn present(value: Value, message: Value) -> Result<Value> {
+    value.non_nil().ok_or_else(|| clj_runtime::error::throw_new(&classes::NULL_POINTER_EXCEPTION, message))
+}
+
+builtins! { pub static OBJECTS in "java.util.Objects";
+    "equals" { fn(a: &Value, b: &Value) -> Result<bool> { clj_runtime::equality::equals(a, b) } }
+    "hashCode" { fn(value: &Value) -> Result<i32> { value.hash_code() } }
+    "hash" { fn(values: &Value) -> Result<i32> { clj_runtime::collection::hash_code_of_sequence(values) } }
+    "isNull" { fn(value: &Value) -> bool { value.is_nil() } }
+    "nonNull" { fn(value: &Value) -> bool { !value.is_nil() } }
+    "toString" { fn(value: &Value) -> Result<Value> { crate::string::text_of(value).map(Value::from) } }
+    "requireNonNull" {
+        fn(value: Value) -> Result<Value> { present(value, Value::NIL) }
+        fn(value: Value, message: &str) -> Result<Value> { present(value, message.into()) }
+    }
+}
+
 pub(crate) fn class_named(name: &str) -> Result<&'static Class> {
     class::by_name(name)
         .filter(|class| !crate::is_absent(class))
@@ -37,7 +54,10 @@ builtins! { pub static CLASS in "java.lang.Class";
     ".getSimpleName" {
         fn(this: &'static Class) -> String {
             let (element, dimensions) = array::class::element(this);
-            element.simple_name().to_owned() + &"[]".repeat(dimensions)
+            // The class of a function or a `reify` is nested in no other, whatever its name suggests.
+            let is_compiled = element.extends(&classes::A_FUNCTION) || element.user_type().is_some();
+            let name = element.name().rsplit('.').next().filter(|_| is_compiled).unwrap_or(element.simple_name());
+            name.to_owned() + &"[]".repeat(dimensions)
         }
     }
     ".isArray" { fn(this: &'static Class) -> bool { array::class::component(this).is_some() } }
@@ -46,7 +66,9 @@ builtins! { pub static CLASS in "java.lang.Class";
     ".isInterface" { fn(this: &'static Class) -> bool { this.is_interface() } }
     ".isInstance" { fn(this: &'static Class, value: &Value) -> bool { value.is_instance(this) } }
     ".isAssignableFrom" {
-        fn(this: &'static Class, other: &'static Class) -> bool { this == &classes::OBJECT || other.extends(this) }
+        fn(this: &'static Class, other: &'static Class) -> bool {
+            this == &classes::OBJECT && array::class::primitive(other.name()).is_none() || other.extends(this)
+        }
     }
     ".getSuperclass" {
         fn(this: &'static Class) -> Option<&'static Class> { this.supers().iter().copied().find(|parent| !parent.is_interface()) }

@@ -72,3 +72,14 @@ builtins! { pub static WITH_DATA in "clojure.lang.IExceptionInfo";
     ".getData" { fn(this: &Value) -> Result<Value> { Ok(throwable(this)?.data.clone()) } }
     ".-data" { fn(this: &Value) -> Result<Value> { Ok(throwable(this)?.data.clone()) } }
 }
+
+/// The count and the name in the message of an `ArityException`.
+fn arity_parts(this: &Value) -> Result<Option<(&str, &str)>> {
+    let message = throwable(this)?.message.as_str();
+    Ok(message.and_then(|message| message.split_once('(')?.1.split_once(") passed to: ")))
+}
+
+builtins! { pub static ARITY in "clojure.lang.ArityException";
+    ".-actual" { fn(this: &Value) -> Result<Option<Value>> { Ok(arity_parts(this)?.and_then(|(count, _)| count.parse().ok().map(Value::int))) } }
+    ".-name" { fn(this: &Value) -> Result<Value> { Ok(arity_parts(this)?.map(|(_, name)| name).into()) } }
+}

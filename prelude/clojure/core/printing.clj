@@ -71,11 +71,14 @@
   [record w]
   (rt/write w (str "#" (rt/class-name (class record)) "[" (apply str (interpose ", " (map pr-str (vals record)))) "]")))
 
+(declare print-dup)
+
 (def ^{:arglists '([x writer])
        :doc "The multimethod that writes x, by its class, so that it reads back as the same type. pr uses
   it while *print-dup* is true."}
   print-dup
-  (let [ranked [clojure.lang.IRecord clojure.lang.ISeq clojure.lang.IPersistentMap clojure.lang.IPersistentCollection]
+  (let [ranked [clojure.lang.IRecord clojure.lang.ISeq clojure.lang.IPersistentMap clojure.lang.IPersistentCollection
+                java.util.Map java.util.Collection]
         native [nil Boolean Character Double Long String BigDecimal clojure.lang.BigInt clojure.lang.Ratio
                 clojure.lang.Keyword clojure.lang.Symbol clojure.lang.ISeq clojure.lang.PersistentVector
                 clojure.lang.PersistentHashMap clojure.lang.PersistentHashSet
@@ -86,6 +89,8 @@
      (into {clojure.lang.IRecord               rt/print-record-positionally
             clojure.lang.IPersistentMap        (rt/print-by-factory identity)
             clojure.lang.IPersistentCollection (rt/print-by-factory #(into [] %))
+            java.util.Collection               (fn [c w] (print-ctor c #(print-dup (into [] %1) %2) w))
+            java.util.Map                      (fn [m w] (print-ctor m #(print-dup (into {} %1) %2) w))
             clojure.lang.Var                   (fn [v w] (rt/write w (str "#=(var " (symbol v) ")")))
             clojure.lang.Namespace             (fn [n w] (rt/write w (str "#=(find-ns " n ")")))
             clojure.lang.Fn                    (fn [f w] (print-ctor f (fn [_ _]) w))

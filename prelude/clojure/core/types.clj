@@ -164,12 +164,32 @@
                (for [n (range required 5)] (vec (repeatedly n gensym))))]
     `(~method [~'this ~@args] ~@(if (identical? args params) body [`(let [~params ~args] ~@body)]))))
 
+(defn rt/seq-methods
+  "The methods that a proxy of ASeq inherits, which follow from its first and next."
+  [metadata]
+  (let [plain `(cons (first ~'this) (lazy-seq (map identity (next ~'this))))]
+    [`(seq [] ~'this)
+     `(more [] (or (next ~'this) ()))
+     `(cons [x#] (cons x# ~'this))
+     `(empty [] ())
+     `(count [] (count ~plain))
+     `(size [] (count ~plain))
+     `(meta [] ~metadata)
+     `(equiv [other#] (= ~plain other#))
+     `(equals [other#] (. ~plain ~'equals other#))
+     `(hasheq [] (hash ~plain))
+     `(hashCode [] (. ~plain ~'hashCode))
+     `(iterator [] (. ~plain ~'iterator))
+     `(toString [] (pr-str ~plain))]))
+
 (defn rt/proxy-base
-  "The form that makes the base of the proxy called this, or nil if the class c is abstract."
+  "The form that makes the base of the proxy called this, or nil if the class c is abstract. For a
+  class that cannot be extended it throws, so that the rest of a library still loads."
   [c this args methods]
   (let [defines? (set (map (comp name first) methods))]
     (cond
-      (#{Object clojure.lang.AFn java.io.Reader java.io.Writer java.io.InputStream java.io.OutputStream} c)
+      (#{Object clojure.lang.AFn clojure.lang.ASeq
+         java.io.Reader java.io.Writer java.io.InputStream java.io.OutputStream} c)
       nil
 
       (and (= ThreadLocal c) (defines? "initialValue"))
@@ -183,17 +203,18 @@
       `(new ~(symbol (rt/class-name c)) ~@args)
 
       :else
-      (throw (UnsupportedOperationException. (str "proxy cannot extend " (rt/class-name c)))))))
+      `(rt/absent ~(str "A proxy of " (rt/class-name c))))))
 
 (defmacro proxy
   "Yields an object of a class and interfaces, with methods written (name [args...] body) that see it
-  as this. args go to the constructor. The class can be Object, AFn, Thread, ThreadLocal, an
+  as this. args go to the constructor. The class can be Object, AFn, ASeq, Thread, ThreadLocal, an
   exception, or one of the readers, writers and streams."
   [class-and-interfaces args & fs]
   (let [supers  (map #(or (:on-interface (rt/protocol-named %)) (resolve %)) class-and-interfaces)
-        methods (mapcat rt/proxy-methods fs)
+        parent  (or (first (remove rt/interface? supers)) Object)
+        methods (mapcat rt/proxy-methods (concat fs (when (= clojure.lang.ASeq parent) (rt/seq-methods (first args)))))
         this    (gensym "proxy__")
-        base    (rt/proxy-base (or (first (remove rt/interface? supers)) Object) this args methods)]
+        base    (rt/proxy-base parent this args methods)]
     `(let [~this (reify* ~(with-meta (mapv #(symbol (rt/class-name %)) supers) {:proxy true})
                          ~@(rt/method-forms methods))]
        (vreset! (rt/base-cell ~this) ~base)

@@ -86,6 +86,7 @@ builtins! { pub static THREAD in "java.lang.Thread";
             thread(this).map(|thread| thread.handler.set(handler))
         }
     }
+    ".setContextClassLoader" { fn(_this: &Value, loader: Value) -> Result<()> { loader.nil_or_instance(&crate::reflection::CLASS_LOADER).map(drop) } }
 }
 
 enumeration! { STATES = THREAD_STATE, STATE in "java.lang.Thread$State"

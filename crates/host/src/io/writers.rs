@@ -13,6 +13,10 @@ fn print(this: &Value, x: &Value, ending: &str) -> Result<()> {
     io::write(this, text_or_chars(x)?.append(ending)?.as_str())
 }
 
+fn print_formatted(this: Value, template: &str, args: Value) -> Result<Value> {
+    io::write(&this, format(template, &crate::util::items_of(&args)?)?.as_str()).map(|()| this)
+}
+
 fn print_writer(target: Value) -> Result<Value> {
     if target.is_instance(&classes::WRITER) {
         return Writer::wrapping(&classes::PRINT_WRITER, target);
@@ -108,10 +112,6 @@ builtins! { pub static PRINT in "java.io.PrintWriter";
         fn(this: &Value) -> Result<()> { io::write(this, "\n").and_then(|()| io::end_line(this)) }
         fn(this: &Value, x: &Value) -> Result<()> { print(this, x, "\n").and_then(|()| io::end_line(this)) }
     }
-    ".printf" {
-        fn(this: Value, template: &str, args: Value) -> Result<Value> {
-            io::write(&this, format(template, &args.into_items().collect::<Result<Vec<_>>>()?)?.as_str())
-                .map(|()| this)
-        }
-    }
+    ".printf" { fn(this: Value, template: &str, args: Value) -> Result<Value> { print_formatted(this, template, args) } }
+    ".format" { fn(this: Value, template: &str, args: Value) -> Result<Value> { print_formatted(this, template, args) } }
 }

@@ -141,6 +141,7 @@ super::tables! {
             fn(this: &Value, a: Value, b: Value) -> Result<Value> { this.call([a, b]) }
             fn(this: &Value, args: Rest) -> Result<Value> { function::apply_by_spreading(this, args.0) }
         }
+        ".invokePrim" { fn(this: &Value, args: Rest) -> Result<Value> { this.apply(args.0) } }
         ".applyTo" { fn(this: &Value, args: Value) -> Result<Value> { this.apply(args) } }
         // A hint makes a function any functional interface on the JVM. Here it answers for them as it is.
         ".apply" { fn(this: &Value, args: Rest) -> Result<Value> { this.apply(args.0) } }

@@ -201,5 +201,7 @@ super::tables! {
         "length" { fn(items: Value) -> Result<Value> { seq::count(items).map(|count| Value::int(count as i32)) } }
         "classForNameNonLoading" { fn(name: &str) -> Result<&'static Class> { crate::object::class_named(name) } }
         "makeClassLoader" { fn() -> Value { crate::reflection::loader() } }
+        "list" { fn(items: clj_runtime::Rest) -> Result<Value> { items_of(&items.0).and_then(|items| list::from_vec(items).seq()) } }
+        "print" { fn(value: Value, writer: Value) -> Result<Value> { crate::call_core("pr-on", [value, writer]) } }
     }
 }

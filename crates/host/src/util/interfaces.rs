@@ -317,4 +317,12 @@ builtins! { pub static COMPARATOR in "java.util.Comparator";
     "reverseOrder" { fn() -> Value { reversed(Value::NIL) } }
     ".compare" { fn(this: Value, a: &Value, b: &Value) -> Result<Value> { Comparator::new(this)?.compare(a, b).map(Value::int) } }
     ".reversed" { fn(this: Value) -> Value { reversed(this) } }
+    "comparing" {
+        fn(key: Value) -> Value {
+            function::from_fn(key, |key, args| match args {
+                [a, b] => call_as("apply", key, [a.take()])?.compare_to(&call_as("apply", key, [b.take()])?).map(Value::int),
+                _ => Err(function::arity_error(args.len(), "java.util.Comparator/comparing")),
+            })
+        }
+    }
 }

@@ -1,0 +1,2 @@
+(ns clojure.uuid
+  "Has no public vars. Reading and printing #uuid are built in.")
