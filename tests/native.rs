@@ -124,6 +124,8 @@ fn baked_libraries_need_no_zig() {
     }
     drop(author);
     assert_eq!(user.run(&["-cp", "src", "-m", "my.lib"]).output(), "3 :panic :baked\n");
+    // A built program is also a jar of its class path.
+    assert_eq!(user.run(&["-cp", "app", "-m", "my.lib"]).output(), "3 :panic :baked\n");
     for executable in ["app", "script"] {
         assert_eq!(user.run_program(user.path(executable), &[]).output(), "3 :panic :baked\n");
     }

@@ -48,7 +48,7 @@ fn start_once(class_path: Vec<PathBuf>) -> Result<bool> {
     })
 }
 
-/// Chooses the folders that `require` searches. Without this there are none.
+/// Chooses the folders and jars that `require` searches. Without this there are none.
 ///
 /// It fails unless it comes before any other `start` or [`run`].
 pub fn start(class_path: impl IntoIterator<Item = impl Into<PathBuf>>) -> Result<()> {

@@ -26,12 +26,22 @@ pub(crate) struct Root {
 }
 
 /// The class path in order. As on the JVM, an item that is neither a folder nor a jar has no files.
-fn roots() -> impl Iterator<Item = Root> {
+pub(crate) fn roots() -> impl Iterator<Item = Root> {
     static JARS: OnceLock<Vec<Option<Jar>>> = OnceLock::new();
     let paths = &engine().settings.class_path;
     let open = |path: &PathBuf| path.is_file().then(|| Jar::open(path).ok()).flatten();
     let jars = JARS.get_or_init(|| paths.iter().map(open).collect());
     paths.iter().zip(jars).map(|(path, jar)| Root { path, jar: jar.as_ref() })
+}
+
+impl clj_native::Root for Root {
+    fn path(&self) -> &Path {
+        self.path
+    }
+
+    fn bytes(&self, name: &str) -> io::Result<Vec<u8>> {
+        Root::bytes(*self, name)
+    }
 }
 
 impl Root {
@@ -121,7 +131,7 @@ pub(crate) fn resources_named(name: &str) -> impl Iterator<Item = Result<Value>>
 }
 
 /// The files that a program built as `output` carries, by name. Of two with one name it is the first,
-/// but reader tags are all kept.
+/// but reader tags are all kept. The libraries of its `defnz` functions are among them.
 pub fn files_to_pack(output: &Path) -> Result<BTreeMap<String, Vec<u8>>> {
     let (mut packed, mut total) = (BTreeMap::<String, Vec<u8>>::new(), 0);
     let output = output.canonicalize().ok();
@@ -146,6 +156,7 @@ pub fn files_to_pack(output: &Path) -> Result<BTreeMap<String, Vec<u8>>> {
             packed.entry(name).and_modify(|earlier| earlier.push(b'\n')).or_default().extend(bytes);
         }
     }
+    packed.extend(clj_native::baked_files());
     Ok(packed)
 }
 

@@ -3,14 +3,12 @@
 use clj_native::{Definition, Store};
 use clj_runtime::{Ref, Result, Symbol, Value, builtins, keyword};
 
-use crate::{cache, engine, failures};
+use crate::{cache, class_path, engine, failures};
 
-pub(crate) fn store() -> Store<'static> {
-    let settings = &engine().settings;
+pub(crate) fn store() -> Store {
     Store {
-        cache: settings.cache.clone().and_then(cache::private_folder),
-        class_path: &settings.class_path,
-        packed: settings.program.map_or(&[], |image| image.native_libraries()),
+        cache: engine().settings.cache.clone().and_then(cache::private_folder),
+        class_path: class_path::roots().map(|root| Box::new(root) as _).collect(),
     }
 }
 

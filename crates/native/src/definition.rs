@@ -3,6 +3,7 @@
 use clj_runtime::heap::Shared;
 use clj_runtime::{Keyword, Ref, Result, Symbol, Value, keyword, print, throw};
 
+use crate::artifact;
 use crate::signature::{Language, Signature, identifier, keyword_name, refuse};
 
 /// Zig's build modes, by the keywords that choose them. The first is the default.
@@ -132,8 +133,8 @@ impl Definition {
             }
             Code::C(library) => library.clone().unwrap_or_default(),
         };
-        crate::store::digest(
-            format!("{}\n{}\n{}\n{code}", crate::target(), self.symbol, self.signature).as_bytes(),
+        artifact::digest(
+            format!("{}\n{}\n{}\n{code}", artifact::target(), self.symbol, self.signature).as_bytes(),
         )
     }
 
@@ -160,11 +161,11 @@ impl Definition {
         Ok(vec![
             ("name", self.var().into()),
             ("language", word(language)),
-            ("signature", crate::store::read_edn(&self.signature.to_string())?),
+            ("signature", artifact::read_edn(&self.signature.to_string())?),
             ("symbol", self.symbol().into()),
             ("declarations", declarations),
             ("options", clj_runtime::map::from_distinct(&mut { options })?),
-            ("target", crate::target().into()),
+            ("target", artifact::target().into()),
             ("hash", self.hash().into()),
         ])
     }

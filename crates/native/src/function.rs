@@ -27,7 +27,7 @@ pub enum Origin {
     Compiled,
     /// The cache.
     Cache,
-    /// The class path or the executable.
+    /// The class path.
     Baked,
     /// It is a C library.
     Foreign,

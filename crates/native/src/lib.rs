@@ -6,6 +6,7 @@
 
 #![allow(improper_ctypes_definitions, reason = "`Result<Value>` is one word, as the runtime pins")]
 
+mod artifact;
 mod convert;
 mod definition;
 mod function;
@@ -19,7 +20,7 @@ mod wrapper;
 
 pub use definition::Definition;
 pub use function::{Function, Origin};
-pub use store::{Packed, Store, bake_into, loaded_libraries, target};
+pub use store::{Root, Store, bake_into, baked_files};
 
 use clj_runtime::error::{Throwable, throw};
 use clj_runtime::{Keyword, Thrown, Value, classes, map};

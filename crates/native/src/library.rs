@@ -15,7 +15,8 @@ const MAX_VERSION: u32 = 99;
 
 pub(crate) struct Library {
     handle: *mut c_void,
-    is_packed: bool,
+    /// The file that it was taken out of, if it is not one itself.
+    archive: Option<PathBuf>,
 }
 
 fn open(path: &OsStr) -> std::result::Result<Library, String> {
@@ -26,7 +27,7 @@ fn open(path: &OsStr) -> std::result::Result<Library, String> {
         // SAFETY: after a failure this is a C string, which lasts until this thread's next such call.
         return Err(unsafe { CStr::from_ptr(libc::dlerror()) }.to_string_lossy().into());
     }
-    Ok(Library { handle, is_packed: false })
+    Ok(Library { handle, archive: None })
 }
 
 fn unloadable(name: impl std::fmt::Display, reason: impl std::fmt::Display) -> Thrown {
@@ -35,7 +36,7 @@ fn unloadable(name: impl std::fmt::Display, reason: impl std::fmt::Display) -> T
 
 impl Library {
     /// The process's own symbols.
-    pub const PROCESS: Library = Library { handle: libc::RTLD_DEFAULT, is_packed: false };
+    pub const PROCESS: Library = Library { handle: libc::RTLD_DEFAULT, archive: None };
 
     pub fn at(path: &Path) -> Result<Library> {
         open(path.as_os_str()).map_err(|reason| unloadable(path.display(), reason))
@@ -53,16 +54,17 @@ impl Library {
         })
     }
 
-    /// The library that is these bytes of the executable. It touches no disk.
-    pub fn packed(bytes: &[u8]) -> Result<Library> {
+    /// The library that is these bytes of a jar or an executable. It touches no disk.
+    pub fn archived(archive: PathBuf, bytes: &[u8]) -> Result<Library> {
         let in_memory = || {
             let mut file =
                 std::fs::File::from(rustix::fs::memfd_create("clj-jit", rustix::fs::MemfdFlags::CLOEXEC)?);
             // It stays open, since the loader would take a second library at the same path for this one.
             file.write_all(bytes).map(|()| format!("/proc/self/fd/{}", file.into_raw_fd()))
         };
-        let path = in_memory().map_err(|error| unloadable("in this executable", error))?;
-        Ok(Library { is_packed: true, ..Library::at(path.as_ref())? })
+        let path =
+            in_memory().map_err(|error| unloadable(format_args!("in {}", archive.display()), error))?;
+        Ok(Library { archive: Some(archive), ..Library::at(path.as_ref())? })
     }
 
     pub fn symbol(&self, name: &str) -> Option<*mut c_void> {
@@ -73,8 +75,8 @@ impl Library {
 
     /// The file that holds one of its symbols.
     pub fn file_of(&self, symbol: *mut c_void) -> Option<PathBuf> {
-        if self.is_packed {
-            return std::env::current_exe().ok();
+        if self.archive.is_some() {
+            return self.archive.clone();
         }
         let mut found = std::mem::MaybeUninit::uninit();
         // SAFETY: on success it has filled in the struct, whose file name lasts as long as the library.

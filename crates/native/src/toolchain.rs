@@ -8,7 +8,7 @@ use std::sync::OnceLock;
 use clj_runtime::{Keyword, Result, Thrown, Value, poll};
 
 use crate::definition::{Definition, Zig};
-use crate::throw_info;
+use crate::{artifact, throw_info};
 
 /// The Zig that wrappers are written for.
 pub(crate) const VERSION: &str = "0.15.2";
@@ -20,7 +20,7 @@ const NAMES: [&str; 2] = ["zig", "python-zig"];
 
 /// The arguments that decide the code. A panic needs the unwind tables.
 pub(crate) fn flags(zig: &Zig) -> Vec<String> {
-    let (mode, target) = (zig.mode.1, crate::target());
+    let (mode, target) = (zig.mode.1, artifact::target());
     let flags = format!(
         "build-lib -dynamic -lc -O {mode} -target {target} -mcpu baseline \
          -fstrip -fomit-frame-pointer -funwind-tables --eh-frame-hdr"

@@ -31,9 +31,6 @@ pub(super) struct Index<'a> {
     /// For each source file of a library, its [`Text`].
     #[serde(borrow)]
     pub texts: Table<'a>,
-    /// The library of each `defnz` in a program.
-    #[serde(borrow)]
-    pub native_libraries: Vec<(&'a str, &'a [u8])>,
     /// Each a [`UserType`].
     pub types: Vec<Offset>,
     /// The first number that the reader has not used in a made-up symbol.

@@ -75,10 +75,6 @@ impl Image {
         self.index.build
     }
 
-    pub(crate) fn native_libraries(&self) -> &clj_native::Packed<'static> {
-        &self.index.native_libraries
-    }
-
     fn get<T: Deserialize<'static>>(&self, offset: Offset) -> Result<T> {
         postcard::from_bytes(self.bytes.get(offset as usize..).unwrap_or_default()).map_err(damaged)
     }

@@ -54,17 +54,7 @@ pub(super) fn encode(recording: &Recording, build: u128) -> Result<Vec<u8>> {
     }
     let namespaces = tables.iter().map(|(name, table)| (*name, writer.put(table))).collect();
     let types = writer.types.iter().map(|&(_, offset)| offset).collect();
-    let libraries = clj_native::loaded_libraries()?;
-    let native_libraries = libraries.iter().map(|(path, bytes)| (&**path, &**bytes)).collect();
-    let index = writer.put(&Index {
-        build,
-        namespaces,
-        units,
-        texts,
-        native_libraries,
-        types,
-        next_id: clj_reader::next_id(),
-    });
+    let index = writer.put(&Index { build, namespaces, units, texts, types, next_id: clj_reader::next_id() });
     writer.bytes.extend(index.to_le_bytes());
     Ok(writer.bytes)
 }
