@@ -17,7 +17,9 @@ builtins! { pub static CORE in "clojure.core";
     }
     /// Returns true if s is the name of a special form.
     "special-symbol?" {
-        fn(s: &Value) -> bool { s.downcast::<Symbol>().and_then(|name| name.simple_name()).is_some_and(clj_reader::is_special) }
+        fn(s: &Value) -> bool {
+            s.downcast::<Symbol>().and_then(|name| name.simple_name()).is_some_and(clj_reader::is_special)
+        }
     }
     /// Evaluates each form in the string s, and returns the value of the last.
     "load-string" {
@@ -39,7 +41,9 @@ builtins! { pub static PRIMITIVES in "clj-jit.rt";
         fn(path: &str) -> Result<()> { load::load_resource(path) }
     }
     /// Returns the names of the built-in namespaces, whether or not they are loaded.
-    "bundled-namespaces" { fn() -> Value { vector::from_iter(crate::library::namespaces().map(Value::from)) } }
+    "bundled-namespaces" {
+        fn() -> Value { vector::from_iter(crate::library::namespaces().map(Value::from)) }
+    }
     /// Returns [class-name member-name] for each emulated member of a host class.
     "host-members" {
         fn() -> Value {
@@ -55,7 +59,9 @@ builtins! { pub static PRIMITIVES in "clj-jit.rt";
         }
     }
     /// Returns the text of the form that defined var, or nil.
-    "source-text" { fn(var: &Ref<clj_runtime::Var>) -> Result<Option<String>> { crate::sources::definition_of(var) } }
+    "source-text" {
+        fn(var: &Ref<clj_runtime::Var>) -> Result<Option<String>> { crate::sources::definition_of(var) }
+    }
     /// Collects cycles, and returns the number of objects alive if the heap is being checked, else nil.
     "live-objects" {
         fn() -> Option<i64> {

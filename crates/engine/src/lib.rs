@@ -18,6 +18,7 @@ pub mod listing;
 mod load;
 mod native;
 mod rehearsal;
+mod script;
 pub mod session;
 mod sources;
 pub mod stored;
@@ -37,7 +38,8 @@ use clj_runtime::namespace::CORE;
 use clj_runtime::{Result, throw};
 pub use eval::{Mode, Origin, eval};
 use image::Image;
-pub use load::{Script, not_utf8, read_form, read_source, require};
+pub use load::require;
+pub use script::{Script, not_utf8, read_form, read_source};
 
 /// The file of a form that came from none.
 pub const NO_FILE: &str = "NO_SOURCE_PATH";
