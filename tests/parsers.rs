@@ -77,6 +77,13 @@ fn a_batch_of_the_cache_may_be_changed_anywhere() {
     });
 }
 
+fn an_artifact_with_a_slot_out_of_range_is_refused() {
+    // No code, and one relocation of a slot whose number takes `width` more bytes.
+    let artifact = |width| [&[0, 1, 0, 1][..], &vec![0xff; width], &[1, 0]].concat();
+    assert!(clj_engine::stored::decode_artifact(&artifact(1)).is_some());
+    assert!(clj_engine::stored::decode_artifact(&artifact(7)).is_none());
+}
+
 fn random_name(random: &mut Rng) -> String {
     let rest: Vec<_> = "a1-.*+!?<'#é😀".chars().collect();
     (0..random.usize(..4)).fold("é".into(), |name, _| format!("{name}{}", random.choice(&rest).unwrap()))
@@ -133,6 +140,7 @@ fn main() {
         any_pattern_is_refused_or_searches,
         bencode_takes_any_bytes,
         a_batch_of_the_cache_may_be_changed_anywhere,
+        an_artifact_with_a_slot_out_of_range_is_refused,
         printing_then_reading_gives_an_equal_value
     ];
     // The vars that reading and printing consult belong to one thread.

@@ -102,10 +102,9 @@ pub fn regex(bytes: &[u8]) -> bool {
         |source: &str, subject: &str| Ok(Search::new(&Pattern::new(Str::new(source), 0)?, Str::new(subject)));
     let quoted = search(&regex::quote(subject), subject).and_then(|mut search| search.matches());
     assert_eq!(caught(quoted), Some(true), "a quoted text matches itself");
-    // Counted repetition multiplies the size of an engine, and backtracking is exponential in the text.
-    if has_digits(source, 2) && source.matches('{').count() > 1
-        || has_digits(source, 3) && source.contains('{')
-    {
+    // Counted repetition multiplies the size of an engine, and backtracking is exponential in it and the text.
+    let repeats_a_group = has_digits(source, 2) && source.matches(['{', '(']).count() > 1;
+    if source.contains('{') && (repeats_a_group || has_digits(source, 3)) {
         return caught(search(source, "")).is_some();
     }
     let subject: String = subject.chars().take(10).collect();

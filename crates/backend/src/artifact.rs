@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use clj_analyzer::ir::SlotId;
 use clj_runtime::support::Helper;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
 /// The code of one function body.
 #[derive(Clone, Serialize, Deserialize)]
@@ -26,8 +26,13 @@ pub(crate) struct Relocation {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) enum Target {
     Helper(Helper),
-    Slot(SlotId),
+    Slot(#[serde(deserialize_with = "slot")] SlotId),
     /// The body's table of source positions.
     Sites,
     Profile,
+}
+
+/// An index's own decoding panics at a number that is out of range.
+fn slot<'de, D: Deserializer<'de>>(deserializer: D) -> Result<SlotId, D::Error> {
+    u32::deserialize(deserializer).map(SlotId::from_raw_unchecked)
 }

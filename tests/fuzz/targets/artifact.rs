@@ -1,3 +1,5 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| _ = clj_fuzz::artifact(bytes));
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    clj_fuzz::artifact(bytes);
+});

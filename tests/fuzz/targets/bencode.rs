@@ -1,3 +1,5 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| _ = clj_fuzz::bencode(bytes));
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    clj_fuzz::bencode(bytes);
+});
