@@ -30,7 +30,14 @@ pub enum Cpu {
 pub struct Compiler {
     cpu: Cpu,
     isa: OnceLock<OwnedTargetIsa>,
+    isa_for_huge_functions: OnceLock<OwnedTargetIsa>,
 }
+
+/// Cranelift's better register allocator takes quadratic time, so past this many of its instructions
+/// a function gets the single-pass one.
+const HUGE_FUNCTION: usize = 50_000;
+/// A frame is made before the stack is checked, so it must fit well within the stack's margin.
+const MAX_FRAME_BYTES: u32 = 1 << 20;
 
 thread_local! {
     /// Cranelift's working memory, which is worth keeping between functions.
@@ -44,16 +51,25 @@ pub(crate) fn failure(error: impl std::fmt::Debug) -> Thrown {
 impl Compiler {
     /// A compiler for `cpu`.
     pub const fn new(cpu: Cpu) -> Compiler {
-        Compiler { cpu, isa: OnceLock::new() }
+        Compiler { cpu, isa: OnceLock::new(), isa_for_huge_functions: OnceLock::new() }
     }
 
     pub(crate) fn isa(&self) -> Result<&dyn TargetIsa> {
-        if let Some(isa) = self.isa.get() {
+        self.isa_in(&self.isa, "backtracking")
+    }
+
+    fn isa_in<'a>(&self, cell: &'a OnceLock<OwnedTargetIsa>, allocator: &str) -> Result<&'a dyn TargetIsa> {
+        if let Some(isa) = cell.get() {
             return Ok(&**isa);
         }
         let mut flags = settings::builder();
         let verify = if cfg!(debug_assertions) { "true" } else { "false" };
-        for (name, value) in [("opt_level", "speed"), ("enable_verifier", verify), ("unwind_info", "false")] {
+        for (name, value) in [
+            ("opt_level", "speed"),
+            ("enable_verifier", verify),
+            ("unwind_info", "false"),
+            ("regalloc_algorithm", allocator),
+        ] {
             flags.set(name, value).map_err(failure)?;
         }
         let mut builder = isa::lookup(Triple::host()).map_err(failure)?;
@@ -61,7 +77,7 @@ impl Compiler {
             cranelift_native::infer_native_flags(&mut builder).map_err(failure)?;
         }
         let isa = builder.finish(settings::Flags::new(flags)).map_err(failure)?;
-        Ok(&**self.isa.get_or_init(|| isa))
+        Ok(&**cell.get_or_init(|| isa))
     }
 
     /// The target and its CPU features: all that, beside the graph and this build, decides the code.
@@ -81,6 +97,8 @@ impl Compiler {
         let (mut context, mut frontend) =
             WORKSPACE.take().unwrap_or_else(|| (Context::new(), Default::default()));
         let targets = translate(graph, &mut context.func, &mut frontend, isa);
+        let is_huge = context.func.dfg.num_insts() > HUGE_FUNCTION;
+        let isa = if is_huge { self.isa_in(&self.isa_for_huge_functions, "single_pass")? } else { isa };
         let result = finish(&mut context, isa, &targets);
         context.clear();
         WORKSPACE.set(Some((context, frontend)));
@@ -92,6 +110,10 @@ impl Compiler {
         self.with_translation(graph, |context, isa, targets| {
             let compiled =
                 context.compile(isa, &mut ControlPlane::default()).map_err(|error| failure(error.inner))?;
+            if compiled.buffer.frame_layout().is_some_and(|frame| frame.frame_to_fp_offset > MAX_FRAME_BYTES)
+            {
+                return Err(throw!(LINKAGE_ERROR, "Function too large: its stack frame would be over 1 MB"));
+            }
             let relocations = compiled.buffer.relocs().iter().map(|relocation| match relocation.target {
                 FinalizedRelocTarget::ExternalName(ExternalName::User(name))
                     if relocation.kind == Reloc::Abs8 && relocation.addend == 0 =>
