@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use clj_runtime::heap::check_capacity;
+use clj_runtime::heap::{check_capacity, check_room};
 use clj_runtime::string::{check_range, index_error};
 use clj_runtime::{
     Class, Guarded, Object, Ref, Result, Text, Value, Visitor, builtins, classes, heap_type, number, throw,
@@ -163,8 +163,12 @@ builtins! { pub static MEMBERS in "java.lang.AbstractStringBuilder";
         fn(this: &Value, length: i32) -> Result<()> {
             let negative =
                 |_| throw!(STRING_INDEX_OUT_OF_BOUNDS_EXCEPTION, "String index out of range: {length}");
-            edit(this, |units| length.try_into().map(|length| units.resize(length, 0)).map_err(negative))
-                .map(drop)
+            let length = check_room::<u16>(length.try_into().map_err(negative)?)?;
+            edit(this, |units| {
+                units.resize(length, 0);
+                Ok(())
+            })
+            .map(drop)
         }
     }
     ".reverse" {

@@ -8,6 +8,7 @@ use std::fmt::Write;
 
 use specifier::Specifier;
 
+use crate::heap::check_capacity;
 use crate::string::utf16;
 use crate::value::View;
 use crate::{Result, Text, Value, throw};
@@ -20,6 +21,9 @@ pub fn format(mut template: &str, arguments: &[Value]) -> Result<Text> {
         out.push_str(&template[..at]);
         let specifier = Specifier::parse(&template[at..])?;
         template = &template[at + specifier.source.len()..];
+        // Only a fraction is padded to its precision.
+        let places = specifier.precision.filter(|_| "efga".contains(specifier.conversion));
+        check_capacity(out.as_str().len() + specifier.width.max(places).unwrap_or(0))?;
         match specifier.conversion {
             'n' => out.push('\n'),
             '%' => specifier.justify("%", &mut out),
