@@ -69,6 +69,8 @@ impl Sandbox {
         command.args(arguments).current_dir(self.folder.path()).env_remove("CLJ_JIT_PRELUDE");
         command.env("CLJ_JIT_CACHE_DIR", self.path("cache")).env("XDG_STATE_HOME", self.path("state"));
         command.env("HOME", self.folder.path());
+        // Zig takes seconds to build its own libraries, so all tests share them.
+        command.env("ZIG_GLOBAL_CACHE_DIR", concat!(env!("CARGO_TARGET_TMPDIR"), "/zig"));
         for outside in ["CLJ_CONFIG", "GITLIBS", "XDG_CONFIG_HOME"] {
             command.env_remove(outside);
         }
