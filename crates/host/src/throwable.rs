@@ -81,5 +81,8 @@ fn arity_parts(this: &Value) -> Result<Option<(&str, &str)>> {
 
 builtins! { pub static ARITY in "clojure.lang.ArityException";
     ".-actual" { fn(this: &Value) -> Result<Option<Value>> { Ok(arity_parts(this)?.and_then(|(count, _)| count.parse().ok().map(Value::int))) } }
-    ".-name" { fn(this: &Value) -> Result<Value> { Ok(arity_parts(this)?.map(|(_, name)| name).into()) } }
+    ".-name" { fn(this: &Value) -> Result<Option<String>> {
+        let class_name = |name: &str| clj_runtime::class::munge(&name.replace('/', "$"));
+        Ok(arity_parts(this)?.map(|(_, name)| class_name(name)))
+    } }
 }
