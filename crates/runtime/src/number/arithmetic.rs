@@ -185,9 +185,11 @@ fn divide_any(x: &Value, y: &Value) -> Result<Value> {
         return Ok(nan.clone());
     }
     Ok(match division(x, y)? {
-        Operands::Longs(x, y) if x.wrapping_rem(y) == 0 => {
-            x.checked_div(y).map_or_else(|| (-BigInt::from(x)).into(), Value::from)
+        // The JVM hands the least long, which it cannot negate, to big integers.
+        Operands::Longs(x, y) if x == i64::MIN || y == i64::MIN => {
+            BigRational::new(x.into(), y.into()).into()
         }
+        Operands::Longs(x, y) if x % y == 0 => (x / y).into(),
         Operands::Longs(x, y) => {
             let (numerator, denominator) = num_rational::Ratio::<i128>::new(x.into(), y.into()).into_raw();
             BigRational::new_raw(numerator.into(), denominator.into()).into()
