@@ -1,18 +1,9 @@
 //! What protocols, multimethods and interfaces need beneath their macros.
 
-use std::sync::atomic::AtomicU64;
-use std::sync::atomic::Ordering::{Acquire, Release};
-
 use clj_runtime::multifn::MultiFn;
+use clj_runtime::protocol::{self, ProtocolMethod};
 use clj_runtime::reference::Atom;
-use clj_runtime::{
-    Class, Guarded, Keyword, Object, Ref, Result, Trace, Value, Visitor, builtins, class, classes, heap_type,
-    print, user, vector,
-};
-use rustc_hash::FxHashMap;
-
-/// Counts the changes to all protocols. What a method learnt before the latest is out of date.
-static EXTENSIONS: AtomicU64 = AtomicU64::new(0);
+use clj_runtime::{Class, Keyword, Ref, Result, Value, builtins, class, classes, print, user, vector};
 
 builtins! { pub static INTERNAL in "clj-jit.rt";
     /// Makes a new interface, which takes over the full name.
@@ -55,17 +46,17 @@ builtins! { pub static INTERNAL in "clj-jit.rt";
     /// under it in their metadata.
     "protocol-method" {
         fn(resolve: Value, interface: &'static Class, key: Value) -> Ref<ProtocolMethod> {
-            Ref::new(ProtocolMethod { resolve, interface, metadata_key: key.non_nil(), cache: Guarded::default() })
+            ProtocolMethod::new(resolve, interface, key.non_nil())
         }
     }
 
     /// Returns the implementation of a protocol function for x.
     "implementation" {
-        fn(method: &Value, x: &Value) -> Result<Value> { method.expect::<ProtocolMethod>(&classes::OBJECT)?.implementation(x) }
+        fn(x: &Value, method: &Value) -> Result<Value> { method.expect::<ProtocolMethod>(&classes::OBJECT)?.implementation(x) }
     }
 
     /// Makes every protocol function resolve its implementations again.
-    "forget-implementations" { fn() -> () { EXTENSIONS.fetch_add(1, Release); } }
+    "forget-implementations" { fn() -> () { protocol::forget_extensions() } }
 
     /// Returns a multimethod, whose method for a dispatch value is (choose @tables @hierarchy value).
     "multifn" {
@@ -111,73 +102,4 @@ fn create_record(class: &'static Class, entries: &Value) -> Result<Value> {
 
 fn as_multifn(value: &Value) -> Result<&Ref<MultiFn>> {
     value.expect(&classes::MULTI_FN)
-}
-
-#[derive(Default)]
-struct Cache {
-    /// The value of [`EXTENSIONS`] that the entries are for.
-    generation: u64,
-    /// By the address of a class.
-    implementations: FxHashMap<usize, Value>,
-}
-
-impl Trace for Cache {
-    fn trace(&self, visitor: &mut Visitor) {
-        self.implementations.values().for_each(|implementation| visitor.value(implementation));
-    }
-}
-
-struct ProtocolMethod {
-    resolve: Value,
-    interface: &'static Class,
-    metadata_key: Option<Value>,
-    cache: Guarded<Cache>,
-}
-
-heap_type!(ProtocolMethod);
-
-fn address(class: &Class) -> usize {
-    std::ptr::from_ref(class).addr()
-}
-
-impl ProtocolMethod {
-    #[inline]
-    fn implementation(&self, target: &Value) -> Result<Value> {
-        let class = target.class();
-        if let Some(key) = &self.metadata_key
-            && !class.extends(self.interface)
-            && let Some(carried) = target.meta()?.get(key)?.filter(Value::is_truthy)
-        {
-            return Ok(carried);
-        }
-        let generation = EXTENSIONS.load(Acquire);
-        let cached = self.cache.read(|cache| {
-            cache.implementations.get(&address(class)).filter(|_| cache.generation == generation).cloned()
-        });
-        cached.map_or_else(|| self.resolve_for(class, generation), Ok)
-    }
-
-    #[cold]
-    fn resolve_for(&self, class: &'static Class, generation: u64) -> Result<Value> {
-        let implementation = self.resolve.call([(class != &classes::NIL).then_some(class).into()])?;
-        self.cache.update(|cache| {
-            if cache.generation != generation {
-                *cache = Cache { generation, ..Cache::default() };
-            }
-            cache.implementations.insert(address(class), implementation.clone());
-        });
-        Ok(implementation)
-    }
-}
-
-impl Object for ProtocolMethod {
-    fn class(_: &Ref<Self>) -> &'static Class {
-        &classes::OBJECT
-    }
-
-    fn visit(&self, visitor: &mut Visitor) {
-        visitor.value(&self.resolve);
-        visitor.all(&self.metadata_key);
-        visitor.all(&self.cache);
-    }
 }

@@ -2,6 +2,7 @@
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
+use clj_runtime::function::Closure;
 use clj_runtime::reduce::{self, Reduced};
 use clj_runtime::seq::{self, ChunkBuffer, Slab};
 use clj_runtime::user;
@@ -113,7 +114,9 @@ builtins! { pub static TABLE in "clojure.core";
     /// Calls f with the arguments given, the last of which is a collection of further ones.
     /// Those that f takes as rest arguments stay lazy.
     "apply" {
-        fn(f: &Value, args: Value) -> Result<Value> { f.apply(args.seq()?) }
+        fn(f: &Value, args: Value) -> Result<Value> {
+            if f.is_a::<Closure>() { f.apply(args) } else { f.apply(args.seq()?) }
+        }
         fn(f: &Value, x: Value, args: Value) -> Result<Value> { apply(f, [x], args) }
         fn(f: &Value, x: Value, y: Value, args: Value) -> Result<Value> { apply(f, [x, y], args) }
         fn(f: &Value, x: Value, y: Value, z: Value, args: Value) -> Result<Value> { apply(f, [x, y, z], args) }
@@ -128,6 +131,9 @@ builtins! { pub static TABLE in "clojure.core";
 builtins! { pub static INTERNAL in "clj-jit.rt";
     /// Returns the lazy seq of what calling thunk gives.
     "lazy-seq" { fn(thunk: Value) -> Value { seq::lazy(thunk) } }
+
+    /// Returns the new closure f, with code of its own for the functions that it captures.
+    "specialised" { fn(f: Value) -> Value { function::specialise(f) } }
 
     /// Returns whether coll can be reduced more quickly than by walking its seq.
     "self-reducing?" {

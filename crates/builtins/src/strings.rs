@@ -1,8 +1,17 @@
 //! The string functions of `clojure.core`.
 
+use std::cell::Cell;
+
 use clj_runtime::format::format;
 use clj_runtime::heap::check_capacity;
 use clj_runtime::{Ref, Rest, Result, Str, Text, Value, builtins, number};
+
+const MAX_SPARE_BYTES: usize = 16 << 10;
+
+thread_local! {
+    /// The buffer of the last `str`, so that the next need not allocate and grow one.
+    static SPARE: Cell<Text> = const { Cell::new(Text::new()) };
+}
 
 /// Appends what `str` makes of `value`.
 #[inline]
@@ -12,6 +21,8 @@ pub(crate) fn push_value(text: &mut Text, value: &Value) -> Result<()> {
         text.push_str(string);
     } else if let Some(n) = value.as_fixnum() {
         number::write_long(n, text);
+    } else if let Some(unit) = value.as_char() {
+        text.push_unit(unit);
     } else if !value.is_nil() {
         value.write_string(text)?;
     }
@@ -21,14 +32,19 @@ pub(crate) fn push_value(text: &mut Text, value: &Value) -> Result<()> {
 /// `first` followed by what `write` gives. A string that nothing else refers to grows in place.
 #[inline]
 fn concatenate(first: Value, write: impl FnOnce(&mut Text) -> Result<()>) -> Result<Ref<Str>> {
-    let mut text = Text::with_capacity(64);
-    match first.try_cast::<Str>() {
+    let mut text = SPARE.take();
+    let result = match first.try_cast::<Str>() {
         Ok(string) => write(&mut text).and_then(|()| string.append(text.as_str())),
         Err(other) => {
             push_value(&mut text, &other)?;
             write(&mut text).map(|()| Str::new(text.as_str()))
         }
+    };
+    if text.as_str().len() <= MAX_SPARE_BYTES {
+        text.clear();
+        SPARE.set(text);
     }
+    result
 }
 
 #[inline]

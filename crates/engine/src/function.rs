@@ -44,8 +44,8 @@ pub(crate) trait FirstTier: Any {
 }
 
 /// The analysed form of `lambda`, unless it is precompiled or built in.
-pub(crate) fn analysed(lambda: &Lambda) -> Option<&Function> {
-    (&*lambda.source_as::<Compiled>()?.origin as &dyn Any).downcast_ref()
+pub(crate) fn analysed(lambda: &Ref<Lambda>) -> Option<&Function> {
+    (&*lambda.base().source_as::<Compiled>()?.origin as &dyn Any).downcast_ref()
 }
 
 /// The compiler checks itself in debug builds, and while the heap is checked.
@@ -93,6 +93,33 @@ impl FirstTier for Function {
 
     fn visit(&self, visitor: &mut Visitor) {
         self.bodies.iter().for_each(|body| visitor.all(&body.slots.raw));
+    }
+}
+
+/// The first tier of a variant: that of its base, linked again so that it has its own profile.
+pub(crate) struct SameAs(pub Ref<Lambda>);
+
+impl SameAs {
+    fn base(&self) -> &dyn FirstTier {
+        &*self.0.source_as::<Compiled>().expect("only a compiled lambda is duplicated").origin
+    }
+}
+
+impl FirstTier for SameAs {
+    fn file(&self) -> Arc<str> {
+        self.base().file()
+    }
+
+    fn link(&self, body: usize) -> Result<(Code, Origin)> {
+        self.base().link(body)
+    }
+
+    fn body(&self, body: usize) -> Result<Body> {
+        self.base().body(body)
+    }
+
+    fn visit(&self, visitor: &mut Visitor) {
+        visitor.all(&self.0);
     }
 }
 

@@ -42,7 +42,7 @@ pub(crate) fn text(name: &str, body: &Body, stage: Stage) -> Result<String> {
 /// Hands `show` each body in `script` under its function's name. It runs only what `build` would.
 pub fn list(script: &Script, stage: Stage, mut show: impl FnMut(&str) -> Result<()>) -> Result<()> {
     let list_and_rehearse = |form: &_, step: crate::eval::Step| {
-        for function in step.lambdas.iter().rev().filter_map(|lambda| analysed(lambda)) {
+        for function in step.lambdas.iter().rev().filter_map(analysed) {
             function.bodies.iter().try_for_each(|body| show(&text(&function.name, body, stage)?))?;
         }
         rehearse(form, step)

@@ -16,7 +16,7 @@ use clj_runtime::support::Sites;
 use clj_runtime::{Guarded, Ref, Result, Thrown, Trace, Value, Visitor, context, throw};
 
 use crate::engine;
-use crate::function::{FirstTier, Origin, Provenance, compile};
+use crate::function::{FirstTier, Origin, Provenance, SameAs, compile};
 use crate::timings::{Phase, timed};
 
 /// After this many failed guards, a body is optimised with no guesses.
@@ -161,7 +161,13 @@ impl BodyRef {
 impl Oracle for BodyRef {
     fn source(&self, lambda: &Ref<Lambda>, count: usize) -> Result<Option<Source>> {
         let index = lambda.arities().position(|arity| !arity.variadic && arity.parameters() == count);
-        index.map_or(Ok(None), |index| BodyRef { lambda: lambda.clone(), index }.source())
+        let bodies =
+            [lambda, lambda.base()].map(|lambda| Some(BodyRef { lambda: lambda.clone(), index: index? }));
+        bodies
+            .into_iter()
+            .flatten()
+            .find(|body| body.parts().is_some())
+            .map_or(Ok(None), |body| body.source())
     }
 
     fn continuation(&self, source: &Source, point: Point, count: usize, cause: Cause) -> Value {
@@ -218,6 +224,11 @@ impl CodeSource for Compiled {
         later.update(|later| later.loops.push((point.block, continuation.clone())));
         lambda.may_close_cycle();
         Ok(continuation)
+    }
+
+    fn duplicate(&self, lambda: &Ref<Lambda>) -> Option<Ref<Lambda>> {
+        let (arities, origin) = (lambda.arities().collect::<Vec<_>>(), Box::new(SameAs(lambda.clone())));
+        Some(Compiled::lambda(lambda.name().clone(), &arities, lambda.in_letfn, origin))
     }
 
     fn visit(&self, visitor: &mut Visitor) {

@@ -240,9 +240,7 @@ impl Value {
 }
 
 impl Object for ClassObject {
-    fn class(_: &Ref<Self>) -> &'static Class {
-        &classes::CLASS
-    }
+    const CLASS: Option<&'static Class> = Some(&classes::CLASS);
 
     fn visit(&self, _: &mut Visitor) {}
 

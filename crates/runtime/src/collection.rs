@@ -1,7 +1,7 @@
 //! What all collections have in common. The sort of a collection is a matter of its class's
 //! ancestors, never of its Rust type, so types that a program defines take part too.
 
-use crate::{Result, Value, classes, equality, poll};
+use crate::{Result, Value, classes, equality, poll, seq};
 
 macro_rules! class_tests {
     ($($(#[$doc:meta])* $name:ident = $class:ident;)*) => {
@@ -59,12 +59,26 @@ impl<F: Fn(&Value, &Value) -> Result<bool>> Sameness for F {}
 
 /// Whether all of `items` pass a test that may throw.
 #[inline(always)]
-pub fn all<T>(items: impl Iterator<Item = T>, test: impl FnMut(T) -> Result<bool>) -> Result<bool> {
-    items.map(test).find(|passed| !matches!(passed, Ok(true))).unwrap_or(Ok(true))
+pub fn all<T>(items: impl Iterator<Item = T>, mut test: impl FnMut(T) -> Result<bool>) -> Result<bool> {
+    for item in items {
+        if !test(item)? {
+            return Ok(false);
+        }
+    }
+    Ok(true)
 }
 
 /// Whether `other` is sequential and has the items of `this`, in order.
+#[inline]
 pub fn same_sequence(this: &Value, other: &Value, same: impl Sameness) -> Result<bool> {
+    if let (Some(ours), Some(theirs)) = (seq::at_hand(this), seq::at_hand(other)) {
+        poll()?;
+        return Ok(ours.len() == theirs.len() && all(ours.iter().zip(theirs), |(a, b)| same(a, b))?);
+    }
+    same_by_walking(this, other, same)
+}
+
+fn same_by_walking(this: &Value, other: &Value, same: impl Sameness) -> Result<bool> {
     if !other.is_sequential() && !other.is_instance(&classes::LIST)
         || this.is_counted() && other.is_counted() && this.count()? != other.count()?
     {
@@ -82,7 +96,10 @@ pub fn same_sequence(this: &Value, other: &Value, same: impl Sameness) -> Result
 
 /// `hash-ordered-coll`.
 pub fn hash_sequence(this: &Value) -> Result<i32> {
-    equality::hash_ordered(this.iter().map(|item| equality::hash(&item?)))
+    match seq::at_hand(this) {
+        Some(items) => equality::hash_ordered(items.iter().map(equality::hash)),
+        None => equality::hash_ordered(this.iter().map(|item| equality::hash(&item?))),
+    }
 }
 
 /// The `hashCode` of a `java.util.List`.

@@ -10,7 +10,7 @@ pub fn equiv(a: &Value, b: &Value) -> Result<bool> {
     if a.is(b) {
         return Ok(a.as_flonum().is_none_or(|x| !x.is_nan()));
     }
-    if a.bits() & b.bits() & 1 == 1 || a.is_a::<Keyword>() {
+    if a.bits() & b.bits() & 1 == 1 || a.is_a::<Keyword>() || a.as_char().is_some() {
         return Ok(false);
     }
     a.equiv(b)
@@ -22,7 +22,10 @@ pub fn hash(value: &Value) -> Result<i32> {
     if let Some(n) = value.as_fixnum() {
         return Ok(murmur::hash_long(n));
     }
-    value.downcast::<Keyword>().map_or_else(|| value.hasheq(), |keyword| Ok(keyword.hash()))
+    if let Some(keyword) = value.downcast::<Keyword>() {
+        return Ok(keyword.hash());
+    }
+    value.as_char().map_or_else(|| value.hasheq(), |unit| Ok(unit.into()))
 }
 
 /// Java's `equals`, which identical values always pass.
@@ -55,12 +58,14 @@ pub fn hash_code_unordered(hashes: impl Iterator<Item = Result<i32>>) -> Result<
 }
 
 /// The polynomial in `base` whose coefficients are `seed` and then `hashes`, and how many those were.
-#[inline]
-fn sum_of_powers(mut hashes: impl Iterator<Item = Result<i32>>, seed: i32, base: i32) -> Result<(i32, i32)> {
+#[inline(always)]
+fn sum_of_powers(hashes: impl Iterator<Item = Result<i32>>, seed: i32, base: i32) -> Result<(i32, i32)> {
     crate::poll()?;
-    hashes.try_fold((seed, 0i32), |(sum, count), hash| {
-        Ok((sum.wrapping_mul(base).wrapping_add(hash?), count.wrapping_add(1)))
-    })
+    let (mut sum, mut count) = (seed, 0i32);
+    for hash in hashes {
+        (sum, count) = (sum.wrapping_mul(base).wrapping_add(hash?), count.wrapping_add(1));
+    }
+    Ok((sum, count))
 }
 
 /// A large collection's hash, or zero until it is asked for. Whatever changes the contents resets it.

@@ -21,6 +21,8 @@ pub mod namespace;
 pub mod object;
 pub mod observers;
 pub mod process;
+mod processor;
+pub mod protocol;
 pub mod reference;
 pub mod string;
 pub mod support;

@@ -50,12 +50,16 @@ fn cell(first: Value, more: Value, count: usize, meta: Value) -> Value {
     Ref::new(List { first, more, count, meta }).into()
 }
 
+impl Ref<List> {
+    fn cells(&self) -> impl Iterator<Item = &Ref<List>> {
+        std::iter::successors(Some(self), |list| list.more.downcast())
+    }
+}
+
 impl Object for List {
     shared_methods!(nonempty_seq, meta_field);
 
-    fn class(_: &Ref<Self>) -> &'static Class {
-        &classes::PERSISTENT_LIST
-    }
+    const CLASS: Option<&'static Class> = Some(&classes::PERSISTENT_LIST);
 
     fn visit(&self, visitor: &mut Visitor) {
         visitor.value(&self.first);
@@ -76,12 +80,15 @@ impl Object for List {
     }
 
     fn reduce(this: Ref<Self>, f: &Value, init: Value) -> Result<Value> {
-        let cells = std::iter::successors(Some(&this), |list| list.more.downcast());
-        reduce::items(cells.map(|list| list.first.clone()), f, init)
+        reduce::items(this.cells().map(|list| list.first.clone()), f, init)
     }
 
     fn count(this: &Ref<Self>) -> Result<usize> {
         Ok(this.count)
+    }
+
+    fn nth(this: &Ref<Self>, index: i64) -> Result<Option<Value>> {
+        Ok(this.cells().nth(index as usize).map(|cell| cell.first.clone()))
     }
 
     fn peek(this: &Ref<Self>) -> Result<Value> {
@@ -105,9 +112,7 @@ impl Object for List {
 impl Object for EmptyList {
     shared_methods!(sequence_equality, print_in_parentheses, string_as_printed, meta_field);
 
-    fn class(_: &Ref<Self>) -> &'static Class {
-        &classes::EMPTY_LIST
-    }
+    const CLASS: Option<&'static Class> = Some(&classes::EMPTY_LIST);
 
     fn visit(&self, visitor: &mut Visitor) {
         visitor.value(&self.meta);

@@ -90,9 +90,7 @@ impl MultiFn {
 }
 
 impl Object for MultiFn {
-    fn class(_: &Ref<Self>) -> &'static Class {
-        &classes::MULTI_FN
-    }
+    const CLASS: Option<&'static Class> = Some(&classes::MULTI_FN);
 
     fn visit(&self, visitor: &mut Visitor) {
         visitor.value(&self.name);
@@ -105,9 +103,14 @@ impl Object for MultiFn {
 
     fn invoke(this: &Ref<Self>, args: &mut [Value]) -> Result<Value> {
         poll()?;
-        let key =
-            this.dispatch.invoke(&mut args.iter().cloned().collect::<SmallVec<[_; MAX_DIRECT_ARGS]>>())?;
-        this.required_method(&key)?.invoke(args)
+        let key = match &*args {
+            [x] => this.dispatch.call([x.clone()]),
+            [x, y] => this.dispatch.call([x.clone(), y.clone()]),
+            more => {
+                this.dispatch.call_with(&mut more.iter().cloned().collect::<SmallVec<[_; MAX_DIRECT_ARGS]>>())
+            }
+        };
+        this.required_method(&key?)?.call_with(args)
     }
 
     fn apply(this: &Ref<Self>, args: Value) -> Result<Value> {

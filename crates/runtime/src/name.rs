@@ -194,9 +194,7 @@ fn look_up(name: &Value, args: &mut [Value]) -> Result<Value> {
 }
 
 impl Object for Symbol {
-    fn class(_: &Ref<Self>) -> &'static Class {
-        &classes::SYMBOL
-    }
+    const CLASS: Option<&'static Class> = Some(&classes::SYMBOL);
 
     fn visit(&self, visitor: &mut Visitor) {
         visitor.all(&self.namespace);
@@ -246,9 +244,7 @@ impl Object for Symbol {
 }
 
 impl Object for Keyword {
-    fn class(_: &Ref<Self>) -> &'static Class {
-        &classes::KEYWORD
-    }
+    const CLASS: Option<&'static Class> = Some(&classes::KEYWORD);
 
     fn visit(&self, visitor: &mut Visitor) {
         visitor.all(&self.symbol);

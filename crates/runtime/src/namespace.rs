@@ -357,9 +357,7 @@ fn warn(message: String) -> Result<()> {
 }
 
 impl Object for Namespace {
-    fn class(_: &Ref<Self>) -> &'static Class {
-        &classes::NAMESPACE
-    }
+    const CLASS: Option<&'static Class> = Some(&classes::NAMESPACE);
 
     fn visit(&self, visitor: &mut Visitor) {
         visitor.all(&self.name);

@@ -38,8 +38,13 @@ macro_rules! operations {
         /// The behaviour of a heap type. What it leaves out does as [`Value`]'s method of the same
         /// name does for a plain `java.lang.Object`.
         pub trait Object: HeapType {
-            /// The object's JVM class.
-            fn class(this: &Ref<Self>) -> &'static Class;
+            /// The JVM class of all its objects, if they have the same. Asking for it then takes no call.
+            const CLASS: Option<&'static Class> = None;
+
+            /// The object's JVM class, for a type that has several.
+            fn class(_: &Ref<Self>) -> &'static Class {
+                Self::CLASS.unwrap_or(&crate::classes::OBJECT)
+            }
 
             /// Shows `visitor` every value and [`Guarded`](crate::Guarded) cell in the struct.
             /// The items after it are visited already.
@@ -55,15 +60,17 @@ macro_rules! operations {
 
         /// One type's [`Object`] methods. Each may be called only with a value of that type.
         pub(crate) struct Operations {
+            sole_class: Option<&'static Class>,
             class: unsafe fn(&Value) -> &'static Class,
             $($name: unsafe fn(receiver!(type $mode Value) $(, $type)*) -> $output,)*
         }
 
-        static IMMEDIATE: Operations = Operations { class: fallback::class, $($name: fallback::$name,)* };
+        static IMMEDIATE: Operations = Operations { sole_class: None, class: fallback::class, $($name: fallback::$name,)* };
 
         impl Operations {
             pub(crate) const fn of<T: Object>() -> Operations {
                 Operations {
+                    sole_class: T::CLASS,
                     // SAFETY: the table is reached only through the kind of a `T`.
                     class: |this| T::class(unsafe { receiver!(cast borrowed this T) }),
                     // SAFETY: as above.
@@ -95,8 +102,9 @@ impl Value {
     /// The value's JVM class. For `nil` it is [`crate::classes::NIL`], which has no ancestors.
     #[inline(always)]
     pub fn class(&self) -> &'static Class {
+        let operations = self.operations();
         // SAFETY: the table is that of this value's type.
-        unsafe { (self.operations().class)(self) }
+        operations.sole_class.unwrap_or_else(|| unsafe { (operations.class)(self) })
     }
 }
 

@@ -38,9 +38,7 @@ impl Trace for Line {
 }
 
 impl Cursor for Line {
-    fn class(&self) -> &'static Class {
-        &classes::PERSISTENT_QUEUE_SEQ
-    }
+    const CLASS: Option<&'static Class> = Some(&classes::PERSISTENT_QUEUE_SEQ);
 
     fn current(&self) -> Result<Value> {
         self.front.first()
@@ -63,9 +61,7 @@ impl Cursor for Line {
 impl Object for Queue {
     shared_methods!(sequence_equality, meta_field);
 
-    fn class(_: &Ref<Self>) -> &'static Class {
-        &classes::PERSISTENT_QUEUE
-    }
+    const CLASS: Option<&'static Class> = Some(&classes::PERSISTENT_QUEUE);
 
     fn visit(&self, visitor: &mut Visitor) {
         visitor.all(&self.line);

@@ -14,9 +14,7 @@ pub fn reduced(value: Value) -> Value {
 }
 
 impl Object for Reduced {
-    fn class(_: &Ref<Self>) -> &'static Class {
-        &classes::REDUCED
-    }
+    const CLASS: Option<&'static Class> = Some(&classes::REDUCED);
 
     fn visit(&self, visitor: &mut Visitor) {
         visitor.value(&self.value);

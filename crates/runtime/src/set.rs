@@ -127,9 +127,7 @@ pub(crate) use set_methods;
 impl Object for HashSet {
     set_methods!();
 
-    fn class(_: &Ref<Self>) -> &'static Class {
-        &classes::PERSISTENT_HASH_SET
-    }
+    const CLASS: Option<&'static Class> = Some(&classes::PERSISTENT_HASH_SET);
 
     fn visit(&self, visitor: &mut Visitor) {
         visitor.all(&self.trie);

@@ -408,9 +408,7 @@ fn box_double(x: f64) -> Value {
 macro_rules! boxed_number {
     ($type:ty, $class:ident) => {
         impl Object for $type {
-            fn class(_: &Ref<Self>) -> &'static Class {
-                &classes::$class
-            }
+            const CLASS: Option<&'static Class> = Some(&classes::$class);
             fn visit(&self, _: &mut Visitor) {}
             fn equiv(this: &Ref<Self>, other: &Value) -> Result<bool> {
                 number::scalar_equiv(this.as_value(), other)

@@ -67,7 +67,7 @@
   (let [dispatcher (gensym "dispatcher__")
         arity      (fn [params]
                      (let [args (mapv (fn [_] (gensym "p__")) params)]
-                       `(~args ((rt/implementation ~dispatcher ~(first args)) ~@args))))
+                       `(~args ((rt/implementation ~(first args) ~dispatcher) ~@args))))
         metadata   (assoc (dissoc signature :name) :arglists `'~arglists :protocol `(var ~protocol-name))]
     `(def ~(with-meta method metadata)
        (let [~dispatcher (rt/dispatcher (var ~protocol-name) ~(keyword method))]

@@ -30,11 +30,12 @@
   and so on until one runs out. With no collection, returns a transducer."
   ([f]
    (fn [rf]
-     (fn
-       ([] (rf))
-       ([result] (rf result))
-       ([result x] (rf result (f x)))
-       ([result x & xs] (rf result (apply f x xs))))))
+     (rt/specialised
+      (fn
+        ([] (rf))
+        ([result] (rf result))
+        ([result x] (rf result (f x)))
+        ([result x & xs] (rf result (apply f x xs)))))))
   ([f coll]
    (lazy-seq
     (when-let [s (seq coll)]
@@ -57,7 +58,11 @@
 (defn mapv
   "Like map, but returns a vector at once."
   ([f coll] (reduce (fn [results x] (conj results (f x))) [] coll))
-  ([f c1 c2] (into [] (map f c1 c2)))
+  ([f c1 c2]
+   (loop [results [] s1 (seq c1) s2 (seq c2)]
+     (if (and s1 s2)
+       (recur (conj results (f (first s1) (first s2))) (next s1) (next s2))
+       results)))
   ([f c1 c2 & colls] (into [] (apply map f c1 c2 colls))))
 
 (defn mapcat
@@ -87,7 +92,7 @@
   returns a transducer."
   ([pred]
    (fn [rf] (rt/step rf [result x] (if (pred x) result (rf result x)))))
-  ([pred coll] (filter #(not (pred %)) coll)))
+  ([pred coll] (filter (rt/specialised #(not (pred %))) coll)))
 
 (defn rt/keep-from
   "A lazy seq of each (f index item) that is not identical to omitted, counting from start."
@@ -111,7 +116,7 @@
   no collection, returns a transducer."
   ([f]
    (fn [rf] (rt/step rf [result x] (if-some [y (f x)] (rf result y) result))))
-  ([f coll] (rt/keep-from (fn [_ x] (f x)) nil 0 coll)))
+  ([f coll] (rt/keep-from (rt/specialised (fn [_ x] (f x))) nil 0 coll)))
 
 (defn map-indexed
   "Returns a lazy seq of (f index item) for the items of coll, counting from 0. With no collection,

@@ -4,20 +4,20 @@
 (defmacro rt/step
   "A reducing function that leaves its start and completion to rf, and has body as its step."
   [rf params & body]
-  `(fn ([] (~rf)) ([result#] (~rf result#)) (~params ~@body)))
+  `(rt/specialised (fn ([] (~rf)) ([result#] (~rf result#)) (~params ~@body))))
 
 (defn completing
   "Returns a reducing function with the steps of f and with cf, by default identity, as its completion."
   ([f] (completing f identity))
-  ([f cf] (fn ([] (f)) ([result] (cf result)) ([result x] (f result x)))))
+  ([f cf] (rt/specialised (fn ([] (f)) ([result] (cf result)) ([result x] (f result x))))))
 
 (defn cat
   "A transducer that passes on the items of each input, which must be a collection."
   [rf]
   ;; The inner reduce takes off one wrapper; the second stops the outer process.
-  (let [inner (fn [result x]
-                (let [result (rf result x)]
-                  (if (reduced? result) (reduced result) result)))]
+  (let [inner (rt/specialised (fn [result x]
+                                (let [result (rf result x)]
+                                  (if (reduced? result) (reduced result) result))))]
     (rt/step rf [result coll] (reduce inner result coll))))
 
 (defn halt-when

@@ -9,7 +9,7 @@ use crate::ir::{BuiltinCall, Collection, Op, Slot, Type};
 use crate::primitives;
 
 /// A builtin of `clojure.core`, whatever its var holds now.
-pub(super) fn core_builtin(name: &str) -> Result<&'static Builtin> {
+pub(crate) fn core_builtin(name: &str) -> Result<&'static Builtin> {
     let builtin = Namespace::core().interned(name).and_then(|var| var.builtin());
     builtin.ok_or_else(|| {
         throw!(ILLEGAL_STATE_EXCEPTION, "The compiler needs clojure.core/{name}, which is unmapped")

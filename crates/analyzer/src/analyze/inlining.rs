@@ -43,6 +43,8 @@ pub(crate) fn intrinsic(builtin: &Builtin, count: usize) -> Option<Intrinsic> {
         (CORE, "vreset!", 2) => Reset,
         ("clj-jit.rt", "add-to-chunk", 2) => AddToChunk,
         ("clj-jit.rt", "as-map", 1) => AsMap,
+        ("clj-jit.rt", "specialised", 1) => Specialise,
+        ("clj-jit.rt", "implementation", 2) => Implementation,
         (CORE, name, 2) => match name {
             "+" => Checked(Add),
             "-" => Checked(Subtract),
@@ -77,7 +79,7 @@ pub(crate) fn intrinsic(builtin: &Builtin, count: usize) -> Option<Intrinsic> {
 }
 
 /// A one-argument function that is a two-argument one with a fixed second argument.
-fn with_fixed_operand(name: &str) -> Option<(&'static str, i64)> {
+pub(crate) fn with_fixed_operand(name: &str) -> Option<(&'static str, i64)> {
     Some(match name {
         "inc" => ("+", 1),
         "dec" => ("-", 1),

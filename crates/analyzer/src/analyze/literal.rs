@@ -1,6 +1,7 @@
 //! Quoted forms, and vector, map and set literals.
 
 use clj_runtime::function::Closure;
+use clj_runtime::map::ARRAY_LIMIT;
 use clj_runtime::{Keyword, Result, Value, classes, throw};
 
 use super::{Analyzer, Operand, items};
@@ -30,8 +31,9 @@ impl Analyzer<'_> {
             (Collection::Vector, items(form)?)
         } else if form.is_map() && !form.is_instance(&classes::I_RECORD) {
             let entries = form.entries().collect::<Result<Vec<_>>>()?;
-            let keys_are_distinct = entries.iter().all(|(key, _)| key.is_a::<Keyword>());
-            let collection = if keys_are_distinct { Collection::DistinctMap } else { Collection::Map };
+            let is_simple =
+                entries.len() <= ARRAY_LIMIT && entries.iter().all(|(key, _)| key.is_a::<Keyword>());
+            let collection = if is_simple { Collection::ArrayMap } else { Collection::Map };
             (collection, entries.into_iter().flat_map(<[Value; 2]>::from).collect())
         } else if form.is_set() {
             (Collection::Set, items(form)?)
@@ -78,7 +80,7 @@ impl Analyzer<'_> {
         }
         match collection {
             Collection::Vector => Ok(vector),
-            Collection::Map | Collection::DistinctMap => self.primitive("wide-map", &[vector]),
+            Collection::Map | Collection::ArrayMap => self.primitive("wide-map", &[vector]),
             Collection::Set => self.primitive("wide-set", &[vector]),
         }
     }

@@ -19,6 +19,7 @@ mod types;
 
 use std::sync::Arc;
 
+pub(crate) use call::core_builtin;
 use clj_reader::is_special;
 use clj_runtime::function::{Arity, Lambda};
 use clj_runtime::namespace::Mapping;
@@ -26,7 +27,7 @@ use clj_runtime::user::Primitive;
 use clj_runtime::{Builtin, Class, Namespace, Ref, Result, Symbol, Value, Var, keyword, poll};
 pub use error::{Detail, Phase, wrap as wrap_error};
 pub use expand::{expand, expand_once};
-pub(crate) use inlining::intrinsic as intrinsic_for;
+pub(crate) use inlining::{intrinsic as intrinsic_for, with_fixed_operand};
 use scope::{Binding, Frame};
 
 use crate::ir::{BlockId, Builder, Element, Exit, Function, Local, Op, Position};

@@ -80,6 +80,10 @@ pub enum Intrinsic {
     Reset,
     /// Adds an item to a chunk that is being filled.
     AddToChunk,
+    /// Moves a new closure to the variant for its captures. Only the optimiser has a quicker way.
+    Specialise,
+    /// The function that implements a protocol's method for a value. The same holds.
+    Implementation,
     /// An operation on an array, whose type of element is given if that is known.
     OnArray(ArrayAccess, Option<Element>),
     /// Throws unless a value is an array of these, whose class is the second argument.
@@ -152,6 +156,7 @@ impl Intrinsic {
             Checked(_) | Wrapping(_) | Divide | BoxedDivide | Quotient | Remainder | Modulus | Negate
             | Absolute => Type::Any,
             Minimum | Maximum | Nth | Get | First | AsMap | Deref | Reset | AddToChunk => Type::Any,
+            Specialise | Implementation => Type::Any,
             ToInt => Type::Immediate,
             OnArray(ArrayAccess::Length, _) | OnArray(_, Some(Element::Long)) => Type::Long,
             OnArray(_, Some(Element::Double)) => Type::Double,
@@ -180,6 +185,8 @@ impl Intrinsic {
                     | IsSome
                     | Not
                     | ToCaseKey
+                    | Specialise
+                    | Implementation
                     | CheckReceiver(_)
                     | CheckArray(_)
             )
@@ -188,7 +195,7 @@ impl Intrinsic {
     /// Whether its builtin may run Clojure code, as by realising a lazy seq.
     pub fn may_call_back(self) -> bool {
         use Intrinsic::*;
-        matches!(self, Equal | NotEqual | Count | Nth | Get | First | AsMap | Deref)
+        matches!(self, Equal | NotEqual | Count | Nth | Get | First | AsMap | Deref | Implementation)
     }
 
     /// Whether its fast path looks into an object.
@@ -212,7 +219,7 @@ impl Intrinsic {
 
     /// Whether the first tier notes the class of its first argument.
     pub fn observes_class(self) -> bool {
-        matches!(self, Intrinsic::Get | Intrinsic::AsMap | Intrinsic::OnArray(..))
+        matches!(self, Intrinsic::Get | Intrinsic::AsMap | Intrinsic::Implementation | Intrinsic::OnArray(..))
     }
 
     /// How a value must be held for `aset` to store it inline in an array of `element`.

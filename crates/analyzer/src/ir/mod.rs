@@ -258,6 +258,8 @@ pub enum Predicate {
     Fixnum,
     /// Whether a word is an immediate double.
     Flonum,
+    /// Whether a word points to an object.
+    Object,
     /// Whether a word is an `Integer`.
     Int,
     /// Whether a word is an array of these.
@@ -366,7 +368,7 @@ impl Op {
             | Op::Builtin(_)
             | Op::Intrinsic(_)
             | Op::Poll => true,
-            Op::Make(collection) => *collection != Collection::Vector,
+            Op::Make(collection) => !matches!(collection, Collection::Vector | Collection::ArrayMap),
             _ => false,
         }
     }

@@ -4,22 +4,23 @@ use std::hash::BuildHasher;
 use std::rc::Rc;
 
 use clj_runtime::function::Lambda;
-use clj_runtime::{Builtin, Ref, Result, Var};
+use clj_runtime::namespace::CORE;
+use clj_runtime::{Builtin, Keyword, Ref, Result, Thrown, Var};
 use rustc_hash::FxBuildHasher;
 
 use super::flow::Frame;
 use super::known::Known;
 use super::{Point, Source, Walk};
-use crate::analyze::intrinsic_for;
-use crate::ir::{Fallback, Graph, Instruction, IntrinsicCall, Op, Slot};
+use crate::analyze::{core_builtin, intrinsic_for, with_fixed_operand};
+use crate::ir::{Fallback, Graph, Instruction, Intrinsic, IntrinsicCall, Op, Slot};
 
 /// The most instructions that one body takes in from others.
 pub(super) const INLINING_BUDGET: usize = 240;
 /// The largest callee that is inlined for the call's sake alone.
 const SMALL: usize = 24;
-/// The largest that is inlined because it would then know what function it was passed.
+/// The largest that is inlined if it would then know what function it was passed, or was passed itself.
 const HIGHER_ORDER: usize = 64;
-const MAX_DEPTH: usize = 8;
+const MAX_DEPTH: usize = 12;
 
 fn size(source: &Source) -> usize {
     source
@@ -29,18 +30,25 @@ fn size(source: &Source) -> usize {
 }
 
 impl Walk<'_> {
-    /// The body to inline for a call of `lambda`, if that is worth it.
-    fn inlinable(&mut self, lambda: &Ref<Lambda>, args: &[Known]) -> Result<Option<Rc<Source>>> {
-        let key = (lambda.as_value().bits(), args.len());
+    pub(super) fn source_of(&mut self, lambda: &Ref<Lambda>, count: usize) -> Result<Option<Rc<Source>>> {
+        let key = (lambda.as_value().bits(), count);
         if !self.decisions.sources.contains_key(&key) {
-            self.decisions.sources.insert(key, self.oracle.source(lambda, args.len())?.map(Rc::new));
+            self.decisions.sources.insert(key, self.oracle.source(lambda, count)?.map(Rc::new));
         }
-        let Some(source) = self.decisions.sources[&key].clone() else { return Ok(None) };
+        Ok(self.decisions.sources[&key].clone())
+    }
+
+    /// The body to inline for a call of `callee`, if that is worth it.
+    fn inlinable(&mut self, callee: &Known, args: &[Known]) -> Result<Option<Rc<Source>>> {
+        let source = self.code_of(callee).map(|lambda| self.source_of(&lambda, args.len())).transpose()?;
+        let Some(source) = source.flatten() else { return Ok(None) };
         let is_same = |frame: &&Frame| {
-            frame.source.lambda.as_value().is(lambda.as_value()) && frame.source.index == source.index
+            frame.source.lambda.as_value().is(source.lambda.as_value()) && frame.source.index == source.index
         };
         let copies = self.callers.iter().chain([&self.frame]).filter(is_same).count();
-        let limit = if args.iter().any(|arg| arg.lambda().is_some()) { HIGHER_ORDER } else { SMALL };
+        let is_higher_order =
+            callee.constant().is_none() || args.iter().any(|arg| self.code_of(arg).is_some());
+        let limit = if is_higher_order { HIGHER_ORDER } else { SMALL };
         let is_worth_it = size(&source) <= limit.min(self.budget)
             && copies <= usize::from(self.callers.is_empty())
             && self.callers.len() < MAX_DEPTH
@@ -84,25 +92,45 @@ impl Walk<'_> {
         args: &[Known],
         call: &Instruction,
     ) -> Result<Option<Known>> {
-        if let Some(builtin) = callee.constant().and_then(Builtin::of)
-            && let Some(direct) = self.builder.direct_call(builtin, args.len())
-        {
-            let Some(intrinsic) = intrinsic_for(builtin, args.len()) else {
-                return Ok(Some(self.residual(Op::Builtin(direct), args, call)));
-            };
-            let inline = IntrinsicCall {
-                intrinsic: intrinsic.on_boxed_operands(),
-                fallback: Fallback::Builtin(direct),
-                moved: 0,
-            };
-            return Ok(Some(self.intrinsic(inline, args, call)));
+        let builtin = self.code_of(callee).and_then(|lambda| Builtin::behind(&lambda));
+        if let Some(result) = builtin.and_then(|builtin| self.call_builtin(builtin, args, call)) {
+            return Ok(Some(result));
         }
-        if let Some(source) =
-            callee.lambda().map(|lambda| self.inlinable(lambda, args)).transpose()?.flatten()
+        if let (Some(key), [map, default @ ..]) = (callee.constant(), args)
+            && key.is_a::<Keyword>()
+            && let args = [&[map.clone(), callee.clone()], default].concat()
+            && let Some(result) = self.call_builtin(core_builtin("get")?, &args, call)
         {
+            return Ok(Some(result));
+        }
+        if let Some(source) = self.inlinable(callee, args)? {
             return self.inline(source, callee, args, call);
         }
         Ok(Some(self.residual(Op::Call, &[std::slice::from_ref(callee), args].concat(), call)))
+    }
+
+    /// `None` if the builtin has no body for just these arguments.
+    fn call_builtin(
+        &mut self,
+        builtin: &'static Builtin,
+        args: &[Known],
+        call: &Instruction,
+    ) -> Option<Known> {
+        if let ([arg], CORE, Some((name, operand))) =
+            (args, builtin.namespace, with_fixed_operand(builtin.name))
+        {
+            let args = [arg.clone(), Known::Constant(operand.into())];
+            return self.call_builtin(core_builtin(name).map_err(Thrown::take).ok()?, &args, call);
+        }
+        let direct = self.builder.direct_call(builtin, args.len())?;
+        let Some(intrinsic) = intrinsic_for(builtin, args.len()).map(Intrinsic::on_boxed_operands) else {
+            return Some(self.residual(Op::Builtin(direct), args, call));
+        };
+        Some(self.intrinsic(
+            IntrinsicCall { intrinsic, fallback: Fallback::Builtin(direct), moved: 0 },
+            args,
+            call,
+        ))
     }
 
     /// A guard's way out is bulky, so a call through a var gets one only if it is then inlined.
@@ -113,7 +141,7 @@ impl Walk<'_> {
         call: &Instruction,
     ) -> Result<Option<Known>> {
         let root = Known::Constant(var.root());
-        if root.lambda().map(|lambda| self.inlinable(lambda, args)).transpose()?.flatten().is_some()
+        if self.inlinable(&root, args)?.is_some()
             && let Some(callee) = self.guess_root(var)
         {
             return self.call_value(&Known::Constant(callee), args, call);

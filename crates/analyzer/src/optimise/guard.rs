@@ -5,7 +5,7 @@ use std::rc::Rc;
 use clj_runtime::support::profile;
 use clj_runtime::{Class, Keyword, Ref, Value, Var};
 
-use super::known::{Known, Object};
+use super::known::{Known, Object, is_record};
 use super::{Cause, Point, Walk};
 use crate::ir::{Element, Exit, Local, MAX_HANDED_OVER, Op, Predicate, Shape, Slot, Type};
 
@@ -16,7 +16,8 @@ pub(super) enum Guess {
     Number(Type),
     /// An `Integer`.
     Int,
-    Record(&'static Class),
+    /// An instance of this user type.
+    Class(&'static Class),
     Array(Element),
 }
 
@@ -54,11 +55,12 @@ impl Walk<'_> {
                 self.note_small_integer(word);
                 "unboxes an int".into()
             }
-            Guess::Record(class) => {
+            Guess::Class(class) => {
+                let shape = if is_record(class) { Shape::Record } else { Shape::Instance };
                 let expected = self.emit_constant(&class.into());
-                self.guard(Predicate::Class(Shape::Record), &[word, expected], cause);
+                self.guard(Predicate::Class(shape), &[word, expected], cause);
                 self.facts.classes.push((word, class));
-                format!("reads the fields of a {} directly", class.name())
+                format!("reaches the fields and methods of a {} directly", class.name())
             }
             Guess::Array(element) => {
                 self.guard(Predicate::Array(element), &[word], cause);
@@ -112,7 +114,7 @@ impl Walk<'_> {
         Some(root)
     }
 
-    fn guard(&mut self, predicate: Predicate, args: &[Local], cause: Cause) {
+    pub(super) fn guard(&mut self, predicate: Predicate, args: &[Local], cause: Cause) {
         let holds = self.emit(Op::Test(predicate), args, None);
         let (handler, facts) = (self.builder.handler, self.facts.clone());
         let passed = self.builder.block(0);

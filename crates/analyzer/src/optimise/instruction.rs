@@ -1,13 +1,18 @@
 //! What the walk does with each instruction.
 
+use clj_runtime::protocol::ProtocolMethod;
 use clj_runtime::support::profile::{self, Seen};
 use clj_runtime::user::Sort;
-use clj_runtime::{Result, Value};
+use clj_runtime::{Class, Result, Value};
 
 use super::guard::Guess;
-use super::known::Known;
+use super::known::{Known, is_record};
 use super::{Cause, Walk};
 use crate::ir::*;
+
+fn fixed_implementation(method: &Known, class: &Class) -> Option<Value> {
+    method.constant()?.downcast::<ProtocolMethod>()?.fixed_implementation(class).cloned()
+}
 
 impl Walk<'_> {
     /// The instruction's result; `None` if control does not get past it.
@@ -28,8 +33,9 @@ impl Walk<'_> {
                 Known::Constant(root)
             }
             (Op::Project(shape, index, ty), _) => self.project(&args[0], shape, index, ty),
-            (op @ (Op::Construct(_) | Op::Make(Collection::Vector)), _) => {
-                self.make(op, args, instruction.result)
+            (Op::TakeCapture(index), _) => self.take_capture(&args[0], index, instruction),
+            (op @ (Op::Construct(_) | Op::Make(Collection::Vector | Collection::ArrayMap)), _) => {
+                self.make(op, args, instruction.result)?
             }
             // The caller has checked the stack already.
             (Op::Poll, _) if self.frame.at.block == Graph::ENTRY && !self.callers.is_empty() => {
@@ -94,7 +100,10 @@ impl Walk<'_> {
             let guess = match intrinsic {
                 Intrinsic::CheckArray(element) => profile::is_trusted(seen).then_some(Guess::Array(element)),
                 Intrinsic::OnArray(_, None) => profile::only_array(seen).map(Guess::Array),
-                _ => profile::only_record(seen).map(Guess::Record),
+                Intrinsic::Implementation => profile::only_user_class(seen)
+                    .filter(|class| fixed_implementation(&self.value(instruction.args[1]), class).is_some())
+                    .map(Guess::Class),
+                _ => profile::only_user_class(seen).filter(|class| is_record(class)).map(Guess::Class),
             };
             guess.into_iter().for_each(|guess| self.guess(&self.value(instruction.args[0]), guess, cause));
             let element =
@@ -156,12 +165,7 @@ impl Walk<'_> {
     fn fold(&self, intrinsic: Intrinsic, args: &[Known]) -> Option<Known> {
         let flag = |flag: bool| Some(Known::Constant(flag.into()));
         let is_nil = || args[0].constant().map(Value::is_nil).or(self.truth_of(&args[0]).map(|_| false));
-        let tuple = match &args[0] {
-            Known::Object(object) if matches!(object.op, Op::Make(_)) && object.real.is_none() => {
-                Some(&object.contents)
-            }
-            _ => None,
-        };
+        let (tuple, map) = (args[0].unmade(Collection::Vector), args[0].unmade(Collection::ArrayMap));
         let (ty, class) = (self.type_of(&args[0]), self.user_class_of(&args[0]));
         match intrinsic {
             Intrinsic::IsNil => flag(is_nil()?),
@@ -175,7 +179,25 @@ impl Walk<'_> {
             Intrinsic::CheckArray(element) if self.facts.element_of(&args[0])? == element => flag(true),
             Intrinsic::Count => Some(Known::Constant(tuple?.len().into())),
             Intrinsic::Nth => tuple?.get(usize::try_from(args[1].constant()?.as_fixnum()?).ok()?).cloned(),
-            Intrinsic::AsMap if class?.user_type()?.sort == Sort::Record => Some(args[0].clone()),
+            Intrinsic::AsMap if map.is_some() || is_record(class?) => Some(args[0].clone()),
+            Intrinsic::Get => {
+                let entry = args[1].constant().and(map)?.chunks(2).find(|entry| entry[0].is_same(&args[1]));
+                Some(
+                    entry
+                        .map(|entry| &entry[1])
+                        .or(args.get(2))
+                        .cloned()
+                        .unwrap_or(Known::Constant(Value::NIL)),
+                )
+            }
+            Intrinsic::Implementation => fixed_implementation(&args[1], class?).map(Known::Constant),
+            // It is in its variant already, unless none of its captures is known.
+            Intrinsic::Specialise => match (&args[0], self.code_of(&args[0])?) {
+                (Known::Object(object), code) if object.real.is_none() || code.is_variant() => {
+                    Some(args[0].clone())
+                }
+                _ => None,
+            },
             Intrinsic::CheckReceiver(_) if class? == args[1].constant()?.as_class()? => flag(true),
             _ => None,
         }

@@ -2,13 +2,13 @@
 
 use std::rc::Rc;
 
-use clj_runtime::function::{Closure, Lambda};
+use clj_runtime::function::Closure;
 use clj_runtime::seq::Slab;
 use clj_runtime::value::View;
-use clj_runtime::{Class, Ref, Value, user};
+use clj_runtime::{Class, Ref, Result, Value, user};
 
 use super::{Key, Walk};
-use crate::ir::{Element, Local, Op, Shape, Type};
+use crate::ir::{Collection, Element, Local, Op, Shape, Type};
 
 #[derive(Clone)]
 pub(super) enum Known {
@@ -90,20 +90,20 @@ impl Known {
         }
     }
 
+    /// The items of a virtual collection of this sort.
+    pub fn unmade(&self, sort: Collection) -> Option<&[Known]> {
+        let Known::Object(object) = self else { return None };
+        (matches!(object.op, Op::Make(own) if own == sort) && object.real.is_none())
+            .then_some(&object.contents)
+    }
+
     pub fn constant(&self) -> Option<&Value> {
         if let Known::Constant(value) = self { Some(value) } else { None }
     }
+}
 
-    /// The code of a closure.
-    pub fn lambda(&self) -> Option<&Ref<Lambda>> {
-        match self {
-            Known::Constant(value) => Some(value.downcast::<Closure>()?.lambda()),
-            Known::Object(object) if matches!(object.op, Op::Construct(Shape::Closure)) => {
-                object.contents[0].constant()?.downcast()
-            }
-            _ => None,
-        }
-    }
+pub(super) fn is_record(class: &Class) -> bool {
+    class.user_type().is_some_and(|ty| ty.sort == user::Sort::Record)
 }
 
 fn items_of(constant: &Value) -> &[Value] {
@@ -171,18 +171,25 @@ impl Walk<'_> {
         self.emit(op, &[], None)
     }
 
-    pub(super) fn make(&mut self, op: Op, contents: Vec<Known>, result: Local) -> Known {
+    pub(super) fn make(&mut self, op: Op, mut contents: Vec<Known>, result: Local) -> Result<Known> {
         let key = self.key(result);
-        let real = self.decisions.escaping.contains(&key).then(|| {
-            let args = self.locals(&contents);
-            self.emit(op, &args, None)
-        });
+        let real = match op {
+            _ if !self.decisions.escaping.contains(&key) => None,
+            Op::Construct(Shape::Closure) => Some(self.construct_closure(&mut contents)?),
+            _ => {
+                let args = self.locals(&contents);
+                Some(self.emit(op, &args, None))
+            }
+        };
         if real.is_none() {
-            let what =
-                if let Op::Construct(shape) = op { Type::Object(shape).to_string() } else { "vector".into() };
+            let what = match op {
+                Op::Construct(shape) => Type::Object(shape).to_string(),
+                Op::Make(Collection::Vector) => "vector".into(),
+                _ => "map".into(),
+            };
             self.remark(format!("a {what} made in {} needs no allocation", self.frame.source.name));
         }
-        Known::Object(Rc::new(Object { op, contents, key, real }))
+        Ok(Known::Object(Rc::new(Object { op, contents, key, real })))
     }
 
     /// The item at `index` of an object that has this shape.
@@ -201,8 +208,14 @@ impl Walk<'_> {
             }
             // Borrowed from the object, so that the local it was made from may still move into it.
             item => {
+                let code = match &item {
+                    Some(item) => self.code_of(item),
+                    None => self.code_of_capture(object, index).filter(|_| shape == Shape::Closure),
+                };
+                let ty = if code.is_some() { Type::Object(Shape::Closure) } else { ty };
                 let object = self.local(object);
                 let projected = self.emit(Op::Project(shape, index, ty), &[object], None);
+                self.closures.extend(code.map(|code| (projected, code)));
                 let Some(Known::Object(inner)) = item else { return Known::Local(projected) };
                 Known::Object(Rc::new(Object { real: Some(projected), ..Object::clone(&inner) }))
             }

@@ -11,6 +11,7 @@
 //! leaves its first-tier code in the same way.
 
 mod call;
+mod closure;
 mod flow;
 mod guard;
 mod instruction;
@@ -97,6 +98,8 @@ struct Walk<'a> {
     frame: Frame,
     callers: Vec<Frame>,
     facts: Facts,
+    /// The locals that are closures of known code.
+    closures: FxHashMap<Local, Ref<Lambda>>,
     /// How many more instructions may be inlined.
     budget: usize,
 }
@@ -123,6 +126,7 @@ pub fn optimise(source: Source, start: Option<Point>, oracle: &dyn Oracle) -> Re
             frame: Frame::outermost(source.clone()),
             callers: Vec::new(),
             facts: Facts::default(),
+            closures: FxHashMap::default(),
             budget: call::INLINING_BUDGET,
         };
         walk.receive(&received, start.is_some());
@@ -153,6 +157,9 @@ impl Walk<'_> {
                 }
                 _ => parameter,
             });
+            if local == self.frame.source.body.graph.closure() {
+                self.closures.insert(parameter, self.frame.source.lambda.clone());
+            }
         }
     }
 

@@ -163,6 +163,14 @@ impl Source {
         self.back_edges.iter().all(|&(from, to)| to != header || keeps_it(from))
     }
 
+    /// Whether it is a thunk that calls a function which it captured.
+    pub(super) fn calls_a_taken_capture(&self) -> bool {
+        let instructions = || self.body.graph.blocks.iter().flat_map(|block| &block.instructions);
+        let is_taken =
+            |local| instructions().any(|step| step.result == local && matches!(step.op, Op::TakeCapture(_)));
+        instructions().any(|step| matches!(step.op, Op::Call) && is_taken(step.args[0]))
+    }
+
     pub(super) fn ops(&self) -> impl Iterator<Item = &Op> {
         self.order
             .iter()

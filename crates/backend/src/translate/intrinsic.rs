@@ -229,6 +229,7 @@ fn has_fast_path(call: IntrinsicCall, args: &[Typed], is_compact: bool) -> bool 
     let numbers = all(&[Type::Long, Type::Double, Type::Any]);
     match intrinsic {
         IsNil | IsSome | Not => true,
+        Specialise | Implementation => false,
         CheckReceiver(_) | CheckArray(_) => args[0].ty.is_counted(),
         Identical => !args.iter().any(|arg| is_number(arg.ty)),
         Equal | NotEqual => integers || all(&[Type::Double]) || compares_by_identity(args[0].ty, args[1].ty),

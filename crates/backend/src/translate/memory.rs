@@ -56,7 +56,12 @@ impl<'a> Translator<'a> {
     }
 
     pub(super) fn release(&mut self, word: Typed) {
-        self.count(word, 1, -1, |this, _, _| this.release_compactly(word.value));
+        self.count(word, 1, -1, |this, count, immortal| {
+            let last_or_shared = this.cold_block();
+            this.branch(count, last_or_shared, immortal);
+            this.builder.switch_to_block(last_or_shared);
+            this.call(Target::Helper(Helper::ReleaseLastOrShared), &[word.value], I64);
+        });
     }
 
     /// The same in the least code, for a cold block.
@@ -127,9 +132,14 @@ impl<'a> Translator<'a> {
         items: &[Value],
         instruction: &'a Instruction,
     ) -> Value {
-        if collection == Collection::Vector && items.len() <= layout::VECTOR_WIDTH {
+        let container = match collection {
+            Collection::Vector if items.len() <= layout::VECTOR_WIDTH => Some(layout::TUPLE),
+            Collection::ArrayMap => Some(layout::ARRAY_MAP),
+            _ => None,
+        };
+        if let Some(container) = container {
             let no_meta = self.word(NIL);
-            return self.build(layout::TUPLE, &[&[no_meta], items].concat());
+            return self.build(container, &[&[no_meta], items].concat());
         }
         let (which, [array, count]) = (self.long(collection as i64), self.spill(items));
         let result = self.call(Target::Helper(Helper::Make), &[which, array, count], I64);

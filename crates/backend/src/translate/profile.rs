@@ -61,6 +61,10 @@ impl Translator<'_> {
                 let tag = self.ins().band_imm_s(tag, FLONUM_MASK as i64);
                 self.is_word(tag, 0)
             }
+            Predicate::Object => {
+                self.require_object(args[0], fails);
+                self.flag(true)
+            }
             Predicate::Int => {
                 let tag = self.ins().band_imm_s(args[0].value, 0xff);
                 self.is_word(tag, INT)

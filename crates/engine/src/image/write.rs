@@ -227,8 +227,13 @@ impl Writer {
             Constant::Collection(Collection::Set, self.constants(value.iter())?)
         } else if value.is_map() && is_plain {
             let entries = value.entries().collect::<Result<Vec<_>>>()?;
+            let sort = if entries.len() <= clj_runtime::map::ARRAY_LIMIT {
+                Collection::ArrayMap
+            } else {
+                Collection::Map
+            };
             let items = entries.into_iter().flat_map(<[Value; 2]>::from).map(Ok);
-            Constant::Collection(Collection::DistinctMap, self.constants(items)?)
+            Constant::Collection(sort, self.constants(items)?)
         } else {
             let text = print::pr_str(value)?;
             match read_printed(&text).map_err(Thrown::take) {

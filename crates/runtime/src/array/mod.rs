@@ -275,9 +275,7 @@ impl Trace for ElementCursor {
 }
 
 impl Cursor for ElementCursor {
-    fn class(&self) -> &'static Class {
-        &classes::ARRAY_SEQ
-    }
+    const CLASS: Option<&'static Class> = Some(&classes::ARRAY_SEQ);
 
     fn current(&self) -> Result<Value> {
         get(&self.array, self.index as i64)

@@ -217,9 +217,7 @@ impl Ref<Agent> {
 }
 
 impl Object for Agent {
-    fn class(_: &Ref<Self>) -> &'static Class {
-        &classes::AGENT
-    }
+    const CLASS: Option<&'static Class> = Some(&classes::AGENT);
 
     fn visit(&self, visitor: &mut Visitor) {
         visitor.all(&self.observers);

@@ -192,9 +192,7 @@ impl Ref<Executor> {
 }
 
 impl Object for Executor {
-    fn class(_: &Ref<Self>) -> &'static Class {
-        &classes::THREAD_POOL_EXECUTOR
-    }
+    const CLASS: Option<&'static Class> = Some(&classes::THREAD_POOL_EXECUTOR);
 
     fn visit(&self, visitor: &mut Visitor) {
         visitor.value(&self.factory);

@@ -145,9 +145,7 @@ impl Promise {
 }
 
 impl Object for Promise {
-    fn class(_: &Ref<Self>) -> &'static Class {
-        &classes::PROMISE
-    }
+    const CLASS: Option<&'static Class> = Some(&classes::PROMISE);
 
     fn visit(&self, visitor: &mut Visitor) {
         visitor.all(&self.value);

@@ -190,9 +190,7 @@ impl Ref<Thread> {
 }
 
 impl Object for Thread {
-    fn class(_: &Ref<Self>) -> &'static Class {
-        &classes::THREAD
-    }
+    const CLASS: Option<&'static Class> = Some(&classes::THREAD);
 
     fn visit(&self, visitor: &mut Visitor) {
         visitor.all(&self.name);

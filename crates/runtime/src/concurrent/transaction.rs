@@ -287,9 +287,7 @@ pub fn run(body: &Value) -> Result<Value> {
 }
 
 impl Object for Transactional {
-    fn class(_: &Ref<Self>) -> &'static Class {
-        &classes::REF
-    }
+    const CLASS: Option<&'static Class> = Some(&classes::REF);
 
     fn visit(&self, visitor: &mut Visitor) {
         visitor.all(&self.observers);

@@ -108,7 +108,12 @@ impl Builtin {
 
     /// The builtin that `function` was made from.
     pub fn of(function: &Value) -> Option<&'static Builtin> {
-        function.downcast::<Closure>()?.lambda().source_as::<&'static Builtin>().copied()
+        Builtin::behind(function.downcast::<Closure>()?.lambda())
+    }
+
+    /// The builtin whose code `lambda` has.
+    pub fn behind(lambda: &Lambda) -> Option<&'static Builtin> {
+        lambda.source_as::<&'static Builtin>().copied()
     }
 
     /// Whether it has a body for `count` arguments.

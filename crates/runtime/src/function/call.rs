@@ -11,7 +11,8 @@ use super::{Arity, Closure, CodeSource, Lambda, MAX_PARAMETERS, arity_error};
 use crate::context::Context;
 use crate::error::guard;
 use crate::heap::Shared;
-use crate::{Ref, Result, Value, seq};
+use crate::vector::Tuple;
+use crate::{Keyword, Ref, Result, Value, seq};
 
 /// The most arguments that a call passes one by one.
 pub const MAX_DIRECT_ARGS: usize = 6;
@@ -49,7 +50,7 @@ macro_rules! by_count {
             }
 
             extern "C" fn $invoker(_: &Context, callee: Borrowed $(, $arg: Value)*) -> Result<Value> {
-                guard(|| callee.invoke(&mut [$($arg),*]))
+                guard(|| invoke_other(&callee, &mut [$($arg),*]))
             }
 
             extern "C" fn $forwarder(_: &Context, this: ManuallyDrop<Ref<Closure>> $(, $arg: Value)*) -> Result<Value> {
@@ -95,6 +96,22 @@ by_count! {
     6 adapt_6 invoke_6 forward_6 (a b c d e f);
 }
 
+/// Calls what is not a closure. Keywords and small vectors are called so often that they skip the type table.
+#[inline(always)]
+fn invoke_other(callee: &Value, args: &mut [Value]) -> Result<Value> {
+    if let [argument] = args {
+        if callee.is_a::<Keyword>() {
+            return argument.get(callee).map(Value::from);
+        }
+        if let (Some(tuple), Some(index)) = (callee.downcast::<Tuple>(), argument.as_fixnum())
+            && let Some(item) = tuple.items().get(index as usize)
+        {
+            return Ok(item.clone());
+        }
+    }
+    callee.invoke(args)
+}
+
 /// A closure that passes its arguments on to `callee`, which need not be a closure.
 pub(crate) fn forwarder(callee: Value) -> Ref<Closure> {
     struct Forwarding;
@@ -124,9 +141,15 @@ impl Value {
     /// Calls this value with `args`.
     #[inline(always)]
     pub fn call<const N: usize>(&self, mut args: [Value; N]) -> Result<Value> {
+        self.call_with(&mut args)
+    }
+
+    /// The same, taking the arguments out of a slice.
+    #[inline(always)]
+    pub fn call_with(&self, args: &mut [Value]) -> Result<Value> {
         match self.downcast::<Closure>() {
-            Some(closure) => closure.call(&mut args),
-            None => self.invoke(&mut args),
+            Some(closure) => closure.call(args),
+            None => self.invoke(args),
         }
     }
 }
@@ -159,6 +182,10 @@ impl Ref<Closure> {
         self.run(body, arity, &mut with_nil)
     }
 
+    fn has_fixed_body(&self, count: usize) -> bool {
+        self.lambda().select(count).is_some_and(|(_, arity)| !arity.variadic)
+    }
+
     fn select(&self, count: usize) -> Result<(usize, Arity)> {
         self.lambda().select(count).ok_or_else(|| arity_error(count, self.lambda().name()))
     }
@@ -175,6 +202,9 @@ impl Ref<Closure> {
 
     /// Calls the closure with the items of `args`, leaving the rest arguments unrealised.
     pub(super) fn apply(&self, args: Value) -> Result<Value> {
+        if let Some(items) = seq::at_hand(&args).filter(|items| self.has_fixed_body(items.len())) {
+            return self.call(&mut items.iter().cloned().collect::<SmallVec<[_; MAX_DIRECT_ARGS]>>());
+        }
         let variadic = self.lambda().select(usize::MAX);
         let wanted = variadic.map_or(MAX_PARAMETERS, |(_, arity)| arity.required.into());
         let (mut spread, rest) = spread(args, wanted)?;
@@ -191,6 +221,9 @@ impl Ref<Closure> {
 
 /// The first `limit` items of `args`, and a seq of the others.
 fn spread(args: Value, limit: usize) -> Result<(SmallVec<[Value; 8]>, Value)> {
+    if let Some(items) = seq::at_hand(&args).filter(|items| items.len() <= limit) {
+        return Ok((items.iter().cloned().collect(), Value::NIL));
+    }
     let (mut items, mut rest) = (SmallVec::new(), args.seq()?);
     while items.len() < limit && !rest.is_nil() {
         crate::poll()?;

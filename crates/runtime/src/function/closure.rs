@@ -112,9 +112,7 @@ pub fn from_fn(state: Value, body: fn(&Value, &mut [Value]) -> Result<Value>) ->
 }
 
 impl Object for RustFunction {
-    fn class(_: &Ref<Self>) -> &'static Class {
-        &classes::A_FUNCTION
-    }
+    const CLASS: Option<&'static Class> = Some(&classes::A_FUNCTION);
 
     fn visit(&self, visitor: &mut Visitor) {
         visitor.value(&self.state);

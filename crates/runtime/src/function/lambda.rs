@@ -7,7 +7,8 @@ use std::sync::atomic::Ordering::{Acquire, Release};
 use std::sync::{Arc, OnceLock};
 
 use super::call::{ADAPTERS, CodeAddress, MAX_DIRECT_ARGS};
-use crate::{Class, Object, Ref, Result, Value, Visitor, classes};
+use super::variants::Variant;
+use crate::{Class, Guarded, Object, Ref, Result, Value, Visitor, classes};
 
 /// The parameters of one body.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
@@ -38,6 +39,11 @@ pub trait CodeSource: Any {
         Err(crate::throw!(INTERNAL_ERROR, "This code has no profile"))
     }
 
+    /// Another lambda with the bodies of `lambda`, whose source this is, and code of its own.
+    fn duplicate(&self, _lambda: &Ref<Lambda>) -> Option<Ref<Lambda>> {
+        None
+    }
+
     /// Shows `visitor` the values held.
     fn visit(&self, _visitor: &mut Visitor) {}
 
@@ -62,7 +68,10 @@ pub struct Lambda {
     source: Box<dyn CodeSource>,
     class: OnceLock<&'static Class>,
     /// Whether its closures are made afresh at each mention, so that equal captures mean the same function.
-    pub(super) in_letfn: bool,
+    pub in_letfn: bool,
+    pub(super) variant: Option<Variant>,
+    /// The variants, of any lambda, that this one keeps.
+    pub(super) variants: Guarded<Vec<Ref<Lambda>>>,
 }
 
 impl Lambda {
@@ -75,7 +84,8 @@ impl Lambda {
     ) -> Ref<Lambda> {
         let bodies = arities.into_iter().map(|arity| Body { arity, code: AtomicPtr::default() }).collect();
         let entries = ADAPTERS.map(|adapter| AtomicPtr::new(adapter.as_ptr()));
-        Ref::new(Lambda { entries, name, bodies, source, class: OnceLock::new(), in_letfn })
+        let (class, variant, variants) = Default::default();
+        Ref::new(Lambda { entries, name, bodies, source, class, in_letfn, variant, variants })
     }
 
     /// The name that errors and traces show.
@@ -158,11 +168,11 @@ impl Lambda {
 }
 
 impl Object for Lambda {
-    fn class(_: &Ref<Self>) -> &'static Class {
-        &classes::OBJECT
-    }
+    const CLASS: Option<&'static Class> = Some(&classes::OBJECT);
 
     fn visit(&self, visitor: &mut Visitor) {
         self.source.visit(visitor);
+        visitor.all(&self.variant);
+        visitor.all(&self.variants);
     }
 }

@@ -14,6 +14,7 @@ mod builtin;
 mod call;
 mod closure;
 mod lambda;
+mod variants;
 
 #[doc(hidden)]
 pub use builtin::{Argument, Held};
@@ -22,6 +23,7 @@ pub use call::{CodeAddress, MAX_DIRECT_ARGS, apply_by_spreading};
 pub(crate) use call::{INVOKERS, forwarder};
 pub use closure::{Closure, from_fn};
 pub use lambda::{Arity, CodeSource, Lambda};
+pub use variants::specialise;
 
 use crate::{Thrown, throw};
 

@@ -301,6 +301,21 @@ impl<T: HeapType> Unique<T> {
         self.fill(items.iter().cloned());
     }
 
+    /// The same for plain data, in one copy.
+    #[inline(always)]
+    pub fn copy_from_slice(&mut self, items: &[T::Item])
+    where
+        T::Item: Copy,
+    {
+        self.make_room(items.len());
+        let len = self.items().len();
+        // SAFETY: there is room for them, and `items` is not part of an object that is borrowed mutably.
+        unsafe {
+            ptr::copy_nonoverlapping(items.as_ptr(), self.item(len), items.len());
+            self.set_len(len + items.len());
+        }
+    }
+
     /// Inserts an item before the one at `index`.
     #[inline]
     pub fn insert(&mut self, index: usize, item: T::Item) {

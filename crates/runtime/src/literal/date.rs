@@ -125,9 +125,7 @@ impl Date {
 }
 
 impl Object for Date {
-    fn class(_: &Ref<Self>) -> &'static Class {
-        &classes::DATE
-    }
+    const CLASS: Option<&'static Class> = Some(&classes::DATE);
 
     fn visit(&self, _: &mut Visitor) {}
 

@@ -67,9 +67,7 @@ impl Uuid {
 }
 
 impl Object for Uuid {
-    fn class(_: &Ref<Self>) -> &'static Class {
-        &classes::UUID
-    }
+    const CLASS: Option<&'static Class> = Some(&classes::UUID);
 
     fn visit(&self, _: &mut Visitor) {}
 

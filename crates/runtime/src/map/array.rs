@@ -105,9 +105,7 @@ impl Ref<ArrayMap> {
 impl Object for ArrayMap {
     map_methods!();
 
-    fn class(_: &Ref<Self>) -> &'static Class {
-        &classes::PERSISTENT_ARRAY_MAP
-    }
+    const CLASS: Option<&'static Class> = Some(&classes::PERSISTENT_ARRAY_MAP);
 
     fn visit(&self, visitor: &mut Visitor) {
         visitor.value(&self.meta);

@@ -39,7 +39,7 @@ impl Node {
     /// What a branch holds, and the index of its first item.
     #[inline(always)]
     fn locate(&self, branch: u32) -> (u64, usize) {
-        (self.branches >> branch & PAIR, (self.branches & ((1 << branch) - 1)).count_ones() as usize)
+        (self.branches >> branch & PAIR, crate::processor::count_ones(self.branches & ((1 << branch) - 1)))
     }
 
     #[inline(always)]
@@ -49,9 +49,7 @@ impl Node {
 }
 
 impl Object for Node {
-    fn class(_: &Ref<Self>) -> &'static Class {
-        &classes::OBJECT
-    }
+    const CLASS: Option<&'static Class> = Some(&classes::OBJECT);
 
     fn visit(&self, _: &mut Visitor) {}
 }

@@ -55,9 +55,7 @@ impl Ref<HashMap> {
 impl Object for HashMap {
     map_methods!();
 
-    fn class(_: &Ref<Self>) -> &'static Class {
-        &classes::PERSISTENT_HASH_MAP
-    }
+    const CLASS: Option<&'static Class> = Some(&classes::PERSISTENT_HASH_MAP);
 
     fn visit(&self, visitor: &mut Visitor) {
         visitor.all(&self.trie);

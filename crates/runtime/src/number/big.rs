@@ -110,9 +110,7 @@ impl Object for BigInteger {
 }
 
 impl Object for Ratio {
-    fn class(_: &Ref<Self>) -> &'static Class {
-        &classes::RATIO
-    }
+    const CLASS: Option<&'static Class> = Some(&classes::RATIO);
 
     fn visit(&self, _: &mut Visitor) {}
 

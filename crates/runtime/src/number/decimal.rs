@@ -274,9 +274,7 @@ impl From<Decimal> for Value {
 }
 
 impl Object for Decimal {
-    fn class(_: &Ref<Self>) -> &'static Class {
-        &classes::BIG_DECIMAL
-    }
+    const CLASS: Option<&'static Class> = Some(&classes::BIG_DECIMAL);
 
     fn visit(&self, _: &mut Visitor) {}
 

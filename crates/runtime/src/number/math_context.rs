@@ -113,9 +113,7 @@ impl MathContext {
 }
 
 impl Object for Rounding {
-    fn class(_: &Ref<Self>) -> &'static Class {
-        &classes::ROUNDING_MODE
-    }
+    const CLASS: Option<&'static Class> = Some(&classes::ROUNDING_MODE);
 
     fn visit(&self, _: &mut Visitor) {}
 
@@ -134,9 +132,7 @@ impl Object for Rounding {
 }
 
 impl Object for MathContext {
-    fn class(_: &Ref<Self>) -> &'static Class {
-        &classes::MATH_CONTEXT
-    }
+    const CLASS: Option<&'static Class> = Some(&classes::MATH_CONTEXT);
 
     fn visit(&self, _: &mut Visitor) {}
 

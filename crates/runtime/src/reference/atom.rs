@@ -61,9 +61,7 @@ impl Ref<Atom> {
 }
 
 impl Object for Atom {
-    fn class(_: &Ref<Self>) -> &'static Class {
-        &classes::ATOM
-    }
+    const CLASS: Option<&'static Class> = Some(&classes::ATOM);
 
     fn visit(&self, visitor: &mut Visitor) {
         visitor.all(&self.state);

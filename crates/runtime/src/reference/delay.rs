@@ -69,9 +69,7 @@ impl Delay {
 }
 
 impl Object for Delay {
-    fn class(_: &Ref<Self>) -> &'static Class {
-        &classes::DELAY
-    }
+    const CLASS: Option<&'static Class> = Some(&classes::DELAY);
 
     fn visit(&self, visitor: &mut Visitor) {
         visitor.all(&self.state);

@@ -17,9 +17,7 @@ impl Volatile {
 }
 
 impl Object for Volatile {
-    fn class(_: &Ref<Self>) -> &'static Class {
-        &classes::VOLATILE
-    }
+    const CLASS: Option<&'static Class> = Some(&classes::VOLATILE);
 
     fn visit(&self, visitor: &mut Visitor) {
         visitor.all(&self.cell);

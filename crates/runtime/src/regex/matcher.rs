@@ -23,9 +23,7 @@ impl Matcher {
 }
 
 impl Object for Matcher {
-    fn class(_: &Ref<Self>) -> &'static Class {
-        &classes::MATCHER
-    }
+    const CLASS: Option<&'static Class> = Some(&classes::MATCHER);
 
     fn visit(&self, visitor: &mut Visitor) {
         visitor.all(&self.0);

@@ -26,9 +26,7 @@ impl Slab {
 }
 
 impl Object for Slab {
-    fn class(_: &Ref<Self>) -> &'static Class {
-        &classes::ARRAY_CHUNK
-    }
+    const CLASS: Option<&'static Class> = Some(&classes::ARRAY_CHUNK);
 
     fn visit(&self, _: &mut Visitor) {}
 
@@ -92,9 +90,7 @@ fn already_taken() -> crate::Thrown {
 }
 
 impl Object for ChunkBuffer {
-    fn class(_: &Ref<Self>) -> &'static Class {
-        &classes::CHUNK_BUFFER
-    }
+    const CLASS: Option<&'static Class> = Some(&classes::CHUNK_BUFFER);
 
     fn visit(&self, visitor: &mut Visitor) {
         visitor.all(&self.slab);
@@ -147,9 +143,7 @@ impl ChunkedCons {
 impl Object for ChunkedCons {
     shared_methods!(nonempty_seq, meta_by_wrapping);
 
-    fn class(_: &Ref<Self>) -> &'static Class {
-        &classes::CHUNKED_CONS
-    }
+    const CLASS: Option<&'static Class> = Some(&classes::CHUNKED_CONS);
 
     fn visit(&self, visitor: &mut Visitor) {
         visitor.all(&self.chunk);

@@ -38,9 +38,7 @@ impl Cons {
 impl Object for Cons {
     shared_methods!(nonempty_seq, meta_by_wrapping);
 
-    fn class(_: &Ref<Self>) -> &'static Class {
-        &classes::CONS
-    }
+    const CLASS: Option<&'static Class> = Some(&classes::CONS);
 
     fn visit(&self, visitor: &mut Visitor) {
         visitor.value(&self.first);

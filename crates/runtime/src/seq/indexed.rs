@@ -21,6 +21,13 @@ pub fn from_arguments(args: &mut [Value]) -> Value {
     ArrayCursor { slab: Slab::of(args.iter_mut().map(Value::take)), index: 0 }.into_seq()
 }
 
+/// The items of a small vector or of a seq of arguments, which lie side by side.
+#[inline(always)]
+pub fn at_hand(coll: &Value) -> Option<&[Value]> {
+    let of_seq = || coll.downcast::<ArraySeq>().map(|seq| &seq.cursor.slab.items()[seq.cursor.index..]);
+    coll.downcast::<crate::vector::Tuple>().map(Ref::items).or_else(of_seq)
+}
+
 impl Trace for ArrayCursor {
     fn trace(&self, visitor: &mut Visitor) {
         visitor.all(&self.slab);
@@ -28,9 +35,7 @@ impl Trace for ArrayCursor {
 }
 
 impl Cursor for ArrayCursor {
-    fn class(&self) -> &'static Class {
-        &classes::ARRAY_SEQ
-    }
+    const CLASS: Option<&'static Class> = Some(&classes::ARRAY_SEQ);
 
     fn current(&self) -> Result<Value> {
         Ok(self.ahead(0).into())
@@ -78,9 +83,7 @@ impl Trace for StringCursor {
 }
 
 impl Cursor for StringCursor {
-    fn class(&self) -> &'static Class {
-        &classes::STRING_SEQ
-    }
+    const CLASS: Option<&'static Class> = Some(&classes::STRING_SEQ);
 
     fn current(&self) -> Result<Value> {
         Ok(self.ahead(0).into())

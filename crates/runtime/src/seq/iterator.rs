@@ -25,9 +25,7 @@ pub fn no_such_element() -> Thrown {
 }
 
 impl Object for SeqIterator {
-    fn class(_: &Ref<Self>) -> &'static Class {
-        &classes::SEQ_ITERATOR
-    }
+    const CLASS: Option<&'static Class> = Some(&classes::SEQ_ITERATOR);
 
     fn visit(&self, visitor: &mut Visitor) {
         visitor.all(&self.rest);

@@ -144,9 +144,7 @@ fn wait(attempts: &mut u32) -> Result<()> {
 impl Object for LazySeq {
     shared_methods!(sequence_equality, print_in_parentheses);
 
-    fn class(_: &Ref<Self>) -> &'static Class {
-        &classes::LAZY_SEQ
-    }
+    const CLASS: Option<&'static Class> = Some(&classes::LAZY_SEQ);
 
     fn visit(&self, visitor: &mut Visitor) {
         visitor.all(&self.state);

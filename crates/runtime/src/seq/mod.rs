@@ -18,7 +18,7 @@ pub(crate) use annotated::annotate;
 pub use chunk::{CHUNK_SIZE, ChunkBuffer, ChunkedCons, Slab, chunk_cons};
 pub use cons::{Cons, cons};
 pub(crate) use indexed::StringCursor;
-pub use indexed::{ArraySeq, from_arguments};
+pub use indexed::{ArraySeq, at_hand, from_arguments};
 pub use iter::Iter;
 pub use iterator::{from_iterator, iterator, no_such_element};
 pub use lazy::{LazySeq, lazy};

@@ -51,9 +51,7 @@ impl Trace for LongCursor {
 }
 
 impl Cursor for LongCursor {
-    fn class(&self) -> &'static Class {
-        &classes::LONG_RANGE
-    }
+    const CLASS: Option<&'static Class> = Some(&classes::LONG_RANGE);
 
     fn current(&self) -> Result<Value> {
         Ok(self.start.into())
@@ -114,9 +112,7 @@ impl Trace for NumberCursor {
 }
 
 impl Cursor for NumberCursor {
-    fn class(&self) -> &'static Class {
-        &classes::RANGE
-    }
+    const CLASS: Option<&'static Class> = Some(&classes::RANGE);
 
     fn current(&self) -> Result<Value> {
         Ok(self.start.clone())

@@ -29,9 +29,7 @@ impl Trace for RepeatCursor {
 }
 
 impl Cursor for RepeatCursor {
-    fn class(&self) -> &'static Class {
-        &classes::REPEAT
-    }
+    const CLASS: Option<&'static Class> = Some(&classes::REPEAT);
 
     fn current(&self) -> Result<Value> {
         Ok(self.item.clone())
@@ -78,9 +76,7 @@ impl Trace for CycleCursor {
 }
 
 impl Cursor for CycleCursor {
-    fn class(&self) -> &'static Class {
-        &classes::CYCLE
-    }
+    const CLASS: Option<&'static Class> = Some(&classes::CYCLE);
 
     fn current(&self) -> Result<Value> {
         self.seq_at(self.position.clone())?.first()
@@ -134,9 +130,7 @@ impl Iterate {
 impl Object for Iterate {
     shared_methods!(nonempty_seq, meta_by_wrapping);
 
-    fn class(_: &Ref<Self>) -> &'static Class {
-        &classes::ITERATE
-    }
+    const CLASS: Option<&'static Class> = Some(&classes::ITERATE);
 
     fn visit(&self, visitor: &mut Visitor) {
         visitor.value(&self.f);

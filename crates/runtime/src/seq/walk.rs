@@ -7,8 +7,13 @@ use crate::{Class, Object, Ref, Result, Trace, Value, Visitor, classes, list, re
 
 /// A position that has an item. [`Walk`] makes a seq of it.
 pub trait Cursor: Clone + Trace + 'static {
-    /// The JVM class of the seq.
-    fn class(&self) -> &'static Class;
+    /// The JVM class of the seq, if that is always the same.
+    const CLASS: Option<&'static Class> = None;
+
+    /// The JVM class of the seq, for a cursor that has several.
+    fn class(&self) -> &'static Class {
+        Self::CLASS.unwrap_or(&classes::A_SEQ)
+    }
 
     /// The item here.
     fn current(&self) -> Result<Value>;
@@ -84,6 +89,8 @@ where
     Self: HeapType<Item = ()>,
 {
     shared_methods!(nonempty_seq, meta_by_wrapping);
+
+    const CLASS: Option<&'static Class> = C::CLASS;
 
     fn class(this: &Ref<Self>) -> &'static Class {
         this.cursor.class()

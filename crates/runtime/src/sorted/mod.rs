@@ -107,9 +107,7 @@ impl Ref<SortedMap> {
 impl Object for SortedMap {
     map_methods!();
 
-    fn class(_: &Ref<Self>) -> &'static Class {
-        &classes::PERSISTENT_TREE_MAP
-    }
+    const CLASS: Option<&'static Class> = Some(&classes::PERSISTENT_TREE_MAP);
 
     fn visit(&self, visitor: &mut Visitor) {
         visitor.all(&self.tree);
@@ -161,9 +159,7 @@ impl Ref<SortedSet> {
 impl Object for SortedSet {
     set_methods!();
 
-    fn class(_: &Ref<Self>) -> &'static Class {
-        &classes::PERSISTENT_TREE_SET
-    }
+    const CLASS: Option<&'static Class> = Some(&classes::PERSISTENT_TREE_SET);
 
     fn visit(&self, visitor: &mut Visitor) {
         visitor.all(&self.tree);

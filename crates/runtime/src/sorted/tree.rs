@@ -29,9 +29,7 @@ struct Node {
 heap_type!(Node);
 
 impl Object for Node {
-    fn class(_: &Ref<Self>) -> &'static Class {
-        &classes::OBJECT
-    }
+    const CLASS: Option<&'static Class> = Some(&classes::OBJECT);
 
     fn visit(&self, visitor: &mut Visitor) {
         visitor.value(&self.key);

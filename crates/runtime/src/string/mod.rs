@@ -45,7 +45,7 @@ impl Str {
     #[inline]
     fn with_room(text: &str, units: usize, spare: usize) -> Unique<Str> {
         let mut string = Unique::new(Str::of_length(units), text.len() + spare);
-        string.extend_from_slice(text.as_bytes());
+        string.copy_from_slice(text.as_bytes());
         string
     }
 }
@@ -145,11 +145,11 @@ impl Ref<Str> {
         let units = self.len_utf16() + utf16::len(more);
         if let Some(string) = self.unique() {
             **string = Str::of_length(units);
-            string.extend_from_slice(more.as_bytes());
+            string.copy_from_slice(more.as_bytes());
             return Ok(self);
         }
         let mut string = Str::with_room(self.as_str(), units, more.len());
-        string.extend_from_slice(more.as_bytes());
+        string.copy_from_slice(more.as_bytes());
         Ok(string.into_ref())
     }
 
@@ -238,9 +238,7 @@ impl From<Text> for Value {
 }
 
 impl Object for Str {
-    fn class(_: &Ref<Self>) -> &'static Class {
-        &classes::STRING
-    }
+    const CLASS: Option<&'static Class> = Some(&classes::STRING);
 
     fn visit(&self, _: &mut Visitor) {}
 

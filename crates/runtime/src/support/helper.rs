@@ -24,6 +24,8 @@ pub enum Helper {
     Retain,
     /// `(value)`.
     Release,
+    /// `(object)`, whose count is one or negative.
+    ReleaseLastOrShared,
     /// `()`. Throws, since the stack is full or the thread was interrupted.
     LimitReached,
     /// `()`. Throws, since arithmetic on longs has overflowed.
@@ -69,6 +71,7 @@ impl Helper {
             Helper::Allocate => allocate as *const u8,
             Helper::Retain => retain as _,
             Helper::Release => release as _,
+            Helper::ReleaseLastOrShared => heap::Header::release_last_or_shared as _,
             Helper::LimitReached => limit_reached as _,
             Helper::Overflow => overflow as _,
             Helper::DivideByZero => divide_by_zero as _,

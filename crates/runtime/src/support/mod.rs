@@ -22,8 +22,8 @@ pub enum Collection {
     Vector,
     /// A map, from keys and values in turn.
     Map,
-    /// The same, when the keys are known to differ.
-    DistinctMap,
+    /// The same, when the keys are known to differ and to be few enough for an array map.
+    ArrayMap,
     /// A set.
     Set,
 }
@@ -34,7 +34,7 @@ impl Collection {
         match self {
             Collection::Vector => Ok(vector::from_arguments(items)),
             Collection::Map => map::from_literal(items),
-            Collection::DistinctMap => map::from_distinct(items),
+            Collection::ArrayMap => map::from_distinct(items),
             Collection::Set => set::from_literal(items),
         }
     }

@@ -5,7 +5,7 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::layout::Element;
-use crate::user::Record;
+use crate::user::{Instance, Record};
 use crate::value::word::{FLONUM_MASK, FLONUM_TAG, INT};
 use crate::{Class, Value};
 
@@ -99,7 +99,7 @@ pub fn operand(cell: u64, index: usize) -> Seen {
 pub(super) fn note_class(cell: &AtomicU64, value: &Value) {
     let class = match Element::of_array(value) {
         Some(element) => element.kind() as u64,
-        None if value.is_a::<Record>() => Value::from(value.class()).bits(),
+        None if value.is_a::<Record>() || value.is_a::<Instance>() => Value::from(value.class()).bits(),
         None => MIXED,
     };
     match cell.load(Relaxed) {
@@ -114,7 +114,7 @@ pub fn only_array(cell: u64) -> Option<Element> {
     Element::of_kind(cell)
 }
 
-/// The one class of record that the cell of a look-up has seen, if that is all it has seen.
-pub fn only_record(cell: u64) -> Option<&'static Class> {
+/// The one user type that a cell has seen, if that is all it has seen.
+pub fn only_user_class(cell: u64) -> Option<&'static Class> {
     crate::user::at_address(cell)
 }

@@ -308,9 +308,7 @@ fn describe(name: Option<&(Ref<Namespace>, Ref<Symbol>)>) -> String {
 }
 
 impl Object for Var {
-    fn class(_: &Ref<Self>) -> &'static Class {
-        &classes::VAR
-    }
+    const CLASS: Option<&'static Class> = Some(&classes::VAR);
 
     fn visit(&self, visitor: &mut Visitor) {
         visitor.all(&self.root);
@@ -352,9 +350,7 @@ struct Unbound {
 heap_type!(Unbound);
 
 impl Object for Unbound {
-    fn class(_: &Ref<Self>) -> &'static Class {
-        &classes::VAR_UNBOUND
-    }
+    const CLASS: Option<&'static Class> = Some(&classes::VAR_UNBOUND);
 
     fn visit(&self, _: &mut Visitor) {}
 

@@ -82,6 +82,7 @@ pub(crate) fn cannot_pop() -> Thrown {
 }
 
 /// Calling a vector looks an index up.
+#[inline(always)]
 pub(crate) fn invoke(this: &Value, args: &[Value]) -> Result<Value> {
     let [key] = args else { return Err(function::arity_error(args.len(), this.class_name())) };
     this.nth(expect_index(key)?)?.ok_or_else(out_of_bounds)
@@ -89,15 +90,24 @@ pub(crate) fn invoke(this: &Value, args: &[Value]) -> Result<Value> {
 
 /// Shorter vectors sort first, and those of one length by their first items that differ.
 fn compare(this: &Value, other: &Value) -> Result<i32> {
+    poll()?;
+    if let (Some(ours), Some(theirs)) = (this.downcast::<Tuple>(), other.downcast::<Tuple>())
+        && ours.items().len() == theirs.items().len()
+    {
+        return first_difference(ours.items().iter().zip(theirs.items()).map(|(a, b)| order::compare(a, b)));
+    }
     if !other.is_vector() {
         return Err(other.cast_error(&classes::I_PERSISTENT_VECTOR));
     }
-    poll()?;
     let by_count = this.count()?.cmp(&other.count()?);
     if by_count.is_ne() {
         return Ok(by_count as i32);
     }
-    let mut orders = this.iter().zip(other.iter()).map(|(a, b)| order::compare(&a?, &b?));
+    first_difference(this.iter().zip(other.iter()).map(|(a, b)| order::compare(&a?, &b?)))
+}
+
+#[inline(always)]
+fn first_difference(mut orders: impl Iterator<Item = Result<i32>>) -> Result<i32> {
     orders.find(|order| !matches!(order, Ok(0))).unwrap_or(Ok(0))
 }
 

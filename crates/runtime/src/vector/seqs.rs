@@ -7,7 +7,13 @@ use crate::{Class, Ref, Result, Trace, Value, Visitor, classes, heap_type, reduc
 /// The chunked seq of a [`Tuple`] or [`Vector`] of `count` items.
 #[inline]
 pub(super) fn chunked(count: usize, vector: Value) -> Value {
-    if count == 0 { Value::NIL } else { ChunkedCursor { vector, index: 0, count }.into_seq() }
+    chunked_from(0, count, vector)
+}
+
+/// The same, from `index` on.
+#[inline]
+pub(super) fn chunked_from(index: usize, count: usize, vector: Value) -> Value {
+    if index < count { ChunkedCursor { vector, index, count }.into_seq() } else { Value::NIL }
 }
 
 /// The unchunked seq of any vector of `count` items.
@@ -33,7 +39,7 @@ heap_type!(ChunkedSeq);
 
 impl ChunkedCursor {
     /// The items from `index` to the end of its leaf.
-    #[inline]
+    #[inline(always)]
     fn run_from(&self, index: usize) -> &[Value] {
         let leaf = match self.vector.downcast::<Vector>() {
             Some(vector) => vector.leaf(index).items(),
@@ -50,9 +56,7 @@ impl Trace for ChunkedCursor {
 }
 
 impl Cursor for ChunkedCursor {
-    fn class(&self) -> &'static Class {
-        &classes::PERSISTENT_VECTOR_CHUNKED_SEQ
-    }
+    const CLASS: Option<&'static Class> = Some(&classes::PERSISTENT_VECTOR_CHUNKED_SEQ);
 
     fn current(&self) -> Result<Value> {
         Ok(self.ahead(0).into())
@@ -72,7 +76,7 @@ impl Cursor for ChunkedCursor {
         Some(self.count - self.index)
     }
 
-    #[inline]
+    #[inline(always)]
     fn ahead(&self, offset: usize) -> Option<Value> {
         self.run_from(self.index + offset).first().cloned()
     }

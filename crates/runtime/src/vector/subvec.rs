@@ -39,9 +39,7 @@ impl Object for SubVector {
     vector_methods!();
     shared_methods!(meta_field);
 
-    fn class(_: &Ref<Self>) -> &'static Class {
-        &classes::SUB_VECTOR
-    }
+    const CLASS: Option<&'static Class> = Some(&classes::SUB_VECTOR);
 
     fn visit(&self, visitor: &mut Visitor) {
         visitor.value(&self.vector);

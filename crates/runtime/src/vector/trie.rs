@@ -157,9 +157,7 @@ impl Object for Vector {
     vector_methods!();
     shared_methods!(meta_field);
 
-    fn class(_: &Ref<Self>) -> &'static Class {
-        &classes::PERSISTENT_VECTOR
-    }
+    const CLASS: Option<&'static Class> = Some(&classes::PERSISTENT_VECTOR);
 
     fn visit(&self, visitor: &mut Visitor) {
         visitor.all(&self.root);

@@ -2,9 +2,7 @@
 
 use super::{Vector, WIDTH, assoc_index, cannot_pop, seqs, vector_methods};
 use crate::heap::Static;
-use crate::{
-    Class, Object, Ref, Result, Unique, Value, Visitor, classes, collection, equality, poll, reduce,
-};
+use crate::{Class, Object, Ref, Result, Unique, Value, Visitor, classes, collection, equality, reduce};
 
 /// A vector of at most [`WIDTH`] items, which follow the struct.
 ///
@@ -63,13 +61,7 @@ impl Object for Tuple {
     }
 
     fn equiv(this: &Ref<Self>, other: &Value) -> Result<bool> {
-        let Some(other) = other.downcast::<Tuple>() else {
-            return collection::same_sequence(this.as_value(), other, equality::equiv);
-        };
-        poll()?;
-        let (ours, theirs) = (this.items(), other.items());
-        Ok(ours.len() == theirs.len()
-            && collection::all(ours.iter().zip(theirs), |(a, b)| equality::equiv(a, b))?)
+        collection::same_sequence(this.as_value(), other, equality::equiv)
     }
 
     fn hasheq(this: &Ref<Self>) -> Result<i32> {
@@ -92,6 +84,10 @@ impl Object for Tuple {
 
     fn seq(this: Ref<Self>) -> Result<Value> {
         Ok(seqs::chunked(this.items().len(), this.into()))
+    }
+
+    fn next(this: Ref<Self>) -> Result<Value> {
+        Ok(seqs::chunked_from(1, this.items().len(), this.into()))
     }
 
     fn reduce(this: Ref<Self>, f: &Value, init: Value) -> Result<Value> {

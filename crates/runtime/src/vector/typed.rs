@@ -30,9 +30,7 @@ impl Object for Typed {
     vector_methods!();
     shared_methods!(meta_field);
 
-    fn class(_: &Ref<Self>) -> &'static Class {
-        &classes::VEC
-    }
+    const CLASS: Option<&'static Class> = Some(&classes::VEC);
 
     fn visit(&self, visitor: &mut Visitor) {
         [&self.vector, &self.convert, &self.meta].into_iter().for_each(|part| visitor.value(part));
