@@ -25,8 +25,8 @@ use crate::{engine, timings};
 /// The oldest batches go when a target's folder has more bytes or files than this.
 const MAX_BYTES: u64 = 128 << 20;
 const MAX_BATCHES: usize = 512;
-/// A batch takes no new entries beyond this size.
-const MAX_BATCH_BYTES: usize = 32 << 20;
+/// One run adds no more than this to a batch, which bounds the memory that an endless pipe takes.
+const MAX_BATCH_BYTES: usize = 8 << 20;
 /// Entries that a run did not use are kept, for other runs, up to this many bytes beyond those it did.
 const SPARE_BYTES: usize = 128 << 10;
 

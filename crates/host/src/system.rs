@@ -4,7 +4,7 @@ use std::env;
 use std::sync::{LazyLock, OnceLock};
 use std::time::Instant;
 
-use clj_runtime::heap::Shared;
+use clj_runtime::heap::{self, Shared};
 use clj_runtime::literal::Date;
 use clj_runtime::{Result, Value, builtins, map, process};
 
@@ -88,6 +88,7 @@ builtins! { pub static SYSTEM in "java.lang.System";
     }
     "currentTimeMillis" { fn() -> i64 { Date::now().0 } }
     "exit" { fn(status: i32) -> () { process::exit(status) } }
+    "gc" { fn() -> () { heap::collect_cycles(); } }
     "lineSeparator" { fn() -> Value { "\n".into() } }
     "identityHashCode" { fn(x: &Value) -> i32 { if x.is_nil() { 0 } else { x.identity_hash() } } }
     "getenv" {

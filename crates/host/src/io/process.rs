@@ -7,7 +7,7 @@ use std::process::{Child, Command, Stdio};
 use std::sync::{Arc, Mutex};
 
 use clj_runtime::concurrent::{self, Deadline, Future, Thread, Watched};
-use clj_runtime::heap::{Shared, lock};
+use clj_runtime::heap::{self, Shared, lock, usage};
 use clj_runtime::io::{self, ByteInput, ByteOutput, Sink, io_error};
 use clj_runtime::{
     Class, Guarded, Object, Ref, Result, Thrown, Value, Visitor, builtins, classes, heap_type, process,
@@ -304,6 +304,10 @@ fn run_hooks() {
 builtins! { pub static OWN in "java.lang.Runtime";
     "getRuntime" { fn() -> Ref<Runtime> { Ref::new(Runtime) } }
     ".availableProcessors" { fn(this: &Value) -> i32 { concurrent::processors() as i32 } }
+    ".gc" { fn(this: &Value) -> () { heap::collect_cycles(); } }
+    ".maxMemory" { fn(this: &Value) -> usize { usage::limit() } }
+    ".totalMemory" { fn(this: &Value) -> usize { usage::limit() } }
+    ".freeMemory" { fn(this: &Value) -> usize { usage::limit().saturating_sub(usage::in_use()) } }
     ".exit" { fn(this: &Value, status: i32) -> () { process::exit(status) } }
     ".addShutdownHook" {
         fn(this: &Value, hook: &Value) -> Result<()> {
