@@ -59,7 +59,7 @@ fn read(input: &Input, file: &Arc<str>) -> Result<Option<Result<(Value, Origin)>
         if outcome.is_some() || !has_more {
             return Ok(outcome);
         }
-        has_more = input.fill()?;
+        has_more = input.fill_once()?;
     }
 }
 

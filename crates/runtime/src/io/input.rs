@@ -241,6 +241,13 @@ impl Input {
         if state.is_closed { Err(closed()) } else { Ok(has_grown) }
     }
 
+    /// The same, but it waits for no more than one read, for a caller that does not start again each time.
+    pub fn fill_once(&self) -> Result<bool> {
+        let mut state = lock(&self.state);
+        let has_grown = state.fill()?;
+        if state.is_closed { Err(closed()) } else { Ok(has_grown) }
+    }
+
     /// The next line without its ending, or `None` at the end of the input.
     pub fn read_line(&self) -> Result<Option<Ref<Str>>> {
         let (mut state, mut length) = (lock(&self.state), 0);
