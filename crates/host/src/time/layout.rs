@@ -126,7 +126,7 @@ impl Reading {
             'E' => _ = read_name(text, &WEEKDAYS, count)?,
             'a' => self.is_afternoon = Some(read_name(text, &["AM", "PM"], 4)? == 1),
             'H' => self.fields[3] = Some(number(text)?),
-            'h' => self.fields[3] = Some(number(text)? % 12),
+            'h' => self.fields[3] = number(text).map(|hour| Some(if hour == 12 { 0 } else { hour }))?,
             'm' => self.fields[4] = Some(number(text)?),
             's' => self.fields[5] = Some(number(text)?),
             'n' => self.fields[6] = Some(number(text)?),

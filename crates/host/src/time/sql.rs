@@ -108,7 +108,12 @@ impl Object for SqlTime {
 }
 
 builtins! { pub static DATES in "java.sql.Date";
-    "new" { fn(millis: i64) -> Ref<SqlTime> { SqlTime::new(&SQL_DATE, millis) } }
+    "new" {
+        fn(millis: i64) -> Ref<SqlTime> { SqlTime::new(&SQL_DATE, millis) }
+        fn(year: i32, month: i32, day: i32) -> Ref<SqlTime> {
+            SqlTime::new(&SQL_DATE, calendar::legacy_date([year, month, day, 0, 0, 0]).0)
+        }
+    }
     ".toLocalDate" { fn(this: &Value) -> Result<Moment> { SqlTime::of(this)?.local(Kind::Date) } }
     "valueOf" { fn(local: &Value) -> Result<Ref<SqlTime>> { of_local(&SQL_DATE, local) } }
 }
