@@ -74,7 +74,8 @@ fn a_damaged_truncated_or_foreign_batch_is_replaced_silently() {
     let other = Sandbox::new().file("s.clj", PROGRAM);
     other.run(&["s.clj"]).output();
     let foreign = fs::read(&batches(&other)[0]).unwrap();
-    let faults: [&dyn Fn(&mut Vec<u8>); 5] = [
+    type Fault<'a> = &'a dyn Fn(&mut Vec<u8>);
+    let faults: [Fault; 5] = [
         &|bytes| *bytes.iter_mut().nth_back(40).unwrap() ^= 1,
         &|bytes| bytes.truncate(bytes.len() / 2),
         &|bytes| bytes.clear(),

@@ -128,8 +128,8 @@ impl Arrays {
                 Some(array) => Ok([array.items().as_ptr().expose_provenance(), array.items().len()]),
                 None => Err(Misfit::Type(format!("an array of {}", E::CLASSES[0].name()).into())),
             },
-            // SAFETY: the caller of `copy` vouches for the elements.
             copy: |address, length| {
+                // SAFETY: the caller of `copy` vouches for the elements.
                 Primitives::of(unsafe { slice::<E>(address, length) }.iter().copied()).into()
             },
         }

@@ -169,7 +169,7 @@ mod tests {
     #[test]
     fn what_is_no_message_is_refused_without_waiting_for_more() {
         let deep = format!("d1:a{}", "l".repeat(40));
-        for start in ["POST / HTTP/1.1", "delete /", "l", "d99999999999:", "d-1:", "d1:ai1x", &deep] {
+        for start in ["POST / HTTP/1.1", "download /", "l", "d99999999999:", "d-1:", "d1:ai1x", &deep] {
             assert_eq!(
                 read_message(start.as_bytes()).unwrap_err().kind(),
                 io::ErrorKind::InvalidData,

@@ -96,11 +96,8 @@ fn allocate_fresh(words: usize) -> *mut Header {
         checking::note_allocation();
     }
     // SAFETY: the block came from mimalloc.
-    usage::note_taken(if words <= MAX_POOLED_WORDS {
-        words * 8
-    } else {
-        unsafe { mi_usable_size(block.cast()) }
-    });
+    let bytes = if words <= MAX_POOLED_WORDS { words * 8 } else { unsafe { mi_usable_size(block.cast()) } };
+    usage::note_taken(bytes);
     block
 }
 
