@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicI32, Ordering::Relaxed};
 
-use crate::{Keyword, Result, Value, murmur};
+use crate::{Keyword, Result, Symbol, Value, murmur};
 
 /// Clojure's `=`.
 #[inline(always)]
@@ -12,6 +12,9 @@ pub fn equiv(a: &Value, b: &Value) -> Result<bool> {
     }
     if a.bits() & b.bits() & 1 == 1 || a.is_a::<Keyword>() || a.as_char().is_some() {
         return Ok(false);
+    }
+    if let Some(symbol) = a.downcast::<Symbol>() {
+        return Ok(b.downcast::<Symbol>().is_some_and(|other| symbol.is_spelt_as(other)));
     }
     a.equiv(b)
 }
@@ -24,6 +27,9 @@ pub fn hash(value: &Value) -> Result<i32> {
     }
     if let Some(keyword) = value.downcast::<Keyword>() {
         return Ok(keyword.hash());
+    }
+    if let Some(symbol) = value.downcast::<Symbol>() {
+        return Ok(symbol.hash());
     }
     value.as_char().map_or_else(|| value.hasheq(), |unit| Ok(unit.into()))
 }

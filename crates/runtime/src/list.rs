@@ -87,6 +87,7 @@ impl Object for List {
         Ok(this.count)
     }
 
+    #[inline]
     fn nth(this: &Ref<Self>, index: i64) -> Result<Option<Value>> {
         Ok(this.cells().nth(index as usize).map(|cell| cell.first.clone()))
     }

@@ -15,6 +15,8 @@ pub struct Symbol {
     name: Ref<Str>,
     meta: Value,
     hash: i32,
+    /// A one and then the bytes of a short name with no namespace, to compare as one word; else zero.
+    packed: u64,
 }
 
 /// A `clojure.lang.Keyword`.
@@ -45,7 +47,15 @@ impl Symbol {
     pub fn from_strings(namespace: Option<Ref<Str>>, name: Ref<Str>) -> Ref<Symbol> {
         let name_hash = murmur::hash_units(name.as_str().encode_utf16());
         let hash = murmur::combine(name_hash, java_hash(namespace.as_ref().map(Ref::as_str)));
-        Ref::new(Symbol { namespace, name, meta: Value::NIL, hash })
+        let is_short = namespace.is_none() && name.items().len() < 8;
+        let pack = || name.items().iter().fold(1, |packed, &byte| packed << 8 | u64::from(byte));
+        Ref::new(Symbol {
+            packed: if is_short { pack() } else { 0 },
+            namespace,
+            name,
+            meta: Value::NIL,
+            hash,
+        })
     }
 
     /// The symbol written as `text`.
@@ -82,6 +92,23 @@ impl Symbol {
     /// The metadata map, or `nil`.
     pub fn metadata(&self) -> &Value {
         &self.meta
+    }
+
+    /// Clojure's `hash`.
+    #[inline(always)]
+    pub fn hash(&self) -> i32 {
+        self.hash
+    }
+
+    /// Whether both are written the same.
+    #[inline(always)]
+    pub fn is_spelt_as(&self, other: &Symbol) -> bool {
+        self.packed == other.packed
+            && (self.packed != 0 || self.hash == other.hash && self.has_parts_of(other))
+    }
+
+    fn has_parts_of(&self, other: &Symbol) -> bool {
+        self.name() == other.name() && self.namespace() == other.namespace()
     }
 
     /// Symbols without a namespace sort first.
@@ -203,9 +230,7 @@ impl Object for Symbol {
     }
 
     fn equals(this: &Ref<Self>, other: &Value) -> Result<bool> {
-        Ok(other.downcast::<Symbol>().is_some_and(|other| {
-            this.hash == other.hash && this.name() == other.name() && this.namespace() == other.namespace()
-        }))
+        Ok(other.downcast::<Symbol>().is_some_and(|other| this.is_spelt_as(other)))
     }
 
     fn equiv(this: &Ref<Self>, other: &Value) -> Result<bool> {

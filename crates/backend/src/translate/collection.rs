@@ -6,7 +6,7 @@ use clj_runtime::support::layout;
 use clj_runtime::value::word::NIL;
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I8, I16, I32, I64};
-use cranelift_codegen::ir::{Block, InstBuilder, Value};
+use cranelift_codegen::ir::{Block, InstBuilder, MemFlagsData, Value};
 
 use super::intrinsic::{SlowPath, boolean};
 use super::{Translator, Typed};
@@ -126,8 +126,7 @@ impl Translator<'_> {
     }
 
     pub(super) fn length(&mut self, object: Value) -> Value {
-        let length = self.load(I32, object, layout::LENGTH);
-        self.ins().uextend(I64, length)
+        self.ins().uload32(MemFlagsData::trusted(), object, layout::LENGTH as i32)
     }
 
     pub(super) fn require_below(&mut self, index: Value, length: Value, otherwise: Block) {

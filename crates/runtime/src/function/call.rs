@@ -213,7 +213,9 @@ impl Ref<Closure> {
         }
         let (body, arity) = self.select(usize::MAX)?;
         // The JVM counts the arguments one past the required ones, which realises one more cell.
-        rest.clone().next()?;
+        if !rest.is_counted() {
+            rest.clone().next()?;
+        }
         spread.push(rest);
         self.run(body, arity, &mut spread)
     }

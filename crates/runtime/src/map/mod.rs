@@ -125,6 +125,9 @@ pub(crate) fn insert(map: &mut Value, key: Value, value: Value, limit: usize) ->
 /// Calls `add` with the keys and values that `conj` adds to a map for `item`: a pair, or a
 /// collection of entries.
 pub(crate) fn for_each_added(item: &Value, mut add: impl FnMut(Value, Value) -> Result<()>) -> Result<()> {
+    if let Some([key, value]) = item.downcast::<Tuple>().map(|tuple| tuple.items()) {
+        return add(key.clone(), value.clone());
+    }
     if item.is_vector() || item.is_instance(&classes::JAVA_MAP_ENTRY) {
         if item.count()? != 2 {
             return Err(throw!(ILLEGAL_ARGUMENT_EXCEPTION, "Vector arg to map conj must be a pair"));

@@ -26,8 +26,9 @@ pub use range::range;
 pub use repeating::{cycle, iterate, repeat};
 pub use walk::{Cursor, Walk};
 
+use crate::list::List;
 use crate::user::{Instance, Method};
-use crate::{Result, Str, Thrown, Value, classes, poll, string, throw};
+use crate::{Object, Result, Str, Thrown, Value, classes, poll, string, throw};
 
 /// `count`, letting go of each cell of a seq as it passes.
 #[inline]
@@ -54,8 +55,19 @@ pub(crate) fn count_by_walking(mut coll: Value) -> Result<usize> {
 }
 
 /// `nth` with a default, letting go of each cell of a seq as it passes.
-#[inline]
+#[inline(always)]
 pub fn nth_or(coll: Value, index: i64, default: &Value) -> Result<Value> {
+    // Patterns mostly take apart lists and arguments, or find that there are none.
+    let found = match (coll.downcast::<List>(), at_hand(&coll)) {
+        (Some(list), _) => List::nth(list, index)?,
+        (_, Some(items)) => items.get(index as usize).cloned(),
+        _ if coll.is_nil() => None,
+        _ => return nth_of_any(coll, index, default),
+    };
+    Ok(found.unwrap_or_else(|| default.clone()))
+}
+
+fn nth_of_any(coll: Value, index: i64, default: &Value) -> Result<Value> {
     if coll.is_a::<Instance>() && coll.is_instance(&classes::INDEXED) {
         return Method::NthOr.call([coll, index.into(), default.clone()]);
     }
