@@ -74,6 +74,7 @@ fn cycles_are_freed() {
         "(let [p (promise) s (lazy-seq (cons i @p))] (deliver p s) (nth s 5))",
         "(let [a (object-array 1)] (aset a 0 a))",
         "(let [l (java.util.ArrayList.)] (.add l l))",
+        "(let [q (java.util.concurrent.LinkedBlockingQueue.)] (.put q [q]))",
         "(let [m (java.util.HashMap.)] (.put m :self m))",
         "(defonce declared (eval '(deftype Node [^:unsynchronized-mutable link] clojure.lang.IFn (invoke [this] (set! link this)))))
          (((resolve '->Node) nil))",
@@ -90,6 +91,9 @@ fn cycles_that_threads_shared_are_freed() {
                       (.start thread)
                       (.join thread))";
     assert!(growth(workload) < 8, "only the last thread may still be ending");
+    let through_a_future = "(defonce pool (doto (java.util.concurrent.Executors/newFixedThreadPool 1) set-agent-send-off-executor!))
+                            (let [a (atom nil)] @(reset! a (future a)))";
+    assert!(growth(through_a_future) < 8, "only the last future may still be held by its thread");
 }
 
 #[test]

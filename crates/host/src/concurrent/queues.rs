@@ -5,7 +5,8 @@ use std::collections::VecDeque;
 use clj_runtime::concurrent::{Deadline, Watched};
 use clj_runtime::heap::Shared;
 use clj_runtime::{
-    Class, Object, Ref, Result, Text, Value, Visitor, builtins, heap_type, number, throw, vector,
+    Class, Guarded, Object, Ref, Result, Text, Trace, Value, Visitor, builtins, heap_type, number, throw,
+    vector,
 };
 
 use super::{
@@ -18,7 +19,22 @@ const UNBOUNDED: i32 = i32::MAX;
 struct Queue {
     class: &'static Class,
     capacity: usize,
-    items: Watched<VecDeque<Shared>>,
+    items: Guarded<Items>,
+    changes: Watched<()>,
+}
+
+struct Items(VecDeque<Shared>);
+
+impl Trace for Items {
+    fn trace(&self, visitor: &mut Visitor) {
+        if !visitor.is_sharing() {
+            self.0.iter().for_each(|item| visitor.value(item));
+        }
+    }
+
+    fn forget(&mut self) {
+        self.0.clear();
+    }
 }
 
 heap_type!(Queue);
@@ -26,10 +42,11 @@ heap_type!(Queue);
 fn new_queue(class: &'static Class, capacity: i32, items: Value) -> Result<Ref<Queue>> {
     let capacity = usize::try_from(capacity).ok().filter(|&capacity| capacity > 0);
     let items = items.into_items().map(|item| present(item?).map(Shared::new)).collect::<Result<_>>()?;
-    Ok(Ref::new(Queue {
+    Ok(Ref::new_cyclic(Queue {
         class,
         capacity: capacity.ok_or_else(|| throw!(ILLEGAL_ARGUMENT_EXCEPTION))?,
-        items: Watched::new(items),
+        items: Guarded::new(Items(items)),
+        changes: Watched::default(),
     }))
 }
 
@@ -44,11 +61,16 @@ impl Queue {
         deadline: Option<Deadline>,
         mut change: impl FnMut(&mut VecDeque<Shared>) -> Option<R>,
     ) -> Result<Option<R>> {
+        let mut once = || self.items.update(|Items(items)| change(items));
         let outcome = match deadline {
-            Some(deadline) => self.items.wait(deadline, change)?,
-            None => self.items.with(&mut change),
+            Some(deadline) => self.changes.wait(deadline, |()| once())?,
+            None => once(),
         };
-        Ok(outcome.inspect(|_| self.items.update(|_| ())))
+        Ok(outcome.inspect(|_| self.changes.update(|()| ())))
+    }
+
+    fn drain(&self) -> VecDeque<Shared> {
+        self.changes.update(|()| self.items.update(|Items(items)| std::mem::take(items)))
     }
 
     fn offer(&self, item: Value, deadline: Option<Deadline>) -> Result<bool> {
@@ -63,11 +85,11 @@ impl Queue {
     }
 
     fn len(&self) -> usize {
-        self.items.with(|items| items.len())
+        self.items.read(|Items(items)| items.len())
     }
 
     fn snapshot(&self) -> Value {
-        vector::from_iter(self.items.with(|items| items.clone()).into_iter().map(Shared::into_inner))
+        vector::from_iter(self.items.read(|Items(items)| items.clone()).into_iter().map(Shared::into_inner))
     }
 }
 
@@ -76,7 +98,9 @@ impl Object for Queue {
         this.class
     }
 
-    fn visit(&self, _: &mut Visitor) {}
+    fn visit(&self, visitor: &mut Visitor) {
+        visitor.all(&self.items);
+    }
 
     fn seq(this: Ref<Self>) -> Result<Value> {
         this.snapshot().seq()
@@ -156,7 +180,7 @@ builtins! { pub static MEMBERS in "java.util.concurrent.BlockingQueue";
     }
     ".peek" {
         fn(this: &Value) -> Result<Option<Value>> {
-            Ok(queue(this)?.items.with(|items| items.front().cloned()).map(Shared::into_inner))
+            Ok(queue(this)?.items.read(|Items(items)| items.front().cloned()).map(Shared::into_inner))
         }
     }
     ".size" { fn(this: &Value) -> Result<i32> { Ok(queue(this)?.len() as i32) } }
@@ -165,11 +189,11 @@ builtins! { pub static MEMBERS in "java.util.concurrent.BlockingQueue";
         fn(this: &Value) -> Result<i32> { queue(this).map(|queue| (queue.capacity - queue.len()) as i32) }
     }
     ".clear" {
-        fn(this: &Value) -> Result<()> { queue(this).map(|queue| queue.items.update(VecDeque::clear)) }
+        fn(this: &Value) -> Result<()> { queue(this).map(|queue| drop(queue.drain())) }
     }
     ".drainTo" {
         fn(this: &Value, target: &Value) -> Result<i32> {
-            let (drained, add) = (queue(this)?.items.update(std::mem::take), MethodSite::new("add"));
+            let (drained, add) = (queue(this)?.drain(), MethodSite::new("add"));
             drained
                 .iter()
                 .try_for_each(|item| add.as_value().call([target.clone(), Value::clone(item)]).map(drop))?;

@@ -11,8 +11,8 @@ use crate::{
 enum State {
     Waiting(Box<dyn FnOnce() -> Result<Value> + Send>),
     Running(Shared<Ref<Thread>>),
-    Done(Shared),
-    Failed(Shared),
+    Done,
+    Failed,
     Cancelled,
 }
 
@@ -26,6 +26,8 @@ impl State {
 pub struct Future {
     class: &'static Class,
     state: Watched<State>,
+    /// Its value or its exception, once it is done or has failed.
+    outcome: Guarded<Value>,
 }
 
 heap_type!(Future);
@@ -33,7 +35,11 @@ heap_type!(Future);
 impl Future {
     /// A future of `class` that has not begun.
     pub fn new(class: &'static Class, body: impl FnOnce() -> Result<Value> + Send + 'static) -> Ref<Future> {
-        Ref::new(Future { class, state: Watched::new(State::Waiting(Box::new(body))) })
+        Ref::new_cyclic(Future {
+            class,
+            state: Watched::new(State::Waiting(Box::new(body))),
+            outcome: Guarded::default(),
+        })
     }
 
     /// The future that `value` is.
@@ -47,11 +53,12 @@ impl Future {
         let claim =
             |state: &mut State| matches!(state, State::Waiting(_)).then(|| std::mem::replace(state, running));
         let Some(State::Waiting(body)) = self.state.with(claim) else { return };
-        let outcome = match crate::error::guard(body) {
-            Ok(value) => State::Done(Shared::new(value)),
-            Err(thrown) => State::Failed(Shared::new(thrown.take())),
+        let (end, outcome) = match crate::error::guard(body) {
+            Ok(value) => (State::Done, value),
+            Err(thrown) => (State::Failed, thrown.take()),
         };
-        self.state.update(|state| (!state.is_over()).then(|| *state = outcome));
+        self.outcome.set(outcome);
+        self.state.update(|state| (!state.is_over()).then(|| *state = end));
     }
 
     /// Cancels it unless it is over, and says whether it did.
@@ -86,8 +93,8 @@ impl Future {
             return Ok(None);
         }
         let outcome = self.state.with(|state| match state {
-            State::Done(value) => Ok(Value::clone(value)),
-            State::Failed(exception) => Err(Some(Value::clone(exception))),
+            State::Done => Ok(self.outcome.get()),
+            State::Failed => Err(Some(self.outcome.get())),
             _ => Err(None),
         });
         outcome
@@ -114,7 +121,9 @@ impl Object for Future {
         this.class
     }
 
-    fn visit(&self, _: &mut Visitor) {}
+    fn visit(&self, visitor: &mut Visitor) {
+        visitor.all(&self.outcome);
+    }
 
     fn dereference(this: &Ref<Self>) -> Result<Value> {
         this.get(Deadline::NEVER).map(Value::from)
