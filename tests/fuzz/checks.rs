@@ -50,7 +50,10 @@ fn forms(text: &str, edn: bool) -> bool {
     let forms = read_all(text, edn);
     // Giving a name a namespace can make one that has no spelling, such as `:user/1` for `::1`.
     if !text.contains("::") && !text.contains("#:") && !text.contains('`') {
-        forms.iter().for_each(|form| reads_back(form, edn));
+        // As on the JVM, a date outside the years 1 to 9999 prints as one of the year 1, 2 or 10000.
+        let has_spelling =
+            |form: &&Value| !["#inst \"000", "#inst \"10000"].iter().any(|year| printed(form).contains(year));
+        forms.iter().filter(has_spelling).for_each(|form| reads_back(form, edn));
     }
     // The names that `#(`, `x#` and syntax-quote make up differ each time.
     if !text.contains(['\r', '#', '`']) {
