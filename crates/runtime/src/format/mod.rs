@@ -6,7 +6,7 @@ mod time;
 
 use std::fmt::Write;
 
-use specifier::Specifier;
+use specifier::{Specifier, is_among};
 
 use crate::heap::check_capacity;
 use crate::string::utf16;
@@ -22,7 +22,7 @@ pub fn format(mut template: &str, arguments: &[Value]) -> Result<Text> {
         let specifier = Specifier::parse(&template[at..])?;
         template = &template[at + specifier.source.len()..];
         // Only a fraction is padded to its precision.
-        let places = specifier.precision.filter(|_| "efga".contains(specifier.conversion));
+        let places = specifier.precision.filter(|_| is_among(specifier.conversion, "efga"));
         check_capacity(out.as_str().len() + specifier.width.max(places).unwrap_or(0))?;
         match specifier.conversion {
             'n' => out.push('\n'),

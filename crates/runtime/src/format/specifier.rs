@@ -21,6 +21,12 @@ pub(super) struct Specifier<'a> {
     is_upper_case: bool,
 }
 
+/// For such short sets of ASCII, this is several times as quick as `str::contains`.
+#[inline]
+pub(super) fn is_among(letter: char, set: &str) -> bool {
+    set.bytes().any(|member| char::from(member) == letter)
+}
+
 fn take<'a>(text: &mut &'a str, keeps: impl Fn(char) -> bool) -> &'a str {
     let taken;
     (taken, *text) = text.split_at(text.find(|c| !keeps(c)).unwrap_or(text.len()));
@@ -52,7 +58,7 @@ impl<'a> Specifier<'a> {
             .strip_prefix('$')
             .filter(|_| !index.is_empty())
             .map_or(("", &text[1..]), |rest| (index, rest));
-        let flags = take(&mut rest, |c| FLAGS.contains(c));
+        let flags = take(&mut rest, |c| is_among(c, FLAGS));
         let width = digits(&mut rest);
         let mut precision = "";
         if let Some(after_point) = rest.strip_prefix('.') {
@@ -63,7 +69,7 @@ impl<'a> Specifier<'a> {
         let letter = rest.next().filter(|&c| c.is_ascii_alphabetic() || c == '%').ok_or_else(malformed)?;
         let time_field =
             matches!(letter, 't' | 'T').then(|| rest.next().ok_or_else(malformed)).transpose()?;
-        if !"bBhHsScCdoxXeEfgGaAtTn%".contains(letter) {
+        if !is_among(letter, "bBhHsScCdoxXeEfgGaAtTn%") {
             return Err(unknown_conversion(letter));
         }
         let bad_index =
@@ -87,10 +93,10 @@ impl<'a> Specifier<'a> {
         if let Some(flag) = self.flags.chars().find(|&flag| self.flags.matches(flag).count() > 1) {
             return Err(throw!(DUPLICATE_FORMAT_FLAGS_EXCEPTION, "Flags = '{flag}'"));
         }
-        if let Some(precision) = self.precision.filter(|_| "cdoxtn%".contains(self.conversion)) {
+        if let Some(precision) = self.precision.filter(|_| is_among(self.conversion, "cdoxtn%")) {
             return Err(throw!(ILLEGAL_FORMAT_PRECISION_EXCEPTION, "{precision}"));
         }
-        let is_numeric = "doxefga".contains(self.conversion);
+        let is_numeric = is_among(self.conversion, "doxefga");
         match self.width {
             Some(width) if self.conversion == 'n' => {
                 return Err(throw!(ILLEGAL_FORMAT_WIDTH_EXCEPTION, "{width}"));
@@ -117,12 +123,12 @@ impl<'a> Specifier<'a> {
     }
 
     pub(super) fn has(&self, flag: char) -> bool {
-        self.flags.contains(flag)
+        is_among(flag, self.flags)
     }
 
     /// Throws if any of `flags` was given.
     pub(super) fn refuse(&self, flags: &str) -> Result<()> {
-        flags.chars().find(|&flag| self.has(flag)).map_or(Ok(()), |flag| {
+        flags.bytes().map(char::from).find(|&flag| self.has(flag)).map_or(Ok(()), |flag| {
             Err(throw!(
                 FORMAT_FLAGS_CONVERSION_MISMATCH_EXCEPTION,
                 "Conversion = {}, Flags = {flag}",

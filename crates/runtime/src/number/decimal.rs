@@ -32,7 +32,10 @@ fn shifted(n: &BigInt, places: i64) -> Result<BigInt> {
     if places > MAX_SHIFT {
         return Err(throw!(ARITHMETIC_EXCEPTION, "BigInteger would overflow supported range"));
     }
-    Ok(n * Pow::pow(BigInt::from(10), places as u32))
+    Ok(match 10_u64.checked_pow(places as u32) {
+        Some(power) => n * power,
+        None => n * Pow::pow(BigInt::from(10), places as u32),
+    })
 }
 
 impl Decimal {

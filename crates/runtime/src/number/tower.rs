@@ -114,6 +114,9 @@ impl<'a> Number<'a> {
 impl<'a> Operands<'a> {
     #[inline]
     pub(super) fn of(x: &'a Value, y: &'a Value) -> Result<Operands<'a>> {
+        if let (Some(x), Some(y)) = (x.downcast::<Decimal>(), y.downcast::<Decimal>()) {
+            return Ok(Operands::Decimals(Cow::Borrowed(x), Cow::Borrowed(y)));
+        }
         Operands::widen(Number::expect(x)?, Number::expect(y)?)
     }
 
