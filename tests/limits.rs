@@ -25,6 +25,15 @@ fn recursion_goes_a_hundred_thousand_deep_on_every_thread() {
 }
 
 #[test]
+fn functions_of_any_size_recur_as_deep() {
+    let script = "
+        (doseq [size [4 8 16 64 256]
+                :let [steps (for [i (range size)] `(when (< ~'n ~(- i)) (str [(inc ~'n) {:n ~'n}])))]]
+          (print ((eval `(fn ~'down [~'n] ~@steps (if (zero? ~'n) 0 (inc (~'down (dec ~'n)))))) 100000) \"\"))";
+    assert_eq!(run(script), "100000 ".repeat(5));
+}
+
+#[test]
 fn endless_recursion_is_caught_on_every_thread() {
     let script = "(on-every-thread #(try (down -1) (catch StackOverflowError _ (down 3))))";
     assert_eq!(run(&format!("{ON_EVERY_THREAD} {script}")), "3\n".repeat(7));
@@ -144,4 +153,12 @@ fn an_absurd_size_is_refused() {
           (println (try (make) (catch OutOfMemoryError e (ex-message e)))))"#;
     let run = Sandbox::new().file("s.clj", script).run(&["--max-heap", "100m", "s.clj"]);
     assert_eq!(run.output(), "Requested size exceeds the limit\n".repeat(3));
+}
+
+#[test]
+fn a_function_whose_frame_would_be_too_large_is_refused() {
+    let script = "
+        (def f (eval `(fn [~'x] ~@(repeat 40000 `(inc ~'x)))))
+        (println (try (f 1) (catch LinkageError e (ex-message e))))";
+    assert_eq!(run(script), "Function too large: its stack frame would be over 1 MB\n");
 }

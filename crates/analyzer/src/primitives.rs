@@ -40,8 +40,6 @@ builtins! { pub static TABLE in "clj-jit.compiler";
     }
     /// Converts a primitive double to an int.
     "double-to-int" { fn(x: &Value) -> Result<Value> { number::double_to_int(x).map(Value::int) } }
-    /// Moves a new closure to the variant for its captures.
-    "specialise" { fn(closure: Value) -> Value { clj_runtime::function::specialise(closure) } }
     /// Throws an exception.
     "throw" {
         fn(exception: Value) -> Result<()> { Err(error::throw(exception)) }

@@ -29,12 +29,23 @@ pub enum Cpu {
 /// Makes machine code from graphs that have been through the passes. It costs nothing until used.
 pub struct Compiler {
     cpu: Cpu,
-    isa: OnceLock<OwnedTargetIsa>,
-    isa_for_huge_functions: OnceLock<OwnedTargetIsa>,
+    /// By [`Effort`].
+    isas: [OnceLock<OwnedTargetIsa>; 2],
 }
 
+/// How hard Cranelift works.
+#[derive(Clone, Copy)]
+enum Effort {
+    /// No optimisation, and registers allocated in one pass. It takes half the time.
+    Quick,
+    Full,
+}
+
+/// The quick allocator shares no stack slots. Up to this many of Cranelift's instructions, its frames
+/// are still small enough for deep recursion.
+const SMALL_FUNCTION: usize = 1200;
 /// Cranelift's better register allocator takes quadratic time, so past this many of its instructions
-/// a function gets the single-pass one.
+/// a function is compiled quickly.
 const HUGE_FUNCTION: usize = 50_000;
 /// A frame is made before the stack is checked, so it must fit well within the stack's margin.
 const MAX_FRAME_BYTES: u32 = 1 << 20;
@@ -51,21 +62,26 @@ pub(crate) fn failure(error: impl std::fmt::Debug) -> Thrown {
 impl Compiler {
     /// A compiler for `cpu`.
     pub const fn new(cpu: Cpu) -> Compiler {
-        Compiler { cpu, isa: OnceLock::new(), isa_for_huge_functions: OnceLock::new() }
+        Compiler { cpu, isas: [OnceLock::new(), OnceLock::new()] }
     }
 
     pub(crate) fn isa(&self) -> Result<&dyn TargetIsa> {
-        self.isa_in(&self.isa, "backtracking")
+        self.isa_for(Effort::Full)
     }
 
-    fn isa_in<'a>(&self, cell: &'a OnceLock<OwnedTargetIsa>, allocator: &str) -> Result<&'a dyn TargetIsa> {
+    fn isa_for(&self, effort: Effort) -> Result<&dyn TargetIsa> {
+        let cell = &self.isas[effort as usize];
         if let Some(isa) = cell.get() {
             return Ok(&**isa);
         }
+        let (level, allocator) = match effort {
+            Effort::Quick => ("none", "single_pass"),
+            Effort::Full => ("speed", "backtracking"),
+        };
         let mut flags = settings::builder();
         let verify = if cfg!(debug_assertions) { "true" } else { "false" };
         for (name, value) in [
-            ("opt_level", "speed"),
+            ("opt_level", level),
             ("enable_verifier", verify),
             ("unwind_info", "false"),
             ("regalloc_algorithm", allocator),
@@ -97,8 +113,9 @@ impl Compiler {
         let (mut context, mut frontend) =
             WORKSPACE.take().unwrap_or_else(|| (Context::new(), Default::default()));
         let targets = translate(graph, &mut context.func, &mut frontend, isa);
-        let is_huge = context.func.dfg.num_insts() > HUGE_FUNCTION;
-        let isa = if is_huge { self.isa_in(&self.isa_for_huge_functions, "single_pass")? } else { isa };
+        let size = context.func.dfg.num_insts();
+        let is_quick = graph.is_compact && size <= SMALL_FUNCTION || size > HUGE_FUNCTION;
+        let isa = if is_quick { self.isa_for(Effort::Quick)? } else { isa };
         let result = finish(&mut context, isa, &targets);
         context.clear();
         WORKSPACE.set(Some((context, frontend)));

@@ -164,7 +164,8 @@ builtins! { pub static TABLE in "clojure.string";
     /// s with each character for which cmap returns a true value replaced by the text of that value.
     "escape" {
         fn(s: &Value, cmap: &Value) -> Result<Text> {
-            let (string, mut text) = (s.char_sequence()?, Text::new());
+            let string = s.char_sequence()?;
+            let mut text = Text::with_capacity(string.as_str().len() * 2);
             for unit in utf16::units(string.as_str()) {
                 match cmap.call([Value::char(unit)])? {
                     escaped if escaped.is_truthy() => push_value(&mut text, &escaped)?,

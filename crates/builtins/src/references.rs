@@ -1,10 +1,11 @@
 //! Atoms, volatiles and delays, and the watches, validators and metadata of references.
 
 use clj_runtime::concurrent::deref_within;
+use clj_runtime::namespace::CORE;
 use clj_runtime::observers::validate;
 use clj_runtime::reference::{self, Atom, Delay, Volatile};
 use clj_runtime::user::Method;
-use clj_runtime::{Ref, Rest, Result, Value, builtins, classes, keyword, map, seq, vector};
+use clj_runtime::{Builtin, Ref, Rest, Result, Value, builtins, classes, inert, keyword, map, seq, vector};
 
 builtins! { pub static TABLE in "clojure.core";
     /// Returns the current value of a reference, as @reference does. Forces a delay, and waits for a future
@@ -35,10 +36,14 @@ builtins! { pub static TABLE in "clojure.core";
     "swap!" {
         fn(atom: &Value, f: &Value) -> Result<Value> { swap(Method::Swap, [atom, f], |old| f.call([old])) }
         fn(atom: &Value, f: &Value, x: &Value) -> Result<Value> {
-            swap(Method::SwapWith1, [atom, f, x], |old| f.call([old, x.clone()]))
+            let successor = |old| f.call([old, x.clone()]);
+            in_place(atom, |old| inert::conj(old, x) && is_core(f, "conj"), successor)
+                .unwrap_or_else(|| swap(Method::SwapWith1, [atom, f, x], successor))
         }
         fn(atom: &Value, f: &Value, x: &Value, y: &Value) -> Result<Value> {
-            swap(Method::SwapWith2, [atom, f, x, y], |old| f.call([old, x.clone(), y.clone()]))
+            let successor = |old| f.call([old, x.clone(), y.clone()]);
+            in_place(atom, |old| is_core(f, "assoc") && inert::assoc(old, x), successor)
+                .unwrap_or_else(|| swap(Method::SwapWith2, [atom, f, x, y], successor))
         }
         fn(atom: &Value, f: &Value, x: &Value, y: &Value, args: Rest) -> Result<Value> {
             let all = seq::cons(x.clone(), seq::cons(y.clone(), args.0.clone())?)?;
@@ -153,6 +158,18 @@ fn as_atom(value: &Value) -> Result<&Ref<Atom>> {
 
 /// `swap!`, which on a user type is `method` of the `operands`. The first of them is the atom.
 #[inline]
+fn is_core(f: &Value, name: &str) -> bool {
+    Builtin::of(f).is_some_and(|builtin| builtin.name == name && builtin.namespace == CORE)
+}
+
+fn in_place(
+    atom: &Value,
+    is_inert: impl FnOnce(&Value) -> bool,
+    successor: impl FnOnce(Value) -> Result<Value>,
+) -> Option<Result<Value>> {
+    atom.downcast::<Atom>()?.swap_in_place(is_inert, successor)
+}
+
 fn swap<const N: usize>(
     method: Method,
     operands: [&Value; N],

@@ -64,6 +64,8 @@ builtins! { pub static TABLE in "clojure.core";
             }
         }
         fn(x: Value, y: &Value, z: &Value) -> Result<Ref<Str>> { concatenate_all(x, [y, z]) }
+        fn(a: Value, b: &Value, c: &Value, d: &Value) -> Result<Ref<Str>> { concatenate_all(a, [b, c, d]) }
+        fn(a: Value, b: &Value, c: &Value, d: &Value, e: &Value) -> Result<Ref<Str>> { concatenate_all(a, [b, c, d, e]) }
         fn(x: Value, y: &Value, z: &Value, more: Rest) -> Result<Ref<Str>> {
             concatenate(x, |text| {
                 push_value(text, y)?;

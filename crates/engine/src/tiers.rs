@@ -8,7 +8,7 @@ use std::ops::Range;
 use std::sync::OnceLock;
 use std::time::Instant;
 
-use clj_analyzer::ir::{BlockId, Body, Style};
+use clj_analyzer::ir::{BlockId, Body};
 use clj_analyzer::optimise::{self, Cause, Optimised, Oracle, Point, Source};
 use clj_backend::Code;
 use clj_runtime::function::{Arity, Closure, CodeAddress, CodeSource, Lambda};
@@ -127,9 +127,9 @@ impl BodyRef {
         let work = || {
             let source = body.source()?.ok_or_else(unsettled)?;
             let (function, file) = (body.lambda.name().clone(), source.file().clone());
-            let Optimised { body, inlined, remarks } =
+            let Optimised { body, style, inlined, remarks } =
                 optimise::optimise(source, start, self)?.ok_or_else(unsettled)?;
-            let artifact = compile(&body, Style::Optimised)?;
+            let artifact = compile(&body, style)?;
             let sites = Sites { function, file, positions: body.sites.raw.into(), inlined: inlined.into() };
             Ok((Code::link(&artifact, body.slots.raw, sites, 0)?, remarks))
         };

@@ -1,8 +1,8 @@
 //! The state of one thread, which generated code receives as its first argument.
 //!
-//! One comparison of the stack pointer with `limit`, made at function entry, on loop back-edges and
-//! by [`poll`], notices a full stack, an interrupt and a full heap: for the last two, the limit is
-//! raised past every address.
+//! One comparison of the stack pointer with `limit`, made at function entry and by [`poll`], notices a
+//! full stack, an interrupt and a full heap: for the last two, the limit is raised past every address.
+//! A loop needs no more stack, so its back-edge only tests the limit's top bit.
 
 #![allow(unsafe_code)]
 

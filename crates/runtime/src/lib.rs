@@ -44,6 +44,7 @@ pub mod transient;
 pub mod vector;
 
 pub mod format;
+pub mod inert;
 pub mod io;
 pub mod literal;
 pub mod number;

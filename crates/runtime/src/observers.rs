@@ -15,6 +15,12 @@ pub struct Observers {
 }
 
 impl Observers {
+    /// Whether a change would go unseen: there is no validator and no watch.
+    #[inline]
+    pub(crate) fn are_absent(&self) -> bool {
+        self.validator.read(Value::is_nil) && self.watches.read(Value::is_nil)
+    }
+
     /// Throws unless the validator accepts `value`.
     #[inline]
     pub fn validate(&self, value: &Value) -> Result<()> {

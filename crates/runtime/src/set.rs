@@ -9,7 +9,7 @@ use crate::{Class, Object, Ref, Result, Value, Visitor, classes, equality, funct
 /// A `clojure.lang.PersistentHashSet`: the keys of a trie whose values are all `nil`.
 #[derive(Clone)]
 pub struct HashSet {
-    trie: Trie,
+    pub(crate) trie: Trie,
     meta: Value,
 }
 

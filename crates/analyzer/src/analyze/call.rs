@@ -1,6 +1,7 @@
 //! Calls: through a value, through a var, or straight to a builtin.
 
 use clj_runtime::function::MAX_DIRECT_ARGS;
+use clj_runtime::namespace::CORE;
 use clj_runtime::{Builtin, Keyword, Namespace, Ref, Result, Symbol, Value, Var, throw};
 
 use super::literal::MAX_LIVE_ITEMS;
@@ -8,12 +9,19 @@ use super::{Analyzer, Destination, Hint, Operand, inlining};
 use crate::ir::{BuiltinCall, Collection, Op, Slot, Type};
 use crate::primitives;
 
-/// A builtin of `clojure.core`, whatever its var holds now.
-pub(crate) fn core_builtin(name: &str) -> Result<&'static Builtin> {
-    let builtin = Namespace::core().interned(name).and_then(|var| var.builtin());
-    builtin.ok_or_else(|| {
-        throw!(ILLEGAL_STATE_EXCEPTION, "The compiler needs clojure.core/{name}, which is unmapped")
+/// The namespace of the builtins that only the prelude uses.
+pub(crate) const INTERNAL: &str = "clj-jit.rt";
+
+/// A builtin, whatever its var holds now.
+pub(crate) fn builtin_in(namespace: &str, name: &str) -> Result<&'static Builtin> {
+    let home = if namespace == CORE { Some(Namespace::core()) } else { Namespace::find(namespace) };
+    home.and_then(|home| home.interned(name)?.builtin()).ok_or_else(|| {
+        throw!(ILLEGAL_STATE_EXCEPTION, "The compiler needs {namespace}/{name}, which is unmapped")
     })
+}
+
+pub(crate) fn core_builtin(name: &str) -> Result<&'static Builtin> {
+    builtin_in(CORE, name)
 }
 
 impl Analyzer<'_> {

@@ -106,7 +106,7 @@ impl Analyzer<'_> {
                 "Mismatched argument count to recur, expected: {expected} args, got: {got}"
             ));
         }
-        self.emit(Op::Poll, &[]);
+        self.emit(Op::Poll { of_stack: false }, &[]);
         let values = self.values(args)?.into_iter().zip(hints).map(|(value, &hint)| self.coerce(value, hint));
         let values = values.collect::<Result<Vec<_>>>()?;
         let values = self.locals(&values);

@@ -159,7 +159,7 @@ impl Analyzer<'_> {
             self.inline_primitive(Intrinsic::CheckReceiver(shape), "check-class", &operands)?;
         }
         let parameters = &method.parameters[fixed..];
-        self.emit(Op::Poll, &[]);
+        self.emit(Op::Poll { of_stack: true }, &[]);
         let hints = parameters.iter().map(hint_of).collect::<Result<Vec<_>>>()?;
         let values =
             received[1 + fixed..].iter().zip(&hints).map(|(&local, &hint)| self.coerce(local.into(), hint));

@@ -4,11 +4,11 @@ use clj_runtime::namespace::CORE;
 use clj_runtime::var::core::UNCHECKED_MATH;
 use clj_runtime::{Builtin, Ref, Result, Var};
 
-use super::call::{core_builtin, hint_for};
+use super::call::{INTERNAL, core_builtin, hint_for};
 use super::{Analyzer, Hint, Operand};
 use crate::ir::Arithmetic::{Add, Multiply, Subtract};
 use crate::ir::{
-    ArrayAccess, Bitwise, Comparison, Element, Fallback, Intrinsic, IntrinsicCall, Op, Slot, Type,
+    ArrayAccess, Bitwise, Comparison, Element, Fallback, Family, Intrinsic, IntrinsicCall, Op, Slot, Type,
 };
 use crate::passes::intrinsic_type;
 
@@ -32,19 +32,23 @@ pub(crate) fn intrinsic(builtin: &Builtin, count: usize) -> Option<Intrinsic> {
             "deref" => Deref,
             "alength" => OnArray(ArrayAccess::Length, None),
             "first" => First,
-            "chunked-seq?" => IsChunked,
+            "seq" => Seq,
+            "next" => Next,
+            "rest" => Rest,
             "reduced?" => IsReduced,
-            _ => return None,
+            _ => Is(Family::tested_by(name)?),
         },
         (CORE, "nth", 2 | 3) => Nth,
         (CORE, "get", 2 | 3) => Get,
+        (CORE, "assoc", 3) => Assoc,
         (CORE, "aget", 2) => OnArray(ArrayAccess::Load, None),
         (CORE, "aset", 3) => OnArray(ArrayAccess::Store, None),
         (CORE, "vreset!", 2) => Reset,
-        ("clj-jit.rt", "add-to-chunk", 2) => AddToChunk,
-        ("clj-jit.rt", "as-map", 1) => AsMap,
-        ("clj-jit.rt", "specialised", 1) => Specialise,
-        ("clj-jit.rt", "implementation", 2) => Implementation,
+        (INTERNAL, "add-to-chunk", 2) => AddToChunk,
+        (INTERNAL, "vacate", 3) => Vacate,
+        (INTERNAL, "as-map", 1) => AsMap,
+        (INTERNAL, "specialised", 1) => Specialise,
+        (INTERNAL, "implementation", 2) => Implementation,
         (CORE, name, 2) => match name {
             "+" => Checked(Add),
             "-" => Checked(Subtract),
@@ -125,11 +129,12 @@ fn folds_from_the_left(name: &str) -> bool {
 /// Whether Clojure inlines such a call, so that redefining the var does not change it.
 pub(super) fn ignores_redefinition(builtin: &Builtin, count: usize) -> bool {
     let name = builtin.name;
-    builtin.namespace == "clj-jit.rt"
+    builtin.namespace == INTERNAL
         || builtin.namespace == CORE
             && match name {
-                "mod" | "even?" | "odd?" | "some?" | "not" | "not=" | "first" | "chunked-seq?" | "deref"
-                | "vreset!" => false,
+                "mod" | "even?" | "odd?" | "some?" | "not" | "not=" | "first" | "seq" | "next" | "rest"
+                | "assoc" | "deref" | "vreset!" => false,
+                _ if Family::tested_by(name).is_some() => false,
                 "compare" | "bit-and-not" => count == 2,
                 "inc'" | "dec'" | "short" | "byte" | "char" | "float" | "boolean" | "num" => count == 1,
                 _ if name.starts_with("unchecked-") || array_made_by(builtin).is_some() => true,

@@ -19,7 +19,7 @@ mod types;
 
 use std::sync::Arc;
 
-pub(crate) use call::core_builtin;
+pub(crate) use call::{INTERNAL, builtin_in, core_builtin};
 use clj_reader::is_special;
 use clj_runtime::function::{Arity, Lambda};
 use clj_runtime::namespace::Mapping;
@@ -270,7 +270,7 @@ impl Analyzer<'_> {
             return Ok(Evaluation::Read(var));
         }
         self.frame = Frame::new(self.frame.name.clone());
-        self.emit(Op::Poll, &[]);
+        self.emit(Op::Poll { of_stack: true }, &[]);
         let value = self.value(form)?;
         if let Operand::Constant(constant) = &value
             && matches!(&self.frame.builder.graph().blocks.raw[..], [only] if only.instructions.len() == 1)

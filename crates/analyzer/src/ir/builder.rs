@@ -54,6 +54,10 @@ impl Builder {
         })
     }
 
+    pub fn block_mut(&mut self, block: BlockId) -> &mut Block {
+        &mut self.graph.blocks[block]
+    }
+
     pub fn parameters(&self, block: BlockId) -> Locals {
         self.graph.blocks[block].parameters.clone()
     }
@@ -101,6 +105,14 @@ impl Builder {
         let instruction = Instruction { site, ..self.graph.instruction(op, args, Type::Never) };
         let result = instruction.result;
         self.graph.blocks[self.current].instructions.push(instruction);
+        result
+    }
+
+    /// The same, with the type that the types of `args` give it.
+    pub fn emit_typed(&mut self, op: Op, args: &[Local], site: Option<Site>) -> Local {
+        let types: Vec<_> = args.iter().map(|&arg| self.graph.types[arg]).collect();
+        let result = self.emit_at_site(op, args, site);
+        self.set_type(result, crate::passes::result_type(&op, &types));
         result
     }
 

@@ -3,7 +3,7 @@
 pub use clj_runtime::support::layout::Element;
 use serde::{Deserialize, Serialize};
 
-use super::{Shape, Type};
+use super::{Family, Shape, Type};
 
 /// A builtin whose common case is worth doing inline.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -66,8 +66,18 @@ pub enum Intrinsic {
     Get,
     /// `first`.
     First,
-    /// `chunked-seq?`.
-    IsChunked,
+    /// `seq`.
+    Seq,
+    /// `next`.
+    Next,
+    /// `rest`.
+    Rest,
+    /// `assoc` of one key.
+    Assoc,
+    /// Empties the place that an `update` is about to fill.
+    Vacate,
+    /// `vector?`, `seq?` and their like.
+    Is(Family),
     /// `reduced?`.
     IsReduced,
     /// The map that a map pattern takes apart.
@@ -92,13 +102,19 @@ pub enum Intrinsic {
     CheckReceiver(Shape),
 }
 
-/// `aget`, `aset` and `alength`.
+/// What is done with an array.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[expect(missing_docs)]
 pub enum ArrayAccess {
+    /// `aget`.
     Load,
+    /// `aset`.
     Store,
+    /// `alength`.
     Length,
+    /// `aget` at an index that is known to be within the array.
+    LoadWithin,
+    /// The same for `aset`.
+    StoreWithin,
 }
 
 /// The operations that may overflow.
@@ -156,7 +172,7 @@ impl Intrinsic {
             Checked(_) | Wrapping(_) | Divide | BoxedDivide | Quotient | Remainder | Modulus | Negate
             | Absolute => Type::Any,
             Minimum | Maximum | Nth | Get | First | AsMap | Deref | Reset | AddToChunk => Type::Any,
-            Specialise | Implementation => Type::Any,
+            Seq | Next | Rest | Assoc | Vacate | Specialise | Implementation => Type::Any,
             ToInt => Type::Immediate,
             OnArray(ArrayAccess::Length, _) | OnArray(_, Some(Element::Long)) => Type::Long,
             OnArray(_, Some(Element::Double)) => Type::Double,
@@ -168,7 +184,7 @@ impl Intrinsic {
             ToDouble | SquareRoot => Type::Double,
             Compare(_) | IsEven | IsOdd | Equal | NotEqual | Identical | IsNil | IsSome | Not
             | CheckReceiver(_) | CheckArray(_) => Type::Bool,
-            IsChunked | IsReduced => Type::Bool,
+            Is(_) | IsReduced => Type::Bool,
         }
     }
 
@@ -195,7 +211,23 @@ impl Intrinsic {
     /// Whether its builtin may run Clojure code, as by realising a lazy seq.
     pub fn may_call_back(self) -> bool {
         use Intrinsic::*;
-        matches!(self, Equal | NotEqual | Count | Nth | Get | First | AsMap | Deref | Implementation)
+        matches!(
+            self,
+            Equal
+                | NotEqual
+                | Count
+                | Nth
+                | Get
+                | First
+                | AsMap
+                | Seq
+                | Next
+                | Rest
+                | Assoc
+                | Vacate
+                | Deref
+                | Implementation
+        )
     }
 
     /// Whether its fast path looks into an object.
@@ -207,7 +239,12 @@ impl Intrinsic {
                 | Nth
                 | Get
                 | First
-                | IsChunked
+                | Seq
+                | Next
+                | Rest
+                | Assoc
+                | Vacate
+                | Is(_)
                 | IsReduced
                 | AsMap
                 | Deref

@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 pub(crate) use builder::Builder;
 use clj_runtime::function::Arity;
-pub use clj_runtime::support::{Collection, Position};
+pub use clj_runtime::support::{Collection, Family, Position};
 use clj_runtime::{Builtin, Ref, Trace, Value, Var, Visitor};
 use index_vec::{IndexVec, define_index_type, index_vec};
 pub use intrinsic::{Arithmetic, ArrayAccess, Bitwise, Comparison, Element, Intrinsic};
@@ -113,6 +113,8 @@ pub enum Style {
     Precompiled,
     /// The last tier: every fast path, and no profile.
     Optimised,
+    /// What seldom runs twice: as compact as the first, with no profile.
+    Brief,
 }
 
 /// A continuation takes fewer values than this.
@@ -243,8 +245,11 @@ pub enum Op {
     Continuation(BlockId),
     /// Takes the pending exception.
     Catch,
-    /// Throws if the stack is full or the thread was interrupted.
-    Poll,
+    /// Throws if the thread was interrupted or the heap is full.
+    Poll {
+        /// Whether it also throws if the stack is full, as at a function's entry.
+        of_stack: bool,
+    },
     /// Adds a reference to its argument.
     Retain,
     /// Gives up a reference to its argument.
@@ -367,7 +372,7 @@ impl Op {
             | Op::CallOriginal(_)
             | Op::Builtin(_)
             | Op::Intrinsic(_)
-            | Op::Poll => true,
+            | Op::Poll { .. } => true,
             Op::Make(collection) => !matches!(collection, Collection::Vector | Collection::ArrayMap),
             _ => false,
         }
@@ -376,7 +381,7 @@ impl Op {
     /// Whether it may run Clojure code, and so recurse or redefine a var.
     pub fn may_run_clojure(&self) -> bool {
         match self {
-            Op::Poll => false,
+            Op::Poll { .. } => false,
             Op::Intrinsic(call) => {
                 call.intrinsic.may_call_back() || matches!(call.fallback, Fallback::Var { .. })
             }
@@ -384,9 +389,19 @@ impl Op {
         }
     }
 
+    /// Its intrinsic, if no redefinition can change what that does.
+    pub fn unguarded_intrinsic(&self) -> Option<Intrinsic> {
+        match self {
+            Op::Intrinsic(IntrinsicCall { intrinsic, fallback: Fallback::Builtin(_), .. }) => {
+                Some(*intrinsic)
+            }
+            _ => None,
+        }
+    }
+
     /// Whether it gives a value.
     pub fn has_result(&self) -> bool {
-        !matches!(self, Op::Poll | Op::CountCall | Op::Retain | Op::Release)
+        !matches!(self, Op::Poll { .. } | Op::CountCall | Op::Retain | Op::Release)
     }
 
     /// The slot that it names.
@@ -445,6 +460,18 @@ impl Exit {
         }
     }
 
+    /// The locals it uses and the blocks it may go to, to change.
+    pub(crate) fn parts_mut(&mut self) -> (&mut [Local], &mut [BlockId]) {
+        use std::slice::from_mut;
+        match self {
+            Exit::Unreachable => (&mut [], &mut []),
+            Exit::Jump(target, args) => (args, from_mut(target)),
+            Exit::Branch(test, targets) => (from_mut(test), targets),
+            Exit::Switch(key, _, targets) => (from_mut(key), targets),
+            Exit::Return(result) => (from_mut(result), &mut []),
+        }
+    }
+
     /// The locals it uses, and how.
     pub fn uses(&self) -> (&[Local], Use) {
         match self {
@@ -457,6 +484,16 @@ impl Exit {
 }
 
 impl Block {
+    /// The blocks that it may go to or throw to.
+    pub fn successors(&self) -> impl DoubleEndedIterator<Item = BlockId> {
+        self.exit.targets().iter().copied().chain(self.live_handler())
+    }
+
+    /// Whether it ends by branching on the result of `test`.
+    pub fn branches_on(&self, test: &Instruction) -> bool {
+        matches!(self.exit, Exit::Branch(tested, _) if tested == test.result)
+    }
+
     /// The handler, if anything here can reach it.
     pub fn live_handler(&self) -> Option<BlockId> {
         self.handler.filter(|_| self.instructions.iter().any(|instruction| instruction.op.can_throw()))
@@ -479,10 +516,7 @@ impl Graph {
 
     /// The reachable blocks in reverse postorder, so each comes after those that dominate it.
     pub fn order(&self) -> Vec<BlockId> {
-        let successors = |id: BlockId| {
-            let block = &self.blocks[id];
-            block.exit.targets().iter().copied().chain(block.live_handler())
-        };
+        let successors = |id: BlockId| self.blocks[id].successors();
         let mut seen: IndexVec<BlockId, bool> = index_vec![false; self.blocks.len()];
         let (mut order, mut path) = (Vec::new(), vec![(Graph::ENTRY, successors(Graph::ENTRY))]);
         while let Some((id, unvisited)) = path.last_mut() {

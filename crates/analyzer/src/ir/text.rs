@@ -75,7 +75,8 @@ impl Body {
             Op::Widen => "widen".into(),
             Op::Box => "box".into(),
             Op::Catch => "catch".into(),
-            Op::Poll => "poll".into(),
+            Op::Poll { of_stack: true } => "poll-stack".into(),
+            Op::Poll { .. } => "poll".into(),
             Op::Retain => "retain".into(),
             Op::Release => "release".into(),
         }

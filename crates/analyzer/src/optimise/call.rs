@@ -25,7 +25,7 @@ const MAX_DEPTH: usize = 12;
 fn size(source: &Source) -> usize {
     source
         .ops()
-        .filter(|op| !matches!(op, Op::Literal(_) | Op::Constant(..) | Op::Project(..) | Op::Poll))
+        .filter(|op| !matches!(op, Op::Literal(_) | Op::Constant(..) | Op::Project(..) | Op::Poll { .. }))
         .count()
 }
 

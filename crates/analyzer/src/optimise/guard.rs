@@ -7,7 +7,7 @@ use clj_runtime::{Class, Keyword, Ref, Value, Var};
 
 use super::known::{Known, Object, is_record};
 use super::{Cause, Point, Walk};
-use crate::ir::{Element, Exit, Local, MAX_HANDED_OVER, Op, Predicate, Shape, Slot, Type};
+use crate::ir::{Element, Exit, Local, MAX_HANDED_OVER, Op, Predicate, Shape, Slot, Style, Type};
 
 /// What a word may be guessed to be.
 #[derive(Clone, Copy)]
@@ -26,7 +26,9 @@ type Made = Vec<(Rc<Object>, Local)>;
 
 impl Walk<'_> {
     pub(super) fn may_guess(&self) -> bool {
-        self.oracle.may_guess() && self.frame.source.live_at(self.frame.at).len() < MAX_HANDED_OVER
+        self.style == Style::Optimised
+            && self.oracle.may_guess()
+            && self.frame.source.live_at(self.frame.at).len() < MAX_HANDED_OVER
     }
 
     /// From here on, `value` is known to be as guessed, if it was not known to be anything.

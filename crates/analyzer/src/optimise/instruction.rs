@@ -3,7 +3,7 @@
 use clj_runtime::protocol::ProtocolMethod;
 use clj_runtime::support::profile::{self, Seen};
 use clj_runtime::user::Sort;
-use clj_runtime::{Class, Result, Value};
+use clj_runtime::{Class, Result, Value, classes};
 
 use super::guard::Guess;
 use super::known::{Known, is_record};
@@ -38,9 +38,7 @@ impl Walk<'_> {
                 self.make(op, args, instruction.result)?
             }
             // The caller has checked the stack already.
-            (Op::Poll, _) if self.frame.at.block == Graph::ENTRY && !self.callers.is_empty() => {
-                Known::Constant(Value::NIL)
-            }
+            (Op::Poll { of_stack: true }, _) if !self.callers.is_empty() => Known::Constant(Value::NIL),
             (Op::Intrinsic(call), _) => self.profiled_intrinsic(call, instruction),
             (op, _) => {
                 let op = self.imported(op);
@@ -173,6 +171,14 @@ impl Walk<'_> {
             Intrinsic::Not => flag(!self.truth_of(&args[0])?),
             Intrinsic::Identical => flag(args[0].constant()?.is(args[1].constant()?)),
             Intrinsic::IsReduced if ty.is_unboxed() || matches!(args[0], Known::Object(_)) => flag(false),
+            Intrinsic::Is(family) => flag(match (&args[0], class) {
+                (Known::Constant(value), _) => value.is_instance(family.class()),
+                (_, Some(class)) => class.extends(family.class()),
+                _ if tuple.is_some() => classes::PERSISTENT_VECTOR.extends(family.class()),
+                _ if map.is_some() => classes::PERSISTENT_ARRAY_MAP.extends(family.class()),
+                _ => ty.is_unboxed().then_some(false)?,
+            }),
+            Intrinsic::Vacate if !self.type_of(&args[2]).is_counted() => Some(args[0].clone()),
             Intrinsic::ToLong | Intrinsic::ToCaseKey if ty == Type::Long => Some(args[0].clone()),
             Intrinsic::ToDouble if ty == Type::Double => Some(args[0].clone()),
             Intrinsic::ToInt => Some(Known::Constant(Value::int(args[0].constant()?.as_char()?.into()))),

@@ -10,6 +10,7 @@
 //! from that point, as a function, which this same walk compiles if it is ever called. A hot loop
 //! leaves its first-tier code in the same way.
 
+mod bounds;
 mod call;
 mod closure;
 mod flow;
@@ -30,8 +31,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 pub(crate) use source::Liveness;
 pub use source::{Point, Source};
 
-use crate::ir::{BlockId, Body, Builder, Graph, Local, Op, Position, Shape, Site, Type};
-use crate::passes::result_type;
+use crate::ir::{BlockId, Body, Builder, Graph, Local, Op, Position, Shape, Site, Style, Type};
 
 /// Decisions only ever give something up, so the walk settles long before this.
 const MAX_WALKS: usize = 32;
@@ -61,6 +61,8 @@ pub trait Oracle {
 pub struct Optimised {
     /// The new body, ready for the passes.
     pub body: Body,
+    /// What to lower it for.
+    pub style: Style,
     /// For each of its sites, the inlined function that it is in.
     pub inlined: Vec<Option<Inlined>>,
     /// What was done, for people to read.
@@ -89,6 +91,7 @@ struct Decisions {
 struct Walk<'a> {
     oracle: &'a dyn Oracle,
     decisions: &'a mut Decisions,
+    style: Style,
     /// Whether a decision has changed, so that this walk's output is of no use.
     is_stale: bool,
     builder: Builder,
@@ -115,10 +118,17 @@ pub fn optimise(source: Source, start: Option<Point>, oracle: &dyn Oracle) -> Re
             (live, arity)
         }
     };
+    // With no loop ahead, a continuation only finishes the calls that were under way.
+    let style = if start.is_some_and(|point| !source.may_loop_after(point)) {
+        Style::Brief
+    } else {
+        Style::Optimised
+    };
     for _ in 0..MAX_WALKS {
         let mut walk = Walk {
             oracle,
             decisions: &mut decisions,
+            style,
             is_stale: false,
             builder: Builder::new(arity.parameters()),
             inlined: Vec::new(),
@@ -132,7 +142,11 @@ pub fn optimise(source: Source, start: Option<Point>, oracle: &dyn Oracle) -> Re
         walk.receive(&received, start.is_some());
         walk.run_from(start.unwrap_or(Point::ENTRY))?;
         if !walk.is_stale {
+            if bounds::hoist_checks(&mut walk.builder)? {
+                walk.remark("a loop over arrays checks its bounds once, before it starts".into());
+            }
             return Ok(Some(Optimised {
+                style,
                 body: walk.builder.finish(arity),
                 inlined: walk.inlined,
                 remarks: walk.remarks,
@@ -164,13 +178,10 @@ impl Walk<'_> {
     }
 
     fn emit(&mut self, op: Op, args: &[Local], site: Option<Site>) -> Local {
-        let types: Vec<_> = args.iter().map(|&arg| self.builder.graph().types[arg]).collect();
-        let result = self.builder.emit_at_site(op, args, site);
-        self.builder.set_type(result, result_type(&op, &types));
         if op.may_run_clojure() {
             self.facts.roots.clear();
         }
-        result
+        self.builder.emit_typed(op, args, site)
     }
 
     /// The new body's site for one of the current frame's.

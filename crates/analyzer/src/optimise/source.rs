@@ -53,8 +53,7 @@ impl Liveness {
 
     fn within(&self, block: &Block, done: usize) -> FixedBitSet {
         let mut live = FixedBitSet::with_capacity(self.constants.len());
-        let successors = block.exit.targets().iter().copied().chain(block.live_handler());
-        successors.for_each(|successor| live.union_with(&self.on_entry[successor]));
+        block.successors().for_each(|successor| live.union_with(&self.on_entry[successor]));
         live.extend(block.exit.uses().0.iter().map(|local| local.index()));
         for instruction in block.instructions[done..].iter().rev() {
             live.remove(instruction.result.index());
@@ -149,6 +148,12 @@ impl Source {
 
     pub(super) fn is_loop_header(&self, block: BlockId) -> bool {
         self.back_edges.iter().any(|&(_, header)| header == block)
+    }
+
+    /// Whether a loop may go round after `point`.
+    pub(super) fn may_loop_after(&self, point: Point) -> bool {
+        let mut later = self.order.iter().skip_while(|&&id| id != point.block);
+        later.any(|&id| self.back_edges.iter().any(|&(from, _)| from == id))
     }
 
     /// The headers of the loops that `block` is in, innermost first.

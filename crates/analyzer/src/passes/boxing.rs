@@ -1,19 +1,22 @@
 //! Boxes each unboxed local where a word is wanted. A literal is boxed while compiling.
 
 use clj_runtime::Value;
+use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
 
 use crate::ir::*;
 
 struct Boxer<'a> {
     graph: &'a mut Graph,
+    /// The longs that are known to fit a fixnum.
+    fixnums: &'a FixedBitSet,
     literals: FxHashMap<Local, Literal>,
     /// The current block's new instructions.
     output: Vec<Instruction>,
 }
 
-pub(super) fn insert_boxes(graph: &mut Graph, order: &[BlockId]) {
-    let mut boxer = Boxer { graph, literals: FxHashMap::default(), output: Vec::new() };
+pub(super) fn insert_boxes(graph: &mut Graph, order: &[BlockId], fixnums: &FixedBitSet) {
+    let mut boxer = Boxer { graph, fixnums, literals: FxHashMap::default(), output: Vec::new() };
     for &id in order {
         for mut instruction in std::mem::take(&mut boxer.graph.blocks[id].instructions) {
             match instruction.op {
@@ -58,7 +61,7 @@ impl Boxer<'_> {
             None => self.graph.instruction(
                 Op::Box,
                 &[*local],
-                if ty == Type::Bool { uncounted } else { Type::Any },
+                if ty == Type::Bool || self.fixnums.contains(local.index()) { uncounted } else { Type::Any },
             ),
         };
         *local = instruction.result;

@@ -49,7 +49,7 @@ pub(crate) fn result_type(op: &Op, args: &[Type]) -> Type {
         Op::Root(_) | Op::TakeCapture(_) | Op::Call | Op::CallVar(_) | Op::CallOriginal(_) | Op::Box => {
             Type::Any
         }
-        Op::Poll | Op::CountCall | Op::Retain | Op::Release => Type::Never,
+        Op::Poll { .. } | Op::CountCall | Op::Retain | Op::Release => Type::Never,
     }
 }
 

@@ -4,6 +4,7 @@ mod boxing;
 mod inference;
 mod ownership;
 mod profiling;
+mod ranges;
 
 pub(crate) use inference::{infer, intrinsic_type, result_type};
 
@@ -12,13 +13,14 @@ use crate::ir::{BlockId, Exit, Graph, Op, Style, Type};
 /// Types every local, then makes every box, retain and release explicit.
 pub fn lower(graph: &mut Graph, style: Style) {
     remove_entry_poll_of_leaf(graph);
-    graph.is_compact = style == Style::Compact;
-    if style != Style::Optimised {
+    graph.is_compact = matches!(style, Style::Compact | Style::Brief);
+    if matches!(style, Style::Compact | Style::Precompiled) {
         profiling::instrument(graph);
     }
     let order = graph.order();
     inference::infer(graph, &order);
-    boxing::insert_boxes(graph, &order);
+    let fixnums = (style == Style::Optimised).then(|| ranges::remove_overflow_checks(graph, &order));
+    boxing::insert_boxes(graph, &order, &fixnums.unwrap_or_default());
     ownership::insert_counting(graph, &order);
 }
 
@@ -41,6 +43,8 @@ fn remove_entry_poll_of_leaf(graph: &mut Graph) {
         .flat_map(|block| &block.instructions)
         .any(|instruction| instruction.op.may_run_clojure())
     {
-        graph.blocks[Graph::ENTRY].instructions.retain(|instruction| !matches!(instruction.op, Op::Poll));
+        graph.blocks[Graph::ENTRY]
+            .instructions
+            .retain(|instruction| !matches!(instruction.op, Op::Poll { of_stack: true }));
     }
 }

@@ -1,6 +1,6 @@
 //! The fast paths that read the commonest collections directly.
 
-use clj_analyzer::ir::{ArrayAccess, Intrinsic, Type};
+use clj_analyzer::ir::{ArrayAccess, Intrinsic, Shape, Type};
 use clj_runtime::heap::Kind;
 use clj_runtime::support::layout;
 use clj_runtime::value::word::NIL;
@@ -24,16 +24,13 @@ impl Translator<'_> {
     ) -> Typed {
         let (coll, object) = (args[0], args[0].value);
         let borrowed = match intrinsic {
-            Intrinsic::IsReduced => return self.is_of_kind(coll, Kind::Reduced),
+            Intrinsic::IsReduced => {
+                return self.test_of_object(coll, |this| this.has_kind(object, Kind::Reduced));
+            }
             Intrinsic::OnArray(ArrayAccess::Length, _) => {
                 return Typed { value: self.length(object), ty: Type::Long };
             }
-            Intrinsic::OnArray(ArrayAccess::Load, Some(element)) => {
-                return self.load_element(element, args, path);
-            }
-            Intrinsic::OnArray(ArrayAccess::Store, Some(element)) => {
-                return self.store_element(element, args, path);
-            }
+            Intrinsic::OnArray(access, Some(element)) => return self.on_element(access, element, args, path),
             Intrinsic::Deref => self.volatile_contents(coll, path).value,
             Intrinsic::Count => {
                 let length = |this: &mut Self, _| this.length(object);
@@ -45,14 +42,23 @@ impl Translator<'_> {
                 );
                 return Typed { value, ty: Type::Long };
             }
-            Intrinsic::IsChunked => {
-                let (yes, no) = (|this: &mut Self, _| this.long(1), |this: &mut Self, _| this.long(0));
-                let flag = self.by_kind(
-                    coll,
-                    &[(Kind::Cons, &no), (Kind::ChunkedCons, &yes), (Kind::List, &no)],
-                    path,
-                );
-                return boolean(self.ins().ireduce(I8, flag));
+            Intrinsic::Is(family) => {
+                let ((known, members), slow) = (family.kinds(), self.slow(path));
+                return self.test_of_object(coll, |this| {
+                    let is_known = this.has_kind_among(object, known);
+                    this.require(is_known, slow);
+                    this.has_kind_among(object, members)
+                });
+            }
+            Intrinsic::Next | Intrinsic::Rest => {
+                let of_list = |this: &mut Self, slow| {
+                    let more = this.load(I64, object, layout::LIST_MORE);
+                    if intrinsic == Intrinsic::Rest {
+                        this.require_object(Typed { value: more, ty: Type::Any }, slow);
+                    }
+                    more
+                };
+                self.by_kind(coll, &[(Kind::List, &of_list)], path)
             }
             Intrinsic::Nth => {
                 let index = self.as_long(args[1], path);
@@ -88,7 +94,12 @@ impl Translator<'_> {
                     );
                     this.item_unchecked(chunk, layout::SLAB, index)
                 };
-                self.by_kind(coll, &[(Kind::Cons, &of_cons), (Kind::ChunkedCons, &of_chunked)], path)
+                let of_list = |this: &mut Self, _| this.load(I64, object, layout::LIST_FIRST);
+                self.by_kind(
+                    coll,
+                    &[(Kind::Cons, &of_cons), (Kind::ChunkedCons, &of_chunked), (Kind::List, &of_list)],
+                    path,
+                )
             }
             other => unreachable!("{other:?} is no operation on collections"),
         };
@@ -97,14 +108,41 @@ impl Translator<'_> {
         result
     }
 
-    fn is_of_kind(&mut self, word: Typed, kind: Kind) -> Typed {
+    /// The `seq` of `nil` or of a seq with items, which is itself. It is taken over if it `is_moved`.
+    pub(super) fn already_seq(&mut self, coll: Typed, is_moved: bool, path: &mut SlowPath) -> Typed {
+        let (done, slow, is_nil) = (self.new_block(), self.slow(path), self.is_word(coll.value, NIL));
+        self.forbid(is_nil, done);
+        self.require_object(coll, slow);
+        let kinds = [Kind::Cons, Kind::ChunkedCons, Kind::List, Kind::ArraySeq];
+        let is_seq = self.has_kind_among(coll.value, kinds.iter().map(|&kind| 1 << kind as u16).sum());
+        self.require(is_seq, slow);
+        if !is_moved {
+            self.retain(Typed { ty: Type::Object(Shape::Other), ..coll });
+        }
+        self.jump(done, &[]);
+        self.builder.switch_to_block(done);
+        coll
+    }
+
+    /// Whether the bit for the object's kind is set in `kinds`, whose top bit is clear.
+    fn has_kind_among(&mut self, object: Value, kinds: u64) -> Value {
+        let kind = self.ins().uload16(I64, MemFlagsData::trusted(), object, layout::KIND as i32);
+        let (kinds, top) = (self.word(kinds), self.long(63));
+        let place = self.ins().umin(kind, top);
+        let shifted = self.ins().ushr(kinds, place);
+        let bit = self.ins().band_imm_s(shifted, 1);
+        self.ins().ireduce(I8, bit)
+    }
+
+    /// What `test` says of an object; false for any other word.
+    fn test_of_object(&mut self, word: Typed, test: impl FnOnce(&mut Self) -> Value) -> Typed {
         let (done, no) = (self.new_block(), self.flag(false));
         let tag = self.ins().band_imm_s(word.value, clj_runtime::value::word::POINTER_MASK as i64);
         let object = self.new_block();
         self.ins().brif(tag, done, &[no.into()], object, &[]);
         self.builder.switch_to_block(object);
-        let is_of_kind = self.has_kind(word.value, kind);
-        self.jump(done, &[is_of_kind]);
+        let holds = test(self);
+        self.jump(done, &[holds]);
         self.builder.switch_to_block(done);
         boolean(self.builder.append_block_param(done, I8))
     }
@@ -181,24 +219,31 @@ impl Translator<'_> {
 
     /// The value under `key` in an array map, where `key` equals only itself.
     fn search(&mut self, map: Value, key: Value, missing: Value) -> Value {
-        let [probe, compare, advance, done] = [(); 4].map(|()| self.new_block());
-        let (length, zero) = (self.length(map), self.long(0));
-        self.jump(probe, &[zero]);
-        self.builder.switch_to_block(probe);
-        let index = self.builder.append_block_param(probe, I64);
-        let has_more = self.ins().icmp(IntCC::UnsignedLessThan, index, length);
-        self.ins().brif(has_more, compare, &[], done, &[missing.into()]);
-        self.builder.switch_to_block(compare);
-        let candidate = self.item_unchecked(map, layout::ARRAY_MAP, index);
-        let differs = self.ins().icmp(IntCC::NotEqual, candidate, key);
-        self.forbid(differs, advance);
-        let beside = self.ins().iadd_imm_s(index, 1);
-        let value = self.item_unchecked(map, layout::ARRAY_MAP, beside);
+        let (absent, done) = (self.new_block(), self.new_block());
+        let entry = self.find_entry(map, key, absent);
+        let value = self.load(I64, entry, layout::ARRAY_MAP.item(1));
         self.jump(done, &[value]);
-        self.builder.switch_to_block(advance);
-        let next = self.ins().iadd_imm_s(index, 2);
-        self.jump(probe, &[next]);
+        self.builder.switch_to_block(absent);
+        self.jump(done, &[missing]);
         self.builder.switch_to_block(done);
         self.builder.append_block_param(done, I64)
+    }
+
+    /// Goes on if the array map has such a key, with the address at which it would be the first item.
+    pub(super) fn find_entry(&mut self, map: Value, key: Value, absent: Block) -> Value {
+        let (probe, advance, length) = (self.new_block(), self.new_block(), self.length(map));
+        let bytes = self.ins().imul_imm_s(length, layout::WORD as i64);
+        let end = self.ins().iadd(map, bytes);
+        self.jump(probe, &[map]);
+        let entry = self.builder.append_block_param(probe, I64);
+        self.builder.switch_to_block(advance);
+        let next = self.ins().iadd_imm_s(entry, 2 * layout::WORD as i64);
+        self.jump(probe, &[next]);
+        self.builder.switch_to_block(probe);
+        self.require_below(entry, end, absent);
+        let candidate = self.load(I64, entry, layout::ARRAY_MAP.items);
+        let differs = self.ins().icmp(IntCC::NotEqual, candidate, key);
+        self.forbid(differs, advance);
+        entry
     }
 }

@@ -50,16 +50,22 @@ impl<'a> Translator<'a> {
         self.ins().store(MemFlagsData::trusted(), value, base, offset as i32);
     }
 
-    /// Puts `values` in an array in the frame, and gives its address and length.
-    pub(super) fn spill(&mut self, values: &[Value]) -> [Value; 2] {
+    /// Puts `values` in the frame's array, from the index `start` on.
+    pub(super) fn store_in_frame(&mut self, start: usize, values: &[Value]) -> clif::StackSlot {
         let new =
             || self.builder.create_sized_stack_slot(StackSlotData::new(StackSlotKind::ExplicitSlot, 0, 3));
         let slot = *self.scratch.get_or_insert_with(new);
         let size = &mut self.builder.func.sized_stack_slots[slot].size;
-        *size = (*size).max((values.len() * layout::WORD) as u32);
-        for (index, &value) in values.iter().enumerate() {
+        *size = (*size).max(((start + values.len()) * layout::WORD) as u32);
+        for (index, &value) in (start..).zip(values) {
             self.ins().stack_store(I64, value, slot, (index * layout::WORD) as i32);
         }
+        slot
+    }
+
+    /// Puts `values` in the frame's array, and gives its address and their number.
+    pub(super) fn spill(&mut self, values: &[Value]) -> [Value; 2] {
+        let slot = self.store_in_frame(0, values);
         [self.ins().stack_addr(I64, slot, 0), self.long(values.len() as i64)]
     }
 

@@ -1,7 +1,7 @@
 //! Intrinsics: a fast path inline, whose guards all leave for one call of the operation's builtin.
 
 use clj_analyzer::ir::{Fallback, Instruction, Intrinsic, IntrinsicCall, Predicate, Type};
-use clj_runtime::support::{Helper, layout};
+use clj_runtime::support::{Refusal, layout};
 use clj_runtime::value::word::NIL;
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
 use cranelift_codegen::ir::types::{I8, I64};
@@ -17,9 +17,9 @@ pub(super) struct SlowPath {
     block: Option<Block>,
     /// Whether the builtin may give a result, rather than being called only to throw.
     returns: bool,
-    /// A helper that throws as the builtin would, and its arguments. It needs no operand boxed, and so
-    /// keeps none alive across a call, which would cost the fast path its registers.
-    refusal: Option<(Helper, Values)>,
+    /// What the builtin would throw, and the numbers for its message. That needs no operand boxed, and
+    /// so keeps none alive across a call, which would cost the fast path its registers.
+    refusal: Option<(Refusal, Values)>,
 }
 
 pub(super) fn boolean(value: Value) -> Typed {
@@ -38,9 +38,9 @@ impl<'a> Translator<'a> {
         *path.block.get_or_insert_with(|| self.cold_block())
     }
 
-    /// The same, where `helper` can say what is wrong.
-    pub(super) fn refusing(&mut self, path: &mut SlowPath, helper: Helper, operands: &[Value]) -> Block {
-        path.refusal = Some((helper, operands.into()));
+    /// The same, where `refusal` says what is wrong.
+    pub(super) fn refusing(&mut self, path: &mut SlowPath, refusal: Refusal, operands: &[Value]) -> Block {
+        path.refusal = Some((refusal, operands.into()));
         self.failing(path)
     }
 
@@ -66,10 +66,10 @@ impl<'a> Translator<'a> {
         self.builder.switch_to_block(slow);
         let outer = (self.is_cold, self.is_compact);
         (self.is_cold, self.is_compact) = (true, !call.intrinsic.is_on_collection());
-        if let SlowPath { returns: false, refusal: Some((helper, operands)), .. } = path {
-            self.call(Target::Helper(helper), &operands, I64);
+        if let SlowPath { returns: false, refusal: Some((refusal, operands)), .. } = path {
+            self.store_in_frame(instruction.cleanup.len(), &operands);
             self.release_moved(call, &args);
-            self.unwind(instruction);
+            self.unwind(instruction, Some(refusal));
         } else if path.returns {
             let word = self.call_fallback(call, &args, instruction, true);
             self.unless_thrown(word, instruction);
@@ -77,7 +77,7 @@ impl<'a> Translator<'a> {
             self.jump(done, &[value]);
         } else {
             self.call_fallback(call, &args, instruction, false);
-            self.unwind(instruction);
+            self.unwind(instruction, None);
         }
         (self.is_cold, self.is_compact) = outer;
         self.builder.switch_to_block(done);
@@ -114,6 +114,15 @@ impl<'a> Translator<'a> {
                 (boolean(self.flag(true)), true)
             }
             Intrinsic::AddToChunk => return self.add_to_chunk(args, call.moved, path).value,
+            Intrinsic::Assoc | Intrinsic::Vacate => {
+                let is_moved = call.moved & 0b100 != 0;
+                let map = match call.intrinsic {
+                    Intrinsic::Assoc => self.replace_value(args, args[2], is_moved, path),
+                    _ => self.vacate(args, is_moved, path),
+                };
+                return map.value;
+            }
+            Intrinsic::Seq => return self.already_seq(args[0], call.moved & 1 == 1, path).value,
             Intrinsic::Reset => {
                 let result = self.reset_volatile(args, call.moved, path);
                 call.moved &= 1;
@@ -234,8 +243,9 @@ fn has_fast_path(call: IntrinsicCall, args: &[Typed], is_compact: bool) -> bool 
         Identical => !args.iter().any(|arg| is_number(arg.ty)),
         Equal | NotEqual => integers || all(&[Type::Double]) || compares_by_identity(args[0].ty, args[1].ty),
         _ if intrinsic.is_on_collection() && (is_compact || !args[0].ty.is_counted()) => false,
-        Count | First | IsChunked | IsReduced | AsMap | Deref | Reset => true,
+        Count | First | Seq | Next | Rest | Is(_) | IsReduced | AsMap | Deref | Reset => true,
         AddToChunk => call.moved & 1 == 1,
+        Assoc | Vacate => call.moved & 1 == 1 && args[1].ty == Type::Interned,
         OnArray(_, None) => false,
         OnArray(_, Some(element)) => {
             args.get(1).is_none_or(|index| matches!(index.ty, Type::Long | Type::Any))

@@ -64,11 +64,6 @@ impl<'a> Translator<'a> {
         });
     }
 
-    /// The same in the least code, for a cold block.
-    pub(super) fn release_compactly(&mut self, word: Value) {
-        self.call(Target::Helper(Helper::Release), &[word], I64);
-    }
-
     pub(super) fn read_root(&mut self, slot: SlotId) -> Value {
         let var = self.address(Target::Slot(slot));
         let by_helper = |this: &mut Self| this.call(Target::Helper(Helper::ReadRoot), &[var], I64);

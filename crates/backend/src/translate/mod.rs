@@ -50,13 +50,13 @@ struct Translator<'a> {
     /// Whether that block is cold, and whether its code should be small rather than quick.
     is_cold: bool,
     is_compact: bool,
-    /// The blocks that release some locals on the way to a handler.
+    /// The blocks that give up some locals on the way to a handler.
     cleanups: FxHashMap<(Option<BlockId>, &'a [Local]), Block>,
     /// What each external name stands for.
     targets: Vec<Target>,
     names: FxHashMap<Target, clif::UserExternalNameRef>,
     signatures: FxHashMap<emit::Signature, clif::SigRef>,
-    /// The frame's array for wide calls and literals.
+    /// The frame's array for wide calls, literals and unwinding.
     scratch: Option<clif::StackSlot>,
 }
 
@@ -162,7 +162,7 @@ impl<'a> Translator<'a> {
             let args: SmallVec<[_; 2]> =
                 instruction.args.iter().take(2).map(|&arg| self.typed(arg)).collect();
             match (instruction.op, block.instructions.get(index + 1).map(|next| next.op)) {
-                (Op::Poll, _) => self.poll(instruction),
+                (Op::Poll { of_stack }, _) => self.poll(of_stack, instruction),
                 (Op::CountCall, _) => self.count_call(args[0].value),
                 (Op::Retain, Some(Op::Unbox { is_immediate: true, .. })) => {}
                 (Op::Retain, _) => self.retain(args[0]),
@@ -210,6 +210,7 @@ impl<'a> Translator<'a> {
                 self.unbox(result, call.returns)
             }
             Op::Intrinsic(call) => self.intrinsic(call, instruction),
+            Op::Box if self.graph.types[instruction.result] == Type::Immediate => self.tagged(args[0]),
             Op::Box => self.boxed(first()),
             Op::Unbox { ty: Type::Long, is_immediate: true } => self.ins().sshr_imm_u(args[0], 1),
             Op::Unbox { is_immediate: true, .. } => self.decode_flonum(args[0]),
@@ -217,7 +218,7 @@ impl<'a> Translator<'a> {
             Op::Widen => self.ins().sshr_imm_u(args[0], 32),
             Op::Continuation(header) => self.continuation(args[0], header),
             Op::Catch => self.call(Target::Helper(Helper::Catch), &[], I64),
-            Op::Poll | Op::CountCall | Op::Retain | Op::Release | Op::Test(_) => {
+            Op::Poll { .. } | Op::CountCall | Op::Retain | Op::Release | Op::Test(_) => {
                 unreachable!("`block` handles these")
             }
         }

@@ -1,8 +1,8 @@
-//! The fast paths that use mutable memory: primitive arrays, volatiles, and a chunk being filled.
+//! The fast paths that use mutable memory: primitive arrays, volatiles, and what has one reference.
 
-use clj_analyzer::ir::Type;
+use clj_analyzer::ir::{ArrayAccess, Type};
 use clj_runtime::heap::Kind;
-use clj_runtime::support::Helper;
+use clj_runtime::support::Refusal;
 use clj_runtime::support::layout::{self, Element};
 use clj_runtime::value::word;
 use cranelift_codegen::ir::condcodes::IntCC;
@@ -39,20 +39,6 @@ impl Translator<'_> {
         narrow
     }
 
-    fn element_address(
-        &mut self,
-        element: Element,
-        array: Value,
-        index: Typed,
-        path: &mut SlowPath,
-    ) -> Value {
-        let (index, length) = (self.as_long(index, path), self.length(array));
-        let out_of_range = self.refusing(path, Helper::OutOfBounds, &[index, length]);
-        self.require_below(index, length, out_of_range);
-        let offset = self.ins().imul_imm_s(index, i64::from(cell_type(element).bytes()));
-        self.ins().iadd(array, offset)
-    }
-
     fn element_value(&mut self, element: Element, cell: Value) -> Typed {
         let (tag, payload) = match element {
             Element::Long => return Typed { value: cell, ty: Type::Long },
@@ -65,21 +51,29 @@ impl Translator<'_> {
         Typed { value: self.small_word(tag, payload), ty: Type::Immediate }
     }
 
-    /// The array is known to have elements of this type.
-    pub(super) fn load_element(&mut self, element: Element, args: &[Typed], path: &mut SlowPath) -> Typed {
-        let address = self.element_address(element, args[0].value, args[1], path);
-        let cell = self.load(cell_type(element), address, layout::ELEMENTS);
-        self.element_value(element, cell)
-    }
-
-    /// The same, and the value is unboxed as [`Intrinsic::stores`](clj_analyzer::ir::Intrinsic::stores) says.
-    pub(super) fn store_element(&mut self, element: Element, args: &[Typed], path: &mut SlowPath) -> Typed {
-        let cell = match element {
-            Element::Int | Element::Byte => self.narrowed(args[2].value, cell_type(element), path),
-            _ => args[2].value,
-        };
-        let address = self.element_address(element, args[0].value, args[1], path);
-        self.store(cell, address, layout::ELEMENTS);
+    /// The array is known to have elements of this type. A value to store is unboxed as
+    /// [`Intrinsic::stores`](clj_analyzer::ir::Intrinsic::stores) says.
+    pub(super) fn on_element(
+        &mut self,
+        access: ArrayAccess,
+        element: Element,
+        args: &[Typed],
+        path: &mut SlowPath,
+    ) -> Typed {
+        let stored = args.get(2).map(|value| match element {
+            Element::Int | Element::Byte => self.narrowed(value.value, cell_type(element), path),
+            _ => value.value,
+        });
+        let (array, index) = (args[0].value, self.as_long(args[1], path));
+        if matches!(access, ArrayAccess::Load | ArrayAccess::Store) {
+            let length = self.length(array);
+            let out_of_range = self.refusing(path, Refusal::OutOfBounds, &[index, length]);
+            self.require_below(index, length, out_of_range);
+        }
+        let offset = self.ins().imul_imm_s(index, i64::from(cell_type(element).bytes()));
+        let address = self.ins().iadd(array, offset);
+        stored.inspect(|&cell| self.store(cell, address, layout::ELEMENTS));
+        let cell = stored.unwrap_or_else(|| self.load(cell_type(element), address, layout::ELEMENTS));
         self.element_value(element, cell)
     }
 
@@ -121,13 +115,49 @@ impl Translator<'_> {
         new
     }
 
-    /// Takes over the chunk, and the item if that is `moved`.
-    pub(super) fn add_to_chunk(&mut self, args: &[Typed], moved: u8, path: &mut SlowPath) -> Typed {
-        self.require_kind(args[0], Kind::Slab, path);
-        let (chunk, slow) = (args[0].value, self.slow(path));
-        let count = self.load(I32, chunk, layout::COUNT);
+    fn require_unique(&mut self, word: Typed, kind: Kind, path: &mut SlowPath) {
+        self.require_kind(word, kind, path);
+        let (count, slow) = (self.load(I32, word.value, layout::COUNT), self.slow(path));
         let is_unique = self.ins().icmp_imm_s(IntCC::Equal, count, 1);
         self.require(is_unique, slow);
+    }
+
+    /// Takes over an array map, and puts `new` under a key that it has, which equals only itself.
+    pub(super) fn replace_value(
+        &mut self,
+        args: &[Typed],
+        new: Typed,
+        is_moved: bool,
+        path: &mut SlowPath,
+    ) -> Typed {
+        self.require_unique(args[0], Kind::ArrayMap, path);
+        let slow = self.slow(path);
+        let entry = self.find_entry(args[0].value, args[1].value, slow);
+        let (old, new) = (self.load(I64, entry, layout::ARRAY_MAP.item(1)), self.owned(new, is_moved));
+        self.store(new.value, entry, layout::ARRAY_MAP.item(1));
+        self.release(Typed { value: old, ty: Type::Any });
+        args[0]
+    }
+
+    /// The same with `nil`. It also takes over the old value, which is the last argument, if that `is_moved`.
+    pub(super) fn vacate(&mut self, args: &[Typed], is_moved: bool, path: &mut SlowPath) -> Typed {
+        let (done, nil) = (self.new_block(), Typed { value: self.word(word::NIL), ty: Type::Interned });
+        if args[2].ty.is_counted() {
+            self.require_object(args[2], done);
+            self.replace_value(args, nil, true, path);
+            if is_moved {
+                self.release(args[2]);
+            }
+        }
+        self.jump(done, &[]);
+        self.builder.switch_to_block(done);
+        args[0]
+    }
+
+    /// Takes over the chunk, and the item if that is `moved`.
+    pub(super) fn add_to_chunk(&mut self, args: &[Typed], moved: u8, path: &mut SlowPath) -> Typed {
+        self.require_unique(args[0], Kind::Slab, path);
+        let (chunk, slow) = (args[0].value, self.slow(path));
         let (length, capacity) =
             (self.load(I32, chunk, layout::LENGTH), self.load(I32, chunk, layout::CAPACITY));
         self.require_below(length, capacity, slow);

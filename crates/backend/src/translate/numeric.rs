@@ -2,7 +2,7 @@
 //! fixnum, or a flonum when the operation is on doubles.
 
 use clj_analyzer::ir::{Arithmetic, Bitwise, Comparison, Intrinsic, Type};
-use clj_runtime::support::Helper;
+use clj_runtime::support::Refusal;
 use clj_runtime::value::word::INT;
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
 use cranelift_codegen::ir::types::{F64, I32, I64};
@@ -125,7 +125,7 @@ impl Translator<'_> {
             Arithmetic::Subtract => self.ins().ssub_overflow(m, n),
             Arithmetic::Multiply => self.ins().smul_overflow(m, n),
         };
-        let failing = self.refusing(path, Helper::Overflow, &[]);
+        let failing = self.refusing(path, Refusal::Overflow, &[]);
         self.forbid(overflowed, failing);
         result
     }
@@ -193,7 +193,7 @@ impl Translator<'_> {
             BoxedDivide => {
                 // NaN is divided by zero without complaint.
                 let (zero, failing) =
-                    (self.ins().f64const(0.0), self.refusing(path, Helper::DivideByZero, &[]));
+                    (self.ins().f64const(0.0), self.refusing(path, Refusal::DivideByZero, &[]));
                 let (by_zero, divide) = (self.cold_block(), self.new_block());
                 let is_usable = self.ins().fcmp(FloatCC::NotEqual, y, zero);
                 self.branch(is_usable, divide, by_zero);

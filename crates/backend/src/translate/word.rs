@@ -65,6 +65,12 @@ impl Translator<'_> {
         self.ins().sshr_imm_u(word, 1)
     }
 
+    /// The word of a long that is known to fit a fixnum.
+    pub(super) fn tagged(&mut self, long: Value) -> Value {
+        let doubled = self.ins().iadd(long, long);
+        self.ins().iadd_imm_s(doubled, 1)
+    }
+
     pub(super) fn fixnum_of_long(&mut self, long: Value, otherwise: Block) -> Value {
         let (doubled, overflowed) = self.ins().sadd_overflow(long, long);
         self.forbid(overflowed, otherwise);

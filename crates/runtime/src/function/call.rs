@@ -11,8 +11,8 @@ use super::{Arity, Closure, CodeSource, Lambda, MAX_PARAMETERS, arity_error};
 use crate::context::Context;
 use crate::error::guard;
 use crate::heap::Shared;
-use crate::vector::Tuple;
-use crate::{Keyword, Ref, Result, Value, seq};
+use crate::vector::{Tuple, Vector};
+use crate::{Keyword, Object, Ref, Result, Value, seq};
 
 /// The most arguments that a call passes one by one.
 pub const MAX_DIRECT_ARGS: usize = 6;
@@ -96,7 +96,7 @@ by_count! {
     6 adapt_6 invoke_6 forward_6 (a b c d e f);
 }
 
-/// Calls what is not a closure. Keywords and small vectors are called so often that they skip the type table.
+/// Calls what is not a closure. Keywords and vectors are called so often that they skip the type table.
 #[inline(always)]
 fn invoke_other(callee: &Value, args: &mut [Value]) -> Result<Value> {
     if let [argument] = args {
@@ -107,6 +107,11 @@ fn invoke_other(callee: &Value, args: &mut [Value]) -> Result<Value> {
             && let Some(item) = tuple.items().get(index as usize)
         {
             return Ok(item.clone());
+        }
+        if let (Some(vector), Some(index)) = (callee.downcast::<Vector>(), argument.as_fixnum())
+            && let Some(item) = Vector::nth(vector, index)?
+        {
+            return Ok(item);
         }
     }
     callee.invoke(args)

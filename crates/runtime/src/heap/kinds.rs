@@ -55,7 +55,12 @@ macro_rules! fixed_kinds {
             $(#[doc = concat!("`", stringify!($type), "`.")] $name,)*
         }
 
-        const FIXED_KINDS: usize = [$(Kind::$name),*].len();
+        impl Kind {
+            /// Each kind, with the class of its objects if they all have the same.
+            pub(crate) const CLASSES: &[(Kind, Option<&'static Class>)] = &[$((Kind::$name, <$type>::CLASS)),*];
+        }
+
+        const FIXED_KINDS: usize = Kind::CLASSES.len();
 
         static TYPES: [AtomicPtr<Type>; MAX_KINDS] = {
             let mut types = [const { AtomicPtr::new(std::ptr::null_mut()) }; MAX_KINDS];

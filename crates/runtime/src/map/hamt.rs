@@ -11,7 +11,7 @@ use smallvec::SmallVec;
 use super::Part;
 use crate::equality::{self, CachedHash};
 use crate::seq::{Cursor, Walk};
-use crate::{Class, Object, Ref, Result, Trace, Unique, Value, Visitor, classes, heap_type};
+use crate::{Class, Object, Ref, Result, Trace, Unique, Value, Visitor, classes, context, heap_type, inert};
 
 const BITS: u32 = 5;
 /// How many levels it takes to use up a hash.
@@ -157,6 +157,19 @@ impl Trie {
             }
         };
         Ok(index.map(|index| (&node.items()[index], &node.items()[index + 1])))
+    }
+
+    /// Whether `key`, and any key that storing it would hash or compare, is [plain](inert::is_plain_key).
+    pub(crate) fn meets_only_plain_keys(&self, key: &Value) -> bool {
+        let hash = inert::is_plain_key(key).then(|| context::uninterrupted(|| equality::hash(key)));
+        let (Some(mut node), Some(Ok(hash))) = (self.root.as_ref(), hash) else { return false };
+        for shift in (0..i32::BITS).step_by(BITS as usize) {
+            match node.locate(branch_of(hash, shift)) {
+                (CHILD, index) => node = child(node, index),
+                (holds, index) => return holds == VACANT || inert::is_plain_key(&node.items()[index]),
+            }
+        }
+        false
     }
 
     /// Stores `value` under `key`. A key that is there already stays.

@@ -8,7 +8,7 @@ use crate::{Class, Object, Ref, Result, Value, Visitor, classes, equality};
 /// A `clojure.lang.PersistentHashMap`.
 #[derive(Clone)]
 pub struct HashMap {
-    pub(super) trie: Trie,
+    pub(crate) trie: Trie,
     pub(super) meta: Value,
 }
 

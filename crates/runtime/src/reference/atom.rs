@@ -1,7 +1,7 @@
 //! Atoms.
 
 use crate::observers::Observers;
-use crate::{Class, Guarded, Object, Ref, Result, Value, Visitor, classes, heap_type, poll};
+use crate::{Class, Guarded, Object, Ref, Result, Value, Visitor, classes, context, heap_type, poll};
 
 /// A `clojure.lang.Atom`.
 pub struct Atom {
@@ -45,6 +45,21 @@ impl Ref<Atom> {
         Ok(old)
     }
 
+    /// Does what `swap` would and gives the new state, if the old one can be changed in place: nothing else
+    /// can see it, and `is_inert` finds that its `successor` is [inert](crate::inert).
+    #[inline]
+    pub fn swap_in_place(
+        &self,
+        is_inert: impl FnOnce(&Value) -> bool,
+        successor: impl FnOnce(Value) -> Result<Value>,
+    ) -> Option<Result<Value>> {
+        let is_unseen = |state: &Value| state.is_unique() && is_inert(state) && self.observers.are_absent();
+        (!self.state.is_shared() && self.state.read(is_unseen)).then(|| {
+            let new = context::uninterrupted(|| successor(self.state.replace(Value::NIL)));
+            new.inspect(|new| self.state.set(new.clone()))
+        })
+    }
+
     /// Stores the successor of the state, starting again whenever another store came first.
     /// Returns the old state and the new.
     #[inline]
@@ -80,7 +95,6 @@ impl Object for Atom {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::context;
     use crate::heap::Shared;
 
     #[test]

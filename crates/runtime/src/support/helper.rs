@@ -8,8 +8,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Collection, Sites, profile};
-use crate::context::Context;
+use super::{Collection, Sites, Unwinding, profile};
 use crate::error::guard;
 use crate::function::{Closure, INVOKERS};
 use crate::{Ref, Result, Thrown, Value, Var, heap};
@@ -26,14 +25,6 @@ pub enum Helper {
     Release,
     /// `(object)`, whose count is one or negative.
     ReleaseLastOrShared,
-    /// `()`. Throws, since the stack is full or the thread was interrupted.
-    LimitReached,
-    /// `()`. Throws, since arithmetic on longs has overflowed.
-    Overflow,
-    /// `()`. Throws, since a divisor is zero.
-    DivideByZero,
-    /// `(index, length)`. Throws, since an index is outside its array.
-    OutOfBounds,
     /// `(long) -> value`.
     BoxLong,
     /// `(double) -> value`.
@@ -48,8 +39,8 @@ pub enum Helper {
     CallWide,
     /// `(collection, items, count) -> result`.
     Make,
-    /// `(sites, index)`. Adds a place to the pending exception's trace.
-    AddFrame,
+    /// `(sites, unwinding, words)`. Does what an [`Unwinding`] says.
+    Unwind,
     /// `() -> exception`.
     Catch,
     /// `(closure, profile)`. Optimises the body that the profile is of.
@@ -72,10 +63,6 @@ impl Helper {
             Helper::Retain => retain as _,
             Helper::Release => release as _,
             Helper::ReleaseLastOrShared => heap::Header::release_last_or_shared as _,
-            Helper::LimitReached => limit_reached as _,
-            Helper::Overflow => overflow as _,
-            Helper::DivideByZero => divide_by_zero as _,
-            Helper::OutOfBounds => out_of_bounds as _,
             Helper::BoxLong => box_long as _,
             Helper::BoxDouble => box_double as _,
             Helper::UnboxLong => unbox_long as _,
@@ -83,7 +70,7 @@ impl Helper {
             Helper::ReadRoot => read_root as _,
             Helper::CallWide => call_wide as _,
             Helper::Make => make as _,
-            Helper::AddFrame => add_frame as _,
+            Helper::Unwind => unwind as _,
             Helper::Catch => catch as _,
             Helper::Promote => promote as _,
             Helper::Continuation => continuation as _,
@@ -104,22 +91,6 @@ extern "C" fn retain(value: ManuallyDrop<Value>) {
 }
 
 extern "C" fn release(_: Value) {}
-
-extern "C" fn limit_reached() {
-    let _pending = Context::current().limit_reached();
-}
-
-extern "C" fn overflow() {
-    let _pending = crate::number::long_overflow();
-}
-
-extern "C" fn divide_by_zero() {
-    let _pending = crate::number::divide_by_zero();
-}
-
-extern "C" fn out_of_bounds(index: usize, length: usize) {
-    let _pending = crate::array::index_error(index, length);
-}
 
 extern "C" fn box_long(n: i64) -> Value {
     n.into()
@@ -168,8 +139,14 @@ unsafe extern "C" fn make(collection: Collection, items: *mut Value, count: usiz
     unsafe { consume(items, count, |items| collection.of(items)) }
 }
 
-extern "C" fn add_frame(sites: &Sites, site: usize) {
-    sites.frames(site).for_each(|frame| Thrown::pending().add_frame(frame));
+unsafe extern "C" fn unwind(sites: &Sites, unwinding: u64, words: *mut Value) {
+    let Unwinding { site, live, refusal } = Unwinding::from_bits(unwinding);
+    // SAFETY: generated code has put that many values in its frame, and gives them up.
+    (0..live).rev().for_each(|index| drop(unsafe { words.add(index).read() }));
+    // SAFETY: it has put the operands of a refusal after them.
+    refusal
+        .inspect(|refusal| refusal.throw(|index| unsafe { words.add(live + index).cast::<usize>().read() }));
+    site.into_iter().flat_map(|site| sites.frames(site)).for_each(|frame| Thrown::pending().add_frame(frame));
 }
 
 /// The start of a profile.

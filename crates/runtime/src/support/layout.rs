@@ -6,6 +6,7 @@ use crate::array::Primitives;
 use crate::context::Context;
 use crate::function::{Closure, Lambda};
 use crate::heap::{FreeLists, Header, HeapType, Kind};
+use crate::list::List;
 use crate::map::ArrayMap;
 use crate::reference::Volatile;
 use crate::seq::{ChunkedCons, Cons, Slab};
@@ -91,6 +92,10 @@ pub const VECTOR_TAIL: usize = Ref::<Vector>::BODY + offset_of!(Vector, tail);
 
 /// A cons cell's item.
 pub const CONS_FIRST: usize = Ref::<Cons>::BODY + offset_of!(Cons, first);
+/// A list's item.
+pub const LIST_FIRST: usize = Ref::<List>::BODY + offset_of!(List, first);
+/// The list after it, or `nil`.
+pub const LIST_MORE: usize = Ref::<List>::BODY + offset_of!(List, more);
 /// A chunked cons's slab.
 pub const CHUNKED_CHUNK: usize = Ref::<ChunkedCons>::BODY + offset_of!(ChunkedCons, chunk);
 /// The index of its first item there.

@@ -1,14 +1,18 @@
 //! What the runtime promises to generated code: the [`layout`] of the objects that it reads and
 //! builds, and the [`Helper`]s that it calls.
 
+mod family;
 mod helper;
 pub mod layout;
 pub mod profile;
+mod unwinding;
 
 use std::sync::Arc;
 
+pub use family::Family;
 pub use helper::Helper;
 use serde::{Deserialize, Serialize};
+pub use unwinding::{Refusal, Unwinding};
 
 use crate::error::Frame;
 pub use crate::io::Position;
