@@ -17,16 +17,16 @@
             [generator.program :as program]
             [generator.shrink :refer [shrink]]))
 
-(def ^:private batch-size 100)
+(def ^:private batch-size 250)
 
-(def ^:private seconds-allowed "120")
+(def ^:private seconds-allowed "600")
 
 (defn- modes
   "Each mode's name and command. The others are compared with the first, which also fills the cache."
   [{:keys [binary jvm folder]}]
   (let [clj-jit ["env" "CLJ_JIT_CHECK_HEAP=1" (str "CLJ_JIT_CACHE_DIR=" folder "/cache") binary]]
     (cond-> [[:plain clj-jit]
-             [:eager (conj clj-jit "--no-cache" "--optimise-eagerly")]
+             [:eager (conj clj-jit "--optimise-eagerly")]
              [:cached clj-jit]]
       jvm (conj [:jvm [jvm (str (io/file (io/resource "generator/jvm.clj")))]]))))
 

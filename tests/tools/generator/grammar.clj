@@ -28,13 +28,16 @@
    '?index [0 0 0 1 1 2]
    '?key [:x :x :y :y :z]
    '?arithmetic '[+ + + - - * * +' -' *' min max unchecked-add unchecked-subtract unchecked-multiply]
+   '?offset '[+ + - unchecked-add]
+   '?bounding '[min max quot rem mod bit-and bit-xor bit-shift-left bit-shift-right unsigned-bit-shift-right]
    '?division '[quot rem mod /]
    '?bitwise '[bit-and bit-or bit-xor bit-shift-left bit-shift-right unsigned-bit-shift-right]
    '?unary '[inc inc dec dec - inc' dec' abs unchecked-inc unchecked-dec unchecked-negate
              long double double int unchecked-long unchecked-int num]
    '?order '[< < <= > >= == = not=]
    '?sign '[zero? pos? neg?]
-   '?predicate '[nil? some? not number? int? double? vector? map? seq? record? boolean]
+   '?predicate '[nil? some? not number? int? double? record? boolean
+                 vector? map? set? seq? list? coll? sequential? keyword? symbol? string? fn?]
    '?class '[ArithmeticException ArithmeticException ClassCastException NullPointerException
              IndexOutOfBoundsException IllegalArgumentException clojure.lang.ExceptionInfo
              RuntimeException Exception Exception]})
@@ -124,6 +127,19 @@
             (aset own1 ?index (double ?num))
             (areduce own1 own2 own3 0.0 (+ own3 (aget own1 own2))))
           (let [own1 (int-array 3)] (aset own1 ?index (int ?num)) (+ (aget own1 ?index) (alength own1)))
+          (let [own1 (long-array [1 2 3 4]) own2 (long-array ?small) own3 (dec ?index)]
+            (loop [num1 ?index]
+              (when (< num1 ?small)
+                (aset own1 (?offset num1 own3) (long (let [num2 (aget own1 num1)] (with [num1 num2] ?num))))
+                (when ?bool (aset own2 num1 (aget own1 (?offset ?index num1))))
+                (recur (inc num1))))
+            (hash [(vec own1) (vec own2)]))
+          (let [own1 (double-array ?vec) own2 (long ?num)]
+            (loop [own3 ?index own4 0.0]
+              (if (>= own3 (alength own1)) own4 (recur (inc own3) (+ own4 (aget own1 (?offset own3 own2)))))))
+          (let [num1 (long ?num) num2 (long ?num)]
+            (if (?order num1 num2) (?arithmetic num1 ?small) (?arithmetic (?bounding num1 num2) num2)))
+          (?arithmetic (?bounding (long ?num) ?small) (?bounding (long ?num) (long ?num)))
           (element (if ?bool (long-array [?small ?small]) (double-array ?vec)) ?index)
           (+ *level* ?num)]
     :bool [(?order ?num ?num) (?order ?num ?num) (?order ?num ?num) (< ?num ?num ?num) (?sign ?num)
@@ -136,19 +152,23 @@
           (let [rec1 ?rec] (with [rec1] [rec1 (assoc rec1 ?key ?num) (dissoc rec1 ?key)]))
           (let [own1 [?num ?num] own2 (if ?bool own1 ?vec)] [own2 (identical? own1 own2)])
           (let [own1 (object-array 2)] (aset own1 ?index (identity ?any)) (vec own1))
+          (let [own1 (atom (into [] (range 33))) own2 (when ?bool @own1)]
+            (swap! own1 conj ?any)
+            (try (swap! own1 assoc ?num ?any) (catch Exception _ nil))
+            [own2 @own1])
           (meta (with-meta ?vec {:x ?num}))]
     :vec [[?num ?num] [?num ?num] [?num ?num ?num] (vector ?num ?num)
           (conj ?vec ?num) (assoc ?vec ?index ?num) (update ?vec ?index ?fn) (pop (conj ?vec ?num))
           (mapv ?fn ?vec) (into ?vec (take 3) ?seq) (subvec (conj ?vec ?num) 1)
           (into [?num] (range 33))
           (persistent! (assoc! (conj! (transient (into [] ?vec)) ?num) ?index ?num))]
-    :seq [(seq ?vec) (list ?num ?num) (range ?small) (cons ?num ?seq) (rest ?seq) (next ?vec)
+    :seq [(seq ?vec) (list ?num ?num) (range ?small) (cons ?num ?seq) (rest ?seq) (next ?seq) (seq ?seq) (next ?vec)
           (map ?fn ?seq) (map (fn [num1] (note num1) (with [num1] ?num)) ?vec)
           (filter (fn [num1] (note num1) (with [num1] ?bool)) ?seq)
           (lazy-seq (note ?small) ?seq) (concat ?seq ?seq) (take ?small (iterate ?fn ?num))
           (for [num1 (take 3 ?seq) :when (with [num1] ?bool)] (with [num1] ?num))]
     :map [{:x ?num :y ?num} {:x ?num} (assoc ?map ?key ?num) (dissoc ?map ?key) (update ?map :x ?fn)
-          (merge ?map ?map) (into {} ?rec)]
+          (update (update {:x ?vec :y ?num} :x conj ?num) :x peek) (merge ?map ?map) (into {} ?rec)]
     :rec [(->Point ?num ?num) (->Point ?num ?num) (Point. ?num ?num) (->Flipped ?num ?num)
           (->Typed ?num ?num) (assoc ?rec ?key ?num) (update ?rec :x ?fn) (map->Point ?map)
           (scale ?rec ?num)]

@@ -115,7 +115,7 @@
   "Calls with arguments of one flavour, which the optimiser comes to expect, and then with others."
   [function flavour]
   (let [expected (several 3 4 #(arguments function flavour))
-        others (several 4 7 #(arguments function (pick [:long :double :mixed :edge :wild :wild])))]
+        others (several 2 4 #(arguments function (pick [:long :double :mixed :edge :wild :wild])))]
     (apply list 'show-calls (:name function) (concat expected others (take 1 expected)))))
 
 (defn- redefinition [function context]
@@ -160,13 +160,12 @@
                            (update :functions conj (assoc function :hints parameters))
                            (update :forms conj (list 'defn (:name function) parameters body)))))
             start {:functions [] :forms [] :scope [] :flavour (pick [flavour :mixed])}
-            {:keys [functions forms] :as context} (reduce define start (range (+ 2 (below 4))))
+            {:keys [functions forms] :as context} (reduce define start (range (pick [1 1 1 1 1 1 1 2 2 2 3 5])))
             context (assoc context :flavour flavour)]
-        (-> forms
-            (into (when (chance? 4) [(long-loop (update context :functions subvec 0 2) 66000)]))
-            (into (mapv #(calls % flavour) (if (chance? 70) (rseq functions) functions)))
-            (conj (long-loop context 20))
-            (conj (calls (peek functions) flavour)))))))
+        (cond-> forms
+          (zero? (below 250)) (conj (long-loop (update context :functions subvec 0 1) 66000))
+          :always (into (mapv #(calls % flavour) (if (chance? 70) (rseq functions) functions)))
+          (chance? 15) (conj (long-loop context 20) (calls (peek functions) flavour)))))))
 
 (defn text
   "The forms as source, one to a line, with no metadata but type hints and ^:dynamic."
