@@ -40,6 +40,11 @@ builtins! { pub static TABLE in "clj-jit.compiler";
     }
     /// Converts a primitive double to an int.
     "double-to-int" { fn(x: &Value) -> Result<Value> { number::double_to_int(x).map(Value::int) } }
+    /// Calls the last argument with the others.
+    "call-last" {
+        fn(target: Value, method: &Value) -> Result<Value> { method.call([target]) }
+        fn(target: Value, argument: Value, method: &Value) -> Result<Value> { method.call([target, argument]) }
+    }
     /// Throws an exception.
     "throw" {
         fn(exception: Value) -> Result<()> { Err(error::throw(exception)) }

@@ -3,6 +3,9 @@
 use clj_runtime::{Rest, Result, Value, builtins, list, map, set, vector};
 
 fn map_of_arguments(arguments: Value) -> Result<Value> {
+    if clj_runtime::seq::at_hand(&arguments).is_some_and(|items| items.len().is_multiple_of(2)) {
+        return map::array_map(arguments);
+    }
     let mut items = arguments.into_items().collect::<Result<Vec<_>>>()?;
     match items.len() {
         0 => return Ok(map::empty()),

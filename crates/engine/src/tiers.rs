@@ -160,7 +160,7 @@ impl BodyRef {
 
 impl Oracle for BodyRef {
     fn source(&self, lambda: &Ref<Lambda>, count: usize) -> Result<Option<Source>> {
-        let index = lambda.arities().position(|arity| !arity.variadic && arity.parameters() == count);
+        let index = lambda.select(count).map(|(index, _)| index);
         let bodies =
             [lambda, lambda.base()].map(|lambda| Some(BodyRef { lambda: lambda.clone(), index: index? }));
         bodies

@@ -106,6 +106,6 @@ impl Object for MethodSite {
             member = this.look_up(class, args.len())?;
             this.last.set((shape, member.clone()));
         }
-        member.invoke(args)
+        member.call_with(args)
     }
 }

@@ -71,6 +71,9 @@
     (let [{num1 :x num2 :z :or {num2 ?small}} ?map] (with [num1 num2] ?same))
     (let [own1 (fn [num1] (with [num1] ?same))] (if ?bool (own1 ?num) (own1 ?num)))
     ((fn [num1 & seq1] (with [num1 seq1] ?same)) ?num ?num ?num)
+    ((fn [& [num1 num2 & seq1]] (with [num1 num2 seq1] ?same)) ?num ?num)
+    ((fn [num1 & {num2 :x :or {num2 ?small} :as map1}] (with [num1 num2 map1] ?same)) ?num ?key ?num ?key ?num)
+    ((fn [& own1] (apply (fn [num1 & seq1] (with [num1 seq1] ?same)) own1)) ?num ?num)
     ((fn own1 ([] (own1 ?num)) ([num1] (with [num1] ?same))))
     (apply (fn [num1 num2 & _] (with [num1 num2] ?same)) ?vec)
     (letfn [(own1 [own3 same1] (if (pos? own3) (own2 (dec own3) (with [same1] ?same)) same1))
@@ -119,6 +122,7 @@
           (nth ?vec ?index) (nth ?vec ?small ?num) (?vec ?index) (peek ?vec) (count ?vec)
           (or (first ?seq) ?num) (count ?seq) (reduce + ?seq) (transduce (map ?fn) + ?vec)
           (compare ?num ?num)
+          (long (nth (str ?num) ?small \?)) (long (.charAt (str ?key "é") ?small)) (.length (str ?num))
           (let [own1 (long-array 3)]
             (aset own1 ?index (long ?num))
             (dotimes [num1 ?small] (aset own1 num1 (long (let [num2 (aget own1 0)] (with [num1 num2] ?num)))))
@@ -151,7 +155,7 @@
           (let [map1 ?map] (with [map1] [(assoc map1 ?key ?num) map1 (dissoc map1 ?key)]))
           (let [rec1 ?rec] (with [rec1] [rec1 (assoc rec1 ?key ?num) (dissoc rec1 ?key)]))
           (let [own1 [?num ?num] own2 (if ?bool own1 ?vec)] [own2 (identical? own1 own2)])
-          (let [own1 (object-array 2)] (aset own1 ?index (identity ?any)) (vec own1))
+          (let [own1 (object-array 2)] (aset own1 ?index (identity ?any)) [(aget own1 ?index) (vec own1)])
           (let [own1 (atom (into [] (range 33))) own2 (when ?bool @own1)]
             (swap! own1 conj ?any)
             (try (swap! own1 assoc ?num ?any) (catch Exception _ nil))

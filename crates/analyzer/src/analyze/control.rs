@@ -2,7 +2,7 @@
 
 use clj_runtime::{Result, Value, throw};
 
-use super::{Analyzer, Destination, MEANINGLESS, Operand, Place, Recur, items};
+use super::{Analyzer, Destination, Hint, MEANINGLESS, Operand, Place, Recur, items};
 use crate::ir::{Exit, Op};
 
 /// The names and initialisers of a binding form, and its body.
@@ -86,7 +86,7 @@ impl Analyzer<'_> {
             this.frame.loops -= 1;
             Ok(())
         };
-        self.scoped(|this| this.joined(place, analyze))
+        Ok(self.scoped(|this| this.joined(place, analyze))?.hinted(Some(Hint::Boxed)))
     }
 
     pub(super) fn recur_form(&mut self, args: &[Value], place: Place) -> Result<Operand> {

@@ -75,10 +75,11 @@ impl Analyzer<'_> {
     pub(super) fn try_form(&mut self, args: &[Value], place: Place) -> Result<Operand> {
         let parsed = self.parse_try(args)?;
         let recur = if let Recur::NotInTail = place.recur { Recur::NotInTail } else { Recur::AcrossTry };
-        self.joined(Place { recur, ..place }, |this, place| match &parsed.finally {
+        let result = self.joined(Place { recur, ..place }, |this, place| match &parsed.finally {
             Some(finally) => this.with_finally(&parsed, finally, place),
             None => this.with_catches(&parsed, place),
-        })
+        });
+        Ok(result?.hinted(Some(super::Hint::Boxed)))
     }
 
     /// Runs `analyze` in blocks whose throws go to a new handler. Leaves off in that handler, and

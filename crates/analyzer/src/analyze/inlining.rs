@@ -154,6 +154,11 @@ impl Analyzer<'_> {
                 let step = |sum, next: &Operand| self.call_builtin(builtin, &[sum, next.clone()]);
                 return rest.iter().try_fold(first.clone(), step).map(Some);
             }
+            if let Some(name) = builtin.name.strip_suffix('\'')
+                && args.iter().any(|arg| arg.hint() == Some(Hint::Double))
+            {
+                return self.call_core(name, args).map(Some);
+            }
             if let Some(name) =
                 unchecked(builtin.name, args.len()).filter(|_| UNCHECKED_MATH.get().is_truthy())
             {
@@ -169,6 +174,12 @@ impl Analyzer<'_> {
             return self.inline_primitive(intrinsic, "double-to-int", args).map(Some);
         }
         let mut args = args.to_vec();
+        // Whether a zero divisor throws depends on how the JVM holds the operands.
+        for arg in
+            args.iter_mut().filter(|arg| intrinsic == Intrinsic::Divide && arg.hint() == Some(Hint::Boxed))
+        {
+            *arg = self.emit(Op::Box, std::slice::from_ref(arg));
+        }
         if let (Intrinsic::OnArray(_, known), Some(Hint::Array(element))) = (&mut intrinsic, args[0].hint()) {
             let operands = [args[0].clone(), Operand::Constant(element.array_class().into())];
             self.inline_primitive(Intrinsic::CheckArray(element), "check-class", &operands)?;

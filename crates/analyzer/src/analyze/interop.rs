@@ -5,6 +5,7 @@ use clj_runtime::user::Sort;
 use clj_runtime::{Class, Namespace, Ref, Result, Symbol, Value, classes, keyword, list, poll, throw};
 
 use super::{Analyzer, Operand, expand, items};
+use crate::ir::Intrinsic;
 
 /// The primitive behind a static method that user types have.
 fn user_static(class: &Class, name: &str) -> Option<&'static str> {
@@ -247,6 +248,13 @@ impl Analyzer<'_> {
         // Likewise, only a hint tells a list to remove an integer rather than the item at that index.
         let is_object = call.len() == 2 && self.is_hinted(&call[1], &classes::OBJECT)?;
         let name = format!("{}{}", member.name(), if is_object { "^Object" } else { "" });
-        self.call_value(Operand::Constant(self.environment.method(&name)), &call)
+        let method = Operand::Constant(self.environment.method(&name));
+        let intrinsic = match (name.as_str(), call.len()) {
+            ("length", 1) => Intrinsic::LengthMethod,
+            ("charAt", 2) => Intrinsic::CharAtMethod,
+            _ => return self.call_value(method, &call),
+        };
+        let operands = [self.values(&call)?, vec![method]].concat();
+        self.inline_primitive(intrinsic, "call-last", &operands)
     }
 }

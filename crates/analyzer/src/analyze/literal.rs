@@ -79,7 +79,7 @@ impl Analyzer<'_> {
             vector = self.call_core("conj", &[vector, item])?;
         }
         match collection {
-            Collection::Vector => Ok(vector),
+            Collection::Vector | Collection::Arguments => Ok(vector),
             Collection::Map | Collection::ArrayMap => self.primitive("wide-map", &[vector]),
             Collection::Set => self.primitive("wide-set", &[vector]),
         }

@@ -92,6 +92,8 @@ enum Hint {
     Long,
     Double,
     Array(Element),
+    /// The JVM would hold it as an object, whatever it is: it comes from a `loop` or a `try`.
+    Boxed,
 }
 
 impl From<Primitive> for Hint {
@@ -257,6 +259,7 @@ impl Operand {
 
     fn hinted(self, hint: Option<Hint>) -> Operand {
         match self {
+            Operand::Local(local, Some(Hint::Boxed)) => Operand::Local(local, hint.or(Some(Hint::Boxed))),
             Operand::Local(local, known) => Operand::Local(local, known.or(hint)),
             constant => constant,
         }

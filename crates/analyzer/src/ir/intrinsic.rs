@@ -76,6 +76,10 @@ pub enum Intrinsic {
     Assoc,
     /// Empties the place that an `update` is about to fill.
     Vacate,
+    /// `.length`. The last argument is the function that calls that method.
+    LengthMethod,
+    /// `.charAt`, in the same way.
+    CharAtMethod,
     /// `vector?`, `seq?` and their like.
     Is(Family),
     /// `reduced?`.
@@ -173,6 +177,7 @@ impl Intrinsic {
             | Absolute => Type::Any,
             Minimum | Maximum | Nth | Get | First | AsMap | Deref | Reset | AddToChunk => Type::Any,
             Seq | Next | Rest | Assoc | Vacate | Specialise | Implementation => Type::Any,
+            LengthMethod | CharAtMethod => Type::Any,
             ToInt => Type::Immediate,
             OnArray(ArrayAccess::Length, _) | OnArray(_, Some(Element::Long)) => Type::Long,
             OnArray(_, Some(Element::Double)) => Type::Double,
@@ -208,50 +213,23 @@ impl Intrinsic {
             )
     }
 
+    /// Whether its builtin asks something of an object that a program may have defined.
+    fn is_polymorphic(self) -> bool {
+        use Intrinsic::*;
+        matches!(self, Count | Nth | Get | First | Seq | Next | Rest | AsMap | Assoc | Vacate | Deref)
+            || matches!(self, LengthMethod | CharAtMethod)
+    }
+
     /// Whether its builtin may run Clojure code, as by realising a lazy seq.
     pub fn may_call_back(self) -> bool {
         use Intrinsic::*;
-        matches!(
-            self,
-            Equal
-                | NotEqual
-                | Count
-                | Nth
-                | Get
-                | First
-                | AsMap
-                | Seq
-                | Next
-                | Rest
-                | Assoc
-                | Vacate
-                | Deref
-                | Implementation
-        )
+        self.is_polymorphic() || matches!(self, Equal | NotEqual | Implementation)
     }
 
     /// Whether its fast path looks into an object.
     pub fn is_on_collection(self) -> bool {
         use Intrinsic::*;
-        matches!(
-            self,
-            Count
-                | Nth
-                | Get
-                | First
-                | Seq
-                | Next
-                | Rest
-                | Assoc
-                | Vacate
-                | Is(_)
-                | IsReduced
-                | AsMap
-                | Deref
-                | Reset
-                | AddToChunk
-                | OnArray(..)
-        )
+        self.is_polymorphic() || matches!(self, Is(_) | IsReduced | Reset | AddToChunk | OnArray(..))
     }
 
     /// Whether the first tier notes the class of its first argument.

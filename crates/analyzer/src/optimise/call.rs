@@ -5,20 +5,21 @@ use std::rc::Rc;
 
 use clj_runtime::function::Lambda;
 use clj_runtime::namespace::CORE;
-use clj_runtime::{Builtin, Keyword, Ref, Result, Thrown, Var};
+use clj_runtime::{Builtin, Keyword, Ref, Result, Var};
 use rustc_hash::FxBuildHasher;
 
 use super::flow::Frame;
 use super::known::Known;
 use super::{Point, Source, Walk};
 use crate::analyze::{core_builtin, intrinsic_for, with_fixed_operand};
-use crate::ir::{Fallback, Graph, Instruction, Intrinsic, IntrinsicCall, Op, Slot};
+use crate::ir::{Collection, Fallback, Graph, Instruction, Intrinsic, IntrinsicCall, Op, Slot};
 
 /// The most instructions that one body takes in from others.
 pub(super) const INLINING_BUDGET: usize = 240;
 /// The largest callee that is inlined for the call's sake alone.
 const SMALL: usize = 24;
-/// The largest that is inlined if it would then know what function it was passed, or was passed itself.
+/// The largest that is inlined if it would then know what function it was passed, or was passed itself,
+/// or would need no seq for its arguments.
 const HIGHER_ORDER: usize = 64;
 const MAX_DEPTH: usize = 12;
 
@@ -27,6 +28,12 @@ fn size(source: &Source) -> usize {
         .ops()
         .filter(|op| !matches!(op, Op::Literal(_) | Op::Constant(..) | Op::Project(..) | Op::Poll { .. }))
         .count()
+}
+
+/// The arguments that a call of `builtin` passes on, if it is `apply` with rest arguments that were never made.
+fn spread_by<'a>(builtin: &Builtin, args: &'a [Known]) -> Option<&'a [Known]> {
+    let ((CORE, "apply"), [_, rest]) = ((builtin.namespace, builtin.name), args) else { return None };
+    rest.unmade(Collection::Arguments)
 }
 
 impl Walk<'_> {
@@ -48,7 +55,7 @@ impl Walk<'_> {
         let copies = self.callers.iter().chain([&self.frame]).filter(is_same).count();
         let is_higher_order =
             callee.constant().is_none() || args.iter().any(|arg| self.code_of(arg).is_some());
-        let limit = if is_higher_order { HIGHER_ORDER } else { SMALL };
+        let limit = if is_higher_order || source.body.arity.variadic { HIGHER_ORDER } else { SMALL };
         let is_worth_it = size(&source) <= limit.min(self.budget)
             && copies <= usize::from(self.callers.is_empty())
             && self.callers.len() < MAX_DEPTH
@@ -67,11 +74,15 @@ impl Walk<'_> {
     ) -> Result<Option<Known>> {
         self.budget -= size(&source);
         self.remark(format!("{} is inlined", source.name));
+        let (fixed, rest) = args.split_at(source.body.arity.required.into());
+        let rest = self.rest_arguments(rest, call)?;
         let mut frame = Frame::outermost(source.clone());
         frame.copy = FxBuildHasher.hash_one(self.key(call.result)) | 1;
         (frame.call_site, frame.callers_handler) = (self.site(call.site), self.builder.handler);
-        for (&parameter, arg) in
-            source.body.graph.blocks[Graph::ENTRY].parameters.iter().zip([callee].into_iter().chain(args))
+        for (&parameter, arg) in source.body.graph.blocks[Graph::ENTRY]
+            .parameters
+            .iter()
+            .zip([callee].into_iter().chain(fixed).chain([&rest]))
         {
             frame.values[parameter] = arg.clone();
         }
@@ -93,13 +104,18 @@ impl Walk<'_> {
         call: &Instruction,
     ) -> Result<Option<Known>> {
         let builtin = self.code_of(callee).and_then(|lambda| Builtin::behind(&lambda));
-        if let Some(result) = builtin.and_then(|builtin| self.call_builtin(builtin, args, call)) {
+        if let Some(items) = builtin.and_then(|builtin| spread_by(builtin, args)) {
+            return self.call_value(&args[0], items, call);
+        }
+        if let Some(builtin) = builtin
+            && let Some(result) = self.call_builtin(builtin, args, call)?
+        {
             return Ok(Some(result));
         }
         if let (Some(key), [map, default @ ..]) = (callee.constant(), args)
             && key.is_a::<Keyword>()
             && let args = [&[map.clone(), callee.clone()], default].concat()
-            && let Some(result) = self.call_builtin(core_builtin("get")?, &args, call)
+            && let Some(result) = self.call_builtin(core_builtin("get")?, &args, call)?
         {
             return Ok(Some(result));
         }
@@ -115,22 +131,19 @@ impl Walk<'_> {
         builtin: &'static Builtin,
         args: &[Known],
         call: &Instruction,
-    ) -> Option<Known> {
+    ) -> Result<Option<Known>> {
         if let ([arg], CORE, Some((name, operand))) =
             (args, builtin.namespace, with_fixed_operand(builtin.name))
         {
             let args = [arg.clone(), Known::Constant(operand.into())];
-            return self.call_builtin(core_builtin(name).map_err(Thrown::take).ok()?, &args, call);
+            return self.call_builtin(core_builtin(name)?, &args, call);
         }
-        let direct = self.builder.direct_call(builtin, args.len())?;
+        let Some(direct) = self.builder.direct_call(builtin, args.len()) else { return Ok(None) };
         let Some(intrinsic) = intrinsic_for(builtin, args.len()).map(Intrinsic::on_boxed_operands) else {
-            return Some(self.residual(Op::Builtin(direct), args, call));
+            return Ok(Some(self.residual(Op::Builtin(direct), args, call)));
         };
-        Some(self.intrinsic(
-            IntrinsicCall { intrinsic, fallback: Fallback::Builtin(direct), moved: 0 },
-            args,
-            call,
-        ))
+        self.intrinsic(IntrinsicCall { intrinsic, fallback: Fallback::Builtin(direct), moved: 0 }, args, call)
+            .map(Some)
     }
 
     /// A guard's way out is bulky, so a call through a var gets one only if it is then inlined.
@@ -141,7 +154,8 @@ impl Walk<'_> {
         call: &Instruction,
     ) -> Result<Option<Known>> {
         let root = Known::Constant(var.root());
-        if self.inlinable(&root, args)?.is_some()
+        let is_spreading = var.builtin().is_some_and(|builtin| spread_by(builtin, args).is_some());
+        if (is_spreading || self.inlinable(&root, args)?.is_some())
             && let Some(callee) = self.guess_root(var)
         {
             return self.call_value(&Known::Constant(callee), args, call);

@@ -39,7 +39,7 @@ impl Walk<'_> {
             }
             // The caller has checked the stack already.
             (Op::Poll { of_stack: true }, _) if !self.callers.is_empty() => Known::Constant(Value::NIL),
-            (Op::Intrinsic(call), _) => self.profiled_intrinsic(call, instruction),
+            (Op::Intrinsic(call), _) => self.profiled_intrinsic(call, instruction)?,
             (op, _) => {
                 let op = self.imported(op);
                 self.residual(op, &args, instruction)
@@ -61,7 +61,7 @@ impl Walk<'_> {
         Known::Local(self.emit(op, &args, site))
     }
 
-    fn profiled_intrinsic(&mut self, mut call: IntrinsicCall, instruction: &Instruction) -> Known {
+    fn profiled_intrinsic(&mut self, mut call: IntrinsicCall, instruction: &Instruction) -> Result<Known> {
         let source = self.frame.source.clone();
         let operands = |this: &Self| instruction.args.iter().map(|&arg| this.value(arg)).collect::<Vec<_>>();
         if !instruction.args.iter().any(|&arg| source.types[arg] == Type::Double) {
@@ -71,7 +71,9 @@ impl Walk<'_> {
         if let Fallback::Var { slot, .. } = call.fallback
             && let Slot::Var(var) = &source.body.slots[slot]
             && let Some(builtin) = var.builtin().filter(|_| !var.is_overridden())
-            && (call.intrinsic.is_numeric() || self.fold(call.intrinsic, &operands(self)).is_some())
+            && (call.intrinsic.is_numeric()
+                || operands(self)[0].unmade(Collection::Arguments).is_some()
+                || self.fold(call.intrinsic, &operands(self)).is_some())
             && self.guess_root(var).is_some()
         {
             direct = self.builder.direct_call(builtin, instruction.args.len());
@@ -138,9 +140,9 @@ impl Walk<'_> {
         mut call: IntrinsicCall,
         args: &[Known],
         original: &Instruction,
-    ) -> Known {
+    ) -> Result<Known> {
         if let Fallback::Var { .. } = call.fallback {
-            return self.residual(Op::Intrinsic(call), args, original);
+            return Ok(self.residual(Op::Intrinsic(call), args, original));
         }
         if let Intrinsic::OnArray(_, element) = &mut call.intrinsic {
             *element = element.or(self.facts.element_of(&args[0]));
@@ -150,13 +152,16 @@ impl Walk<'_> {
         };
         let args: Vec<_> = args.iter().enumerate().map(widen).collect();
         if let Some(known) = self.fold(call.intrinsic, &args).or_else(|| self.field(call.intrinsic, &args)) {
-            return known;
+            return Ok(known);
+        }
+        if let Some(known) = self.take_apart(call.intrinsic, &args, original)? {
+            return Ok(known);
         }
         let result = self.residual(Op::Intrinsic(call), &args, original);
         if let (Known::Local(word), Type::Immediate) = (&result, self.type_of(&result)) {
             self.note_small_integer(*word);
         }
-        result
+        Ok(result)
     }
 
     /// The result, if what is known of the operands settles it.
@@ -183,6 +188,16 @@ impl Walk<'_> {
             Intrinsic::ToDouble if ty == Type::Double => Some(args[0].clone()),
             Intrinsic::ToInt => Some(Known::Constant(Value::int(args[0].constant()?.as_char()?.into()))),
             Intrinsic::CheckArray(element) if self.facts.element_of(&args[0])? == element => flag(true),
+            Intrinsic::Seq | Intrinsic::First | Intrinsic::Next | Intrinsic::AsMap
+                if is_nil() == Some(true) =>
+            {
+                Some(args[0].clone())
+            }
+            Intrinsic::Nth | Intrinsic::Get if is_nil() == Some(true) => {
+                let index = args[1].constant().and_then(Value::as_fixnum);
+                let cannot_throw = intrinsic == Intrinsic::Get || i32::try_from(index?).is_ok();
+                cannot_throw.then(|| args.get(2).unwrap_or(&args[0]).clone())
+            }
             Intrinsic::Count => Some(Known::Constant(tuple?.len().into())),
             Intrinsic::Nth => tuple?.get(usize::try_from(args[1].constant()?.as_fixnum()?).ok()?).cloned(),
             Intrinsic::AsMap if map.is_some() || is_record(class?) => Some(args[0].clone()),

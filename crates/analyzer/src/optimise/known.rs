@@ -185,6 +185,7 @@ impl Walk<'_> {
             let what = match op {
                 Op::Construct(shape) => Type::Object(shape).to_string(),
                 Op::Make(Collection::Vector) => "vector".into(),
+                Op::Make(Collection::Arguments) => "seq of arguments".into(),
                 _ => "map".into(),
             };
             self.remark(format!("a {what} made in {} needs no allocation", self.frame.source.name));

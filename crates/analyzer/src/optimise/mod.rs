@@ -1,8 +1,8 @@
 //! The optimising tier: rewrites a hot body with what its profile has seen.
 //!
 //! It is a partial evaluator. One walk runs the body over what is [`Known`] of each local, and emits
-//! only the work that is left. That inlines calls, unboxes numbers, and removes the closures, tuples
-//! and records that do not escape. Where the walk finds that it assumed too much of a loop or an
+//! only the work that is left. That inlines calls, unboxes numbers, and removes the closures, tuples,
+//! records and rest arguments that do not escape. Where the walk finds that it assumed too much of a loop or an
 //! object, it notes a decision and starts again.
 //!
 //! Each guess sits behind a guard. A guard that fails never rejoins, so that the code after it may
@@ -10,6 +10,7 @@
 //! from that point, as a function, which this same walk compiles if it is ever called. A hot loop
 //! leaves its first-tier code in the same way.
 
+mod arguments;
 mod bounds;
 mod call;
 mod closure;
@@ -49,7 +50,7 @@ pub enum Cause {
 
 /// What the optimiser needs from the running system.
 pub trait Oracle {
-    /// The body of `lambda` that takes exactly `count` arguments, if it has been run.
+    /// The body of `lambda` that a call with `count` arguments runs, if it has been run.
     fn source(&self, lambda: &Ref<Lambda>, count: usize) -> Result<Option<Source>>;
     /// A function of the `count` locals that are live at `point`, which runs the rest of `source`.
     fn continuation(&self, source: &Source, point: Point, count: usize, cause: Cause) -> Value;

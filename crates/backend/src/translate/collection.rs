@@ -3,7 +3,7 @@
 use clj_analyzer::ir::{ArrayAccess, Intrinsic, Shape, Type};
 use clj_runtime::heap::Kind;
 use clj_runtime::support::layout;
-use clj_runtime::value::word::NIL;
+use clj_runtime::value::word::{CHAR, INT, NIL};
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I8, I16, I32, I64};
 use cranelift_codegen::ir::{Block, InstBuilder, MemFlagsData, Value};
@@ -31,13 +31,32 @@ impl Translator<'_> {
                 return Typed { value: self.length(object), ty: Type::Long };
             }
             Intrinsic::OnArray(access, Some(element)) => return self.on_element(access, element, args, path),
+            Intrinsic::OnArray(_, None) => self.object_element(args, path),
+            Intrinsic::LengthMethod => {
+                let units = self.by_kind(coll, &[(Kind::Str, &|this, _| this.units(object))], path);
+                let payload = self.ins().ireduce(I32, units);
+                return Typed { value: self.small_word(INT, payload), ty: Type::Immediate };
+            }
+            Intrinsic::CharAtMethod => {
+                let index = self.as_long(args[1], path);
+                let of_string = |this: &mut Self, slow| this.character(object, index, slow);
+                return Typed {
+                    value: self.by_kind(coll, &[(Kind::Str, &of_string)], path),
+                    ty: Type::Interned,
+                };
+            }
             Intrinsic::Deref => self.volatile_contents(coll, path).value,
             Intrinsic::Count => {
                 let length = |this: &mut Self, _| this.length(object);
                 let count = |this: &mut Self, _| this.load(I64, object, layout::VECTOR_COUNT);
                 let value = self.by_kind(
                     coll,
-                    &[(Kind::Slab, &length), (Kind::Tuple, &length), (Kind::Vector, &count)],
+                    &[
+                        (Kind::Slab, &length),
+                        (Kind::Tuple, &length),
+                        (Kind::Vector, &count),
+                        (Kind::Str, &|this, _| this.units(object)),
+                    ],
                     path,
                 );
                 return Typed { value, ty: Type::Long };
@@ -69,7 +88,12 @@ impl Translator<'_> {
                     Some(_) => self.by_kind(coll, &[(Kind::Tuple, &of_tuple)], path),
                     None => self.by_kind(
                         coll,
-                        &[(Kind::Slab, &of_slab), (Kind::Tuple, &of_tuple), (Kind::Vector, &of_vector)],
+                        &[
+                            (Kind::Slab, &of_slab),
+                            (Kind::Tuple, &of_tuple),
+                            (Kind::Vector, &of_vector),
+                            (Kind::Str, &|this, slow| this.character(object, index, slow)),
+                        ],
                         path,
                     ),
                 }
@@ -165,6 +189,21 @@ impl Translator<'_> {
 
     pub(super) fn length(&mut self, object: Value) -> Value {
         self.ins().uload32(MemFlagsData::trusted(), object, layout::LENGTH as i32)
+    }
+
+    fn units(&mut self, string: Value) -> Value {
+        self.ins().uload32(MemFlagsData::trusted(), string, layout::STRING_UNITS as i32)
+    }
+
+    /// The character at `index`, if the string is ASCII and has one there.
+    fn character(&mut self, string: Value, index: Value, otherwise: Block) -> Value {
+        let (units, bytes) = (self.units(string), self.length(string));
+        let is_ascii = self.ins().icmp(IntCC::Equal, units, bytes);
+        self.require(is_ascii, otherwise);
+        self.require_below(index, bytes, otherwise);
+        let address = self.ins().iadd(string, index);
+        let unit = self.ins().uload8(I32, MemFlagsData::trusted(), address, layout::STRING_BYTES as i32);
+        self.small_word(CHAR, unit)
     }
 
     pub(super) fn require_below(&mut self, index: Value, length: Value, otherwise: Block) {

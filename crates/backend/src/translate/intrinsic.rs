@@ -1,6 +1,6 @@
 //! Intrinsics: a fast path inline, whose guards all leave for one call of the operation's builtin.
 
-use clj_analyzer::ir::{Fallback, Instruction, Intrinsic, IntrinsicCall, Predicate, Type};
+use clj_analyzer::ir::{ArrayAccess, Fallback, Instruction, Intrinsic, IntrinsicCall, Predicate, Type};
 use clj_runtime::support::{Refusal, layout};
 use clj_runtime::value::word::NIL;
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
@@ -236,6 +236,7 @@ fn has_fast_path(call: IntrinsicCall, args: &[Typed], is_compact: bool) -> bool 
     let all = |types: &[Type]| args.iter().all(|arg| types.contains(&arg.ty));
     let integers = all(&[Type::Long, Type::Any]);
     let numbers = all(&[Type::Long, Type::Double, Type::Any]);
+    let has_index = || args.get(1).is_none_or(|index| matches!(index.ty, Type::Long | Type::Any));
     match intrinsic {
         IsNil | IsSome | Not => true,
         Specialise | Implementation => false,
@@ -243,15 +244,14 @@ fn has_fast_path(call: IntrinsicCall, args: &[Typed], is_compact: bool) -> bool 
         Identical => !args.iter().any(|arg| is_number(arg.ty)),
         Equal | NotEqual => integers || all(&[Type::Double]) || compares_by_identity(args[0].ty, args[1].ty),
         _ if intrinsic.is_on_collection() && (is_compact || !args[0].ty.is_counted()) => false,
-        Count | First | Seq | Next | Rest | Is(_) | IsReduced | AsMap | Deref | Reset => true,
+        Count | LengthMethod | First | Seq | Next | Rest | Is(_) | IsReduced | AsMap | Deref | Reset => true,
         AddToChunk => call.moved & 1 == 1,
         Assoc | Vacate => call.moved & 1 == 1 && args[1].ty == Type::Interned,
-        OnArray(_, None) => false,
+        OnArray(access, None) => access == ArrayAccess::Load && has_index(),
         OnArray(_, Some(element)) => {
-            args.get(1).is_none_or(|index| matches!(index.ty, Type::Long | Type::Any))
-                && args.get(2).is_none_or(|value| Some(value.ty) == Intrinsic::stores(element))
+            has_index() && args.get(2).is_none_or(|value| Some(value.ty) == Intrinsic::stores(element))
         }
-        Nth => matches!(args[1].ty, Type::Long | Type::Any),
+        Nth | CharAtMethod => has_index(),
         Get => args[1].ty == Type::Interned && !args.get(2).is_some_and(|default| default.ty.is_unboxed()),
         Divide | BoxedDivide => numbers && !integers,
         Minimum | Maximum => integers || all(&[Type::Double]),

@@ -84,6 +84,19 @@ impl Translator<'_> {
         self.require(is_of_kind, slow);
     }
 
+    /// The borrowed element of an array of objects that no other thread can reach.
+    pub(super) fn object_element(&mut self, args: &[Typed], path: &mut SlowPath) -> Value {
+        self.require_kind(args[0], Kind::Objects, path);
+        let (index, length, slow) =
+            (self.as_long(args[1], path), self.length(args[0].value), self.slow(path));
+        self.require_below(index, length, slow);
+        let offset = self.ins().imul_imm_s(index, layout::CELL as i64);
+        let cell = self.ins().iadd(args[0].value, offset);
+        let state = self.load(I8, cell, layout::CELL_STATE);
+        self.forbid(state, slow);
+        self.load(I64, cell, layout::CELL_VALUE)
+    }
+
     /// The borrowed contents of a volatile that no other thread can reach.
     pub(super) fn volatile_contents(&mut self, volatile: Typed, path: &mut SlowPath) -> Typed {
         self.require_kind(volatile, Kind::Volatile, path);

@@ -115,7 +115,7 @@ impl Lambda {
 
     /// The body that a call with `count` arguments runs. A fixed arity wins over a variadic one.
     #[inline]
-    pub(super) fn select(&self, count: usize) -> Option<(usize, Arity)> {
+    pub fn select(&self, count: usize) -> Option<(usize, Arity)> {
         let mut variadic = None;
         for (index, Body { arity, .. }) in self.bodies.iter().enumerate() {
             if !arity.variadic && usize::from(arity.required) == count {

@@ -163,16 +163,21 @@ pub(super) fn keep_if_listed(header: &Header) -> bool {
 /// allocation that led to it; and by more if this one found nothing.
 #[cold]
 fn collect_and_plan() {
-    let found_garbage = NEXT_COLLECTION.get() == 0 || collect_cycles();
+    let found_garbage =
+        NEXT_COLLECTION.get() == 0 || SHARED.try_lock().ok().is_none_or(|mut shared| collect(&mut shared));
     let in_use = usage::in_use();
     let growth = (in_use * if found_garbage { 1 } else { 3 }).max(LEAST_GROWTH);
     let half_of_the_rest = usage::limit().saturating_sub(in_use) / 2;
     NEXT_COLLECTION.set(in_use + growth.min(half_of_the_rest.max(usage::limit() / 16)));
 }
 
-/// Frees the unreachable cycles that this thread made or that threads shared. Says whether there were any.
-pub fn collect_cycles() -> bool {
-    let Ok(mut shared) = SHARED.try_lock() else { return true };
+/// Frees the unreachable cycles that this thread made or that threads shared, after any collection under way.
+pub fn collect_cycles() {
+    collect(&mut lock(&SHARED));
+}
+
+/// Says whether there were any.
+fn collect(shared: &mut List) -> bool {
     let mut roots = OWN.try_with(|own| own.borrow().revived()).unwrap_or_default();
     roots.extend(shared.revived());
     let found_garbage = cycles::break_unreachable(roots);

@@ -117,7 +117,8 @@ impl<'a> Operands<'a> {
         if let (Some(x), Some(y)) = (x.downcast::<Decimal>(), y.downcast::<Decimal>()) {
             return Ok(Operands::Decimals(Cow::Borrowed(x), Cow::Borrowed(y)));
         }
-        Operands::widen(Number::expect(x)?, Number::expect(y)?)
+        // The JVM trips over a `nil` before it casts either.
+        Operands::widen(Number::expect(if y.is_nil() { y } else { x })?, Number::expect(y)?)
     }
 
     #[inline]

@@ -33,7 +33,11 @@ use crate::{Object, Result, Str, Thrown, Value, classes, poll, string, throw};
 /// `count`, letting go of each cell of a seq as it passes.
 #[inline]
 pub fn count(coll: Value) -> Result<usize> {
-    if coll.is_seq() { count_by_walking(coll) } else { coll.count() }
+    match at_hand(&coll) {
+        Some(items) => Ok(items.len()),
+        None if coll.is_seq() => count_by_walking(coll),
+        None => coll.count(),
+    }
 }
 
 pub(crate) fn count_by_walking(mut coll: Value) -> Result<usize> {

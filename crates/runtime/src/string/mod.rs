@@ -24,7 +24,7 @@ use crate::{Class, Object, Ref, Result, Thrown, Unique, Value, Visitor, classes,
 /// A `java.lang.String`. Its bytes follow it, and are always valid UTF-8.
 pub struct Str {
     /// It equals the number of bytes exactly when the string is ASCII.
-    units: u32,
+    pub(crate) units: u32,
     /// Clojure's `hash`, or zero until it is asked for.
     hash: AtomicI32,
     index: OnceLock<Box<Index>>,

@@ -2,7 +2,7 @@
 
 use std::mem::offset_of;
 
-use crate::array::Primitives;
+use crate::array::{Objects, Primitives};
 use crate::context::Context;
 use crate::function::{Closure, Lambda};
 use crate::heap::{FreeLists, Header, HeapType, Kind};
@@ -12,7 +12,7 @@ use crate::reference::Volatile;
 use crate::seq::{ChunkedCons, Cons, Slab};
 use crate::user::{Instance, Record};
 use crate::vector::{Tuple, Vector};
-use crate::{Guarded, Ref, Value, Var};
+use crate::{Guarded, Ref, Str, Value, Var};
 
 /// The size of a value, and the unit of allocation.
 pub const WORD: usize = size_of::<Value>();
@@ -106,6 +106,18 @@ const VOLATILE_CELL: usize = Ref::<Volatile>::BODY + offset_of!(Volatile, cell);
 pub const VOLATILE_VALUE: usize = VOLATILE_CELL + offset_of!(Guarded<Value>, contents);
 /// A byte that is zero while that may be used without its lock.
 pub const VOLATILE_STATE: usize = VOLATILE_CELL + offset_of!(Guarded<Value>, state);
+
+/// A string's `u32` number of UTF-16 units, which equals its [`LENGTH`] if it is ASCII.
+pub const STRING_UNITS: usize = Ref::<Str>::BODY + offset_of!(Str, units);
+/// Where its bytes start.
+pub const STRING_BYTES: usize = Ref::<Str>::ITEMS;
+
+/// The size of each cell in an array of objects.
+pub const CELL: usize = size_of::<Guarded<Value>>();
+/// The value in its first cell.
+pub const CELL_VALUE: usize = Ref::<Objects>::ITEMS + offset_of!(Guarded<Value>, contents);
+/// A byte that is zero while that may be read without its lock.
+pub const CELL_STATE: usize = Ref::<Objects>::ITEMS + offset_of!(Guarded<Value>, state);
 
 /// Where a primitive array's elements start.
 pub const ELEMENTS: usize = Ref::<Primitives<i64>>::ITEMS;

@@ -16,7 +16,7 @@ pub use unwinding::{Refusal, Unwinding};
 
 use crate::error::Frame;
 pub use crate::io::Position;
-use crate::{Result, Value, map, set, vector};
+use crate::{Result, Value, map, seq, set, vector};
 
 /// A collection that code builds from a literal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -30,6 +30,8 @@ pub enum Collection {
     ArrayMap,
     /// A set.
     Set,
+    /// The seq of a function's rest arguments.
+    Arguments,
 }
 
 impl Collection {
@@ -40,6 +42,7 @@ impl Collection {
             Collection::Map => map::from_literal(items),
             Collection::ArrayMap => map::from_distinct(items),
             Collection::Set => set::from_literal(items),
+            Collection::Arguments => Ok(seq::from_arguments(items)),
         }
     }
 }
