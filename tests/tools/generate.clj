@@ -17,7 +17,7 @@
             [generator.program :as program]
             [generator.shrink :refer [shrink]]))
 
-(def ^:private batch-size 250)
+(def ^:private batch-size 500)
 
 (def ^:private seconds-allowed "600")
 

@@ -106,7 +106,7 @@
   [{:keys [parameters result]} context]
   (let [locals (mapv fresh-local parameters)
         hinted #(cond-> % (and (= :num (sort-of %)) (chance? 8)) (vary-meta assoc :tag (pick '[long double])))]
-    [(mapv hinted locals) (expression result (assoc context :scope locals) (pick [2 3 4 6 10 16 24]))]))
+    [(mapv hinted locals) (expression result (assoc context :scope locals) (pick [1 2 2 3 3 3 4 4 6 6 10 20]))]))
 
 (defn- arguments [{:keys [parameters]} flavour]
   (mapv #(value % flavour) parameters))
@@ -160,7 +160,7 @@
                            (update :functions conj (assoc function :hints parameters))
                            (update :forms conj (list 'defn (:name function) parameters body)))))
             start {:functions [] :forms [] :scope [] :flavour (pick [flavour :mixed])}
-            {:keys [functions forms] :as context} (reduce define start (range (pick [1 1 1 1 1 1 1 2 2 2 3 5])))
+            {:keys [functions forms] :as context} (reduce define start (range (pick (pick [[1] [1] [1 2] [1 2 2 4]]))))
             context (assoc context :flavour flavour)]
         (cond-> forms
           (zero? (below 250)) (conj (long-loop (update context :functions subvec 0 1) 66000))
