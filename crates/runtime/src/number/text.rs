@@ -1,6 +1,7 @@
 //! Numbers to and from text: Java's spellings, and the reader's literals.
 
-use std::fmt::{Debug, LowerExp, Write};
+use std::fmt::{Debug, Display, LowerExp};
+use std::str::FromStr;
 
 use num_bigint::BigInt;
 use num_traits::{Num, ToPrimitive};
@@ -24,17 +25,29 @@ pub fn write_float(x: f32, out: &mut Text) {
     write_shortest(x, out);
 }
 
-fn write_shortest(x: impl Copy + Debug + LowerExp + Into<f64>, out: &mut Text) {
+fn write_shortest<F: Copy + Debug + Display + LowerExp + FromStr + PartialEq + Into<f64>>(
+    x: F,
+    out: &mut Text,
+) {
     let wide: f64 = x.into();
-    let _ = if wide.is_infinite() {
-        out.write_str(if wide < 0.0 { "-Infinity" } else { "Infinity" })
-    } else if wide == 0.0 || wide.is_nan() || (1e-3..1e7).contains(&wide.abs()) {
-        write!(out, "{x:?}")
-    } else {
+    if wide.is_infinite() {
+        return out.push_str(if wide < 0.0 { "-Infinity" } else { "Infinity" });
+    }
+    let is_plain = wide == 0.0 || wide.is_nan() || (1e-3..1e7).contains(&wide.abs());
+    let spelt = |places: usize| if is_plain { format!("{x:.places$}") } else { format!("{x:.places$e}") };
+    let shortest = if is_plain { format!("{x:?}") } else { format!("{x:e}") };
+    // Only a short binary fraction can lie midway between two spellings. Java then picks the even one.
+    let may_tie = wide.fract() != 0.0 && (wide * f64::from(1 << 26)).fract() == 0.0;
+    let text = match shortest.split_once('.') {
         // Java gives at least two digits, and they are the nearest two.
-        let shortest = format!("{x:e}");
-        out.write_str(&if shortest.contains('.') { shortest } else { format!("{x:.1e}") }.replace('e', "E"))
+        None if !is_plain => spelt(1),
+        Some((_, rest)) if may_tie => {
+            let even = spelt(rest.find('e').unwrap_or(rest.len()));
+            if even.parse().is_ok_and(|again: F| again == x) { even } else { shortest }
+        }
+        _ => shortest,
     };
+    out.extend(text.chars().map(|letter| if letter == 'e' { 'E' } else { letter }));
 }
 
 /// Splits off a leading `+` or `-`, and says whether it was `-`.

@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use crate::collection::shared_methods;
+use crate::collection::{self, Sameness, shared_methods};
 use crate::context::Context;
-use crate::{Class, Guarded, Object, Ref, Result, Trace, Value, Visitor, classes, poll};
+use crate::{Class, Guarded, Object, Ref, Result, Trace, Value, Visitor, classes, equality, poll};
 
 /// A `clojure.lang.LazySeq`.
 ///
@@ -114,6 +114,12 @@ impl Ref<LazySeq> {
         known.map_or_else(|| self.realise_slowly(), Ok)
     }
 
+    /// As on the JVM, it is realised whatever `other` is.
+    fn is_same_sequence(&self, other: &Value, same: impl Sameness) -> Result<bool> {
+        self.realise()?;
+        collection::same_sequence(self.as_value(), other, same)
+    }
+
     fn realise_slowly(&self) -> Result<Value> {
         self.with_claim(|stage, value| {
             let given = if stage == Stage::Pending { call_and_drop(value)? } else { value };
@@ -142,12 +148,28 @@ fn wait(attempts: &mut u32) -> Result<()> {
 }
 
 impl Object for LazySeq {
-    shared_methods!(sequence_equality, print_in_parentheses);
+    shared_methods!(print_in_parentheses);
 
     const CLASS: Option<&'static Class> = Some(&classes::LAZY_SEQ);
 
     fn visit(&self, visitor: &mut Visitor) {
         visitor.all(&self.state);
+    }
+
+    fn equiv(this: &Ref<Self>, other: &Value) -> Result<bool> {
+        this.is_same_sequence(other, equality::equiv)
+    }
+
+    fn equals(this: &Ref<Self>, other: &Value) -> Result<bool> {
+        this.is_same_sequence(other, equality::equals)
+    }
+
+    fn hasheq(this: &Ref<Self>) -> Result<i32> {
+        collection::hash_sequence(this.as_value())
+    }
+
+    fn hash_code(this: &Ref<Self>) -> Result<i32> {
+        collection::hash_code_of_sequence(this.as_value())
     }
 
     fn with_meta(this: Ref<Self>, meta: Value) -> Result<Value> {

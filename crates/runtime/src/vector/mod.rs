@@ -62,7 +62,8 @@ pub fn from_collection(coll: Value) -> Result<Value> {
 /// The index that `key` stands for, if it is an integer. Like the JVM, it keeps the low 32 bits.
 #[inline(always)]
 fn as_index(key: &Value) -> Option<i64> {
-    number::as_integer(key).map(|index| (index as i32).into())
+    let of_big = || number::is_integer(key).then(|| number::unchecked_long(key).ok()).flatten();
+    number::as_integer(key).or_else(of_big).map(|index| (index as i32).into())
 }
 
 #[inline(always)]
