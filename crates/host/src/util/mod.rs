@@ -8,6 +8,7 @@
 //! there. So threads that race on one may lose updates, as on the JVM, but cannot corrupt it.
 
 mod arrays;
+mod buckets;
 mod byte_buffer;
 mod collections;
 mod dictionary;
