@@ -16,7 +16,9 @@ fn peak_megabytes(sandbox: Sandbox, forms: &str) -> u64 {
 #[test]
 fn a_hundred_thousand_piped_forms_that_redefine_a_function_stay_under_150_megabytes() {
     let round = |n| format!("(defn f [x] [(+ x {n}) \"{n:>200}\"])\n(count (f 1))\n");
-    let peak = peak_megabytes(Sandbox::new(), &(0..50_000).map(round).collect::<String>());
+    // The second half runs beside an idle pool.
+    let half = |start: usize| (start..start + 25_000).map(round).collect::<String>();
+    let peak = peak_megabytes(Sandbox::new(), &[half(0), "@(future 1)\n".into(), half(25_000)].concat());
     assert!(peak < 150, "{peak} MB");
 }
 

@@ -51,7 +51,7 @@ impl Request {
 pub fn serve(stream: TcpStream) {
     let Ok(writing) = stream.set_nodelay(true).and_then(|()| stream.try_clone()) else { return };
     let (client, mut input) = (Arc::new(Mutex::new(writing)), BufReader::new(&stream));
-    while let Ok(fields) = read_message(&mut input) {
+    while let Ok(fields) = clj_runtime::context::idle(|| read_message(&mut input)) {
         operations::perform(Request { fields: fields.into(), client: client.clone() });
     }
     let _already_closed = stream.shutdown(Shutdown::Both);

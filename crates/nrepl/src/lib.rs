@@ -61,7 +61,7 @@ pub fn serve(address: SocketAddr) -> Result<()> {
         address.ip()
     ))?;
     io::flush_standard_streams();
-    for stream in listener.incoming().flatten() {
+    for stream in std::iter::from_fn(|| context::idle(|| listener.incoming().next())).flatten() {
         // Without a thread the connection closes, which tells its client.
         let _detached = context::spawn(|| connection::serve(stream));
     }

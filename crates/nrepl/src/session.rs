@@ -68,7 +68,8 @@ impl Session {
             );
             let bindings: Vec<Binding> =
                 clj_engine::session::user_bindings().into_iter().chain(inherited).chain([input]).collect();
-            binding::with(bindings, || requests.into_iter().try_for_each(|request| own.run(&request)))
+            let mut awaited = std::iter::from_fn(|| context::idle(|| requests.recv().ok()));
+            binding::with(bindings, || awaited.try_for_each(|request| own.run(&request)))
                 .map_err(|thrown| drop(thrown.take()))
         };
         context::spawn(serve)

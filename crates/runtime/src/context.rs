@@ -9,7 +9,8 @@
 use std::cell::Cell;
 use std::mem::ManuallyDrop;
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::Ordering::{Relaxed, SeqCst};
+use std::sync::atomic::{AtomicUsize, fence};
 
 use crate::heap::{FreeLists, usage};
 use crate::{Result, Value, throw};
@@ -46,6 +47,9 @@ thread_local! {
 
 /// The limit words of the threads inside [`spawn`], by address.
 static EVALUATING: Mutex<Vec<usize>> = Mutex::new(Vec::new());
+
+/// How many of them are not [`idle`].
+static BUSY: AtomicUsize = AtomicUsize::new(0);
 
 impl Context {
     /// The calling thread's context.
@@ -150,6 +154,25 @@ pub fn clear_interrupt() {
     context.limit.store(context.stack_limit.get(), Relaxed);
 }
 
+/// Runs `wait` on a thread from [`spawn`] that is inside no function that was called through a var.
+pub fn idle<T>(wait: impl FnOnce() -> T) -> T {
+    BUSY.fetch_sub(1, SeqCst);
+    let outcome = wait();
+    become_busy();
+    outcome
+}
+
+fn become_busy() {
+    BUSY.fetch_add(1, SeqCst);
+    fence(SeqCst);
+}
+
+/// Whether every other thread is [`idle`]. One that wakes later sees what this one has stored.
+pub(crate) fn is_alone() -> bool {
+    fence(SeqCst);
+    BUSY.load(SeqCst) == 1
+}
+
 /// Runs `body` on a new thread that has a large, checked stack.
 pub fn spawn<T: Send + 'static>(
     body: impl FnOnce() -> T + Send + 'static,
@@ -159,6 +182,7 @@ pub fn spawn<T: Send + 'static>(
         fn drop(&mut self) {
             crate::heap::lock(&EVALUATING).retain(|&limit| limit != self.0);
             Context::current().free_lists.flush();
+            BUSY.fetch_sub(1, SeqCst);
         }
     }
     crate::var::roots::share_all();
@@ -167,6 +191,7 @@ pub fn spawn<T: Send + 'static>(
         context.stack_base.set(stack_pointer());
         context.stack_limit.set(stack_pointer() - STACK_SIZE + STACK_MARGIN);
         clear_interrupt();
+        become_busy();
         let registration = Registration(Interrupter::current().0);
         crate::heap::lock(&EVALUATING).push(registration.0);
         below_this_frame(body)

@@ -6,7 +6,9 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::thread::Work;
 use super::{Deadline, Thread, Watched, call_as};
 use crate::heap::Shared;
-use crate::{Class, Object, Ref, Result, Thrown, Value, Visitor, classes, function, heap_type, throw};
+use crate::{
+    Class, Object, Ref, Result, Thrown, Value, Visitor, classes, context, function, heap_type, throw,
+};
 
 const IDLE_MILLIS: i64 = 60_000;
 
@@ -118,7 +120,15 @@ impl Executor {
 
     fn work(&self) {
         let worker = Shared::new(Thread::current());
-        while let Some((task, _work)) = self.next_task(&worker) {
+        // A factory's thread may have called this from a function of the program's.
+        let next_task = || {
+            if self.factory.is_nil() {
+                context::idle(|| self.next_task(&worker))
+            } else {
+                self.next_task(&worker)
+            }
+        };
+        while let Some((task, _work)) = next_task() {
             if let Err(thrown) = crate::error::guard(|| call_as("run", &task.into_inner(), [])) {
                 worker.report(thrown);
             }

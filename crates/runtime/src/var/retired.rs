@@ -2,12 +2,13 @@
 //!
 //! A call through a var does not count its function, so a replaced one waits here until no return
 //! address on the stack points into its code. The scan is conservative: a stale word only delays it.
+//! Another thread's stack cannot be scanned from here, so the scan waits until all others are idle.
 
 use std::cell::RefCell;
 
 use super::roots;
 use crate::Ref;
-use crate::context::Context;
+use crate::context::{self, Context};
 use crate::function::Closure;
 
 /// How many more functions may be retired before the stack is scanned again.
@@ -19,18 +20,24 @@ struct Retired {
     kept_by_last_scan: usize,
 }
 
+impl Drop for Retired {
+    /// Other threads may outlast this one, and be running them.
+    fn drop(&mut self) {
+        if roots::are_shared() {
+            std::mem::forget(std::mem::take(&mut self.closures));
+        }
+    }
+}
+
 thread_local! {
     static RETIRED: RefCell<Retired> = RefCell::default();
 }
 
 pub(super) fn retire(closure: Ref<Closure>) {
-    if roots::are_shared() {
-        // Another thread's stack cannot be scanned from here.
-        return std::mem::forget(closure);
-    }
     RETIRED.with_borrow_mut(|retired| {
         retired.closures.push(closure);
-        if retired.closures.len() >= retired.kept_by_last_scan * 2 + BATCH {
+        let is_due = retired.closures.len() >= retired.kept_by_last_scan * 2 + BATCH;
+        if is_due && (!roots::are_shared() || context::is_alone()) {
             release_those_not_running(&mut retired.closures);
             retired.kept_by_last_scan = retired.closures.len();
         }
