@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use clj_runtime::seq::{CHUNK_SIZE, Slab};
 use clj_runtime::{
     Class, Guarded, Object, Ref, Result, Trace, Unique, Value, Visitor, builtins, classes, heap_type, list,
-    number, seq, vector,
+    map, number, seq, vector,
 };
 
 builtins! { pub static TABLE in "clojure.core";
@@ -53,6 +53,9 @@ builtins! { pub static INTERNAL in "clj-jit.rt";
             Ok(list::or_empty(seq::from_arguments(&mut items)))
         }
     }
+
+    /// Returns the map counts with one more under key.
+    "tally" { fn(counts: Value, key: Value) -> Result<Value> { map::tally(counts, key) } }
 
     /// Returns coll, whose value under key is old, for a caller that is about to replace that value.
     /// If nothing can observe it, the value is nil meanwhile, so that old may be updated in place.

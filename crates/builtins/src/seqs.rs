@@ -33,10 +33,10 @@ static REDUCE_IS_EXTENDED: AtomicBool = AtomicBool::new(false);
 
 builtins! { pub static TABLE in "clojure.core";
     /// Returns a seq of the items of coll, or nil if it has none.
-    "seq" { fn(coll: Value) -> Result<Value> { coll.seq() } }
+    "seq" { fn(coll: Value) -> Result<Value> { seq::of(coll) } }
 
     /// Returns the first item of coll, or nil if it has none.
-    "first" { fn(coll: &Value) -> Result<Value> { coll.first() } }
+    "first" { fn(coll: &Value) -> Result<Value> { seq::first(coll) } }
 
     /// Returns the second item of x, or nil if it has fewer.
     "second" {
@@ -47,10 +47,10 @@ builtins! { pub static TABLE in "clojure.core";
 
     /// Returns a seq of the items after the first of coll, or nil if there are none.
     /// It realises the second item of a lazy seq to find out.
-    "next" { fn(coll: Value) -> Result<Value> { coll.next() } }
+    "next" { fn(coll: Value) -> Result<Value> { seq::next(coll) } }
 
     /// Returns a seq of the items after the first of coll. It may be empty, but is never nil.
-    "rest" { fn(coll: Value) -> Result<Value> { coll.rest() } }
+    "rest" { fn(coll: Value) -> Result<Value> { seq::rest(coll) } }
 
     /// Returns a seq of x and then the items of seq, which stays lazy.
     "cons" { fn(x: Value, seq: Value) -> Result<Value> { seq::cons(x, seq) } }
@@ -97,13 +97,13 @@ builtins! { pub static TABLE in "clojure.core";
     "chunk-cons" { fn(chunk: Value, rest: Value) -> Result<Value> { seq::chunk_cons(chunk, rest) } }
 
     /// Returns the first chunk of the chunked seq s.
-    "chunk-first" { fn(s: &Value) -> Result<Value> { s.chunk_first() } }
+    "chunk-first" { fn(s: &Value) -> Result<Value> { seq::chunk_first(s) } }
 
     /// Returns what follows the first chunk of s, as rest would.
-    "chunk-rest" { fn(s: Value) -> Result<Value> { s.chunk_rest() } }
+    "chunk-rest" { fn(s: Value) -> Result<Value> { seq::chunk_rest(s) } }
 
     /// Returns what follows the first chunk of s, as next would.
-    "chunk-next" { fn(s: Value) -> Result<Value> { s.chunk_rest()?.seq() } }
+    "chunk-next" { fn(s: Value) -> Result<Value> { seq::of(seq::chunk_rest(s)?) } }
 
     /// Wraps x so that a reduction which receives it stops, with x as its result.
     "reduced" { fn(x: Value) -> Value { reduce::reduced(x) } }
@@ -140,9 +140,9 @@ builtins! { pub static INTERNAL in "clj-jit.rt";
         fn(coll: &Value) -> bool {
             let class = coll.class();
             let has_own_way =
-                class.extends(&classes::ITERABLE) && !class.extends(&classes::I_SEQ) || coll.is_a::<Str>();
+                || !class.extends(&classes::I_SEQ) && class.extends(&classes::ITERABLE) || coll.is_a::<Str>();
             class.extends(&classes::I_REDUCE_INIT)
-                || has_own_way && !user::defines(coll, "coll_reduce", 3) && !REDUCE_IS_EXTENDED.load(Relaxed)
+                || has_own_way() && !user::defines(coll, "coll_reduce", 3) && !REDUCE_IS_EXTENDED.load(Relaxed)
         }
     }
 

@@ -24,7 +24,7 @@ pub(crate) fn text_of(value: &Value) -> Result<Ref<Str>> {
 
 /// The same, but an array of characters gives those.
 pub(crate) fn text_or_chars(value: &Value) -> Result<Ref<Str>> {
-    if value.class().name() == "[C" { of_array(value, Charset::Utf8) } else { text_of(value) }
+    if value.class() == &array::class::CHARS { of_array(value, Charset::Utf8) } else { text_of(value) }
 }
 
 /// The text of an array of characters, or of bytes in `charset`.

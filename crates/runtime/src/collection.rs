@@ -160,6 +160,7 @@ macro_rules! shared_methods {
     (@nonempty_seq) => {
         $crate::collection::shared_methods!(sequence_equality, print_in_parentheses, string_as_printed);
 
+        #[inline(always)]
         fn seq(this: Ref<Self>) -> Result<Value> {
             Ok(this.into())
         }

@@ -71,10 +71,12 @@ impl Object for List {
         Ok(this.first.clone())
     }
 
+    #[inline(always)]
     fn next(this: Ref<Self>) -> Result<Value> {
         Ok(this.try_unique().map_or_else(|list| list.more.clone(), |list| list.into_inner().more))
     }
 
+    #[inline(always)]
     fn rest(this: Ref<Self>) -> Result<Value> {
         Self::next(this).map(or_empty)
     }

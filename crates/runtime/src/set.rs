@@ -86,9 +86,9 @@ pub fn same_members(this: &Value, other: &Value) -> Result<bool> {
 
 /// Calling a set looks a member up.
 #[inline]
-pub(crate) fn invoke(this: &Value, args: &[Value]) -> Result<Value> {
-    let [item] = args else { return Err(function::arity_error(args.len(), this.class_name())) };
-    this.get(item).map(Value::from)
+pub(crate) fn invoke<T: Object>(this: &Ref<T>, args: &[Value]) -> Result<Value> {
+    let [item] = args else { return Err(function::arity_error(args.len(), this.as_value().class_name())) };
+    T::get(this, item).map(Value::from)
 }
 
 /// The methods that follow from `members` and `lookup` on a reference to a set type.
@@ -105,13 +105,14 @@ macro_rules! set_methods {
         }
 
         fn invoke(this: &Ref<Self>, args: &mut [Value]) -> Result<Value> {
-            $crate::set::invoke(this.as_value(), args)
+            $crate::set::invoke(this, args)
         }
 
         fn reduce(this: Ref<Self>, f: &Value, init: Value) -> Result<Value> {
             $crate::reduce::items(this.members().cloned(), f, init)
         }
 
+        #[inline]
         fn get(this: &Ref<Self>, key: &Value) -> Result<Option<Value>> {
             Ok(this.lookup(key)?.cloned())
         }

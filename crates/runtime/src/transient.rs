@@ -151,7 +151,7 @@ impl Object for Transient {
     fn invoke(this: &Ref<Self>, args: &mut [Value]) -> Result<Value> {
         match this.shape {
             Shape::Vector => vector::invoke(this.as_value(), args),
-            Shape::Map(_) | Shape::Set => map::invoke(this.as_value(), args),
+            Shape::Map(_) | Shape::Set => map::invoke(this, args),
         }
     }
 

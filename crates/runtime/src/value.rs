@@ -212,6 +212,12 @@ impl Value {
         (self.bits() & 1 == 1).then_some(self.bits() as i64 >> 1)
     }
 
+    /// The same, or the value of an `Integer`.
+    #[inline(always)]
+    pub fn as_small_integer(&self) -> Option<i64> {
+        self.as_fixnum().or_else(|| (self.bits() & 0xff == word::INT).then_some(self.bits() as i64 >> 32))
+    }
+
     /// The double, if this is an immediate `Double`: the quick test for fast paths.
     #[inline(always)]
     pub fn as_flonum(&self) -> Option<f64> {

@@ -49,19 +49,20 @@
   [m ks v]
   (rt/assoc-path m (rt/path ks) 0 v))
 
+(defn rt/get-path
+  "get-in, from the key at depth in the vector path. It is a recursion so that a known path unrolls."
+  ([m path depth]
+   (if (< depth (count path)) (rt/get-path (get m (nth path depth)) path (inc depth)) m))
+  ([m path depth not-found]
+   (if (< depth (count path))
+     (let [found (get m (nth path depth) ::rt/nothing)]
+       (if (identical? found ::rt/nothing) not-found (rt/get-path found path (inc depth) not-found)))
+     m)))
+
 (defn get-in
   "Returns the value at the path of keys ks in nested collections, or else not-found or nil."
-  ([m ks]
-   (let [path (rt/path ks) size (count path)]
-     (loop [m m depth 0]
-       (if (< depth size) (recur (get m (nth path depth)) (inc depth)) m))))
-  ([m ks not-found]
-   (let [path (rt/path ks) size (count path)]
-     (loop [m m depth 0]
-       (cond
-         (identical? m ::rt/nothing) not-found
-         (< depth size)              (recur (get m (nth path depth) ::rt/nothing) (inc depth))
-         :else                       m)))))
+  ([m ks] (rt/get-path m (rt/path ks) 0))
+  ([m ks not-found] (rt/get-path m (rt/path ks) 0 not-found)))
 
 (defn merge
   "Returns the first map with the entries of the others added; the last value for a key wins.
@@ -75,10 +76,12 @@
   "Like merge, but a key that is there already gets (f old-value new-value)."
   [f & maps]
   (when (some identity maps)
-    (let [add (fn [m entry]
-                (let [k (key entry)]
-                  (if (contains? m k) (update m k f (val entry)) (assoc m k (val entry)))))]
-      (reduce (fn [m other] (reduce add (or m {}) other)) maps))))
+    (let [add (fn [m k v] (if (contains? m k) (update m k f v) (assoc m k v)))]
+      (reduce (fn [m other]
+                (if (map? other)
+                  (rt/reduce-kv add (or m {}) other)
+                  (reduce #(add %1 (key %2) (val %2)) (or m {}) other)))
+              maps))))
 
 (defn select-keys
   "Returns a map of the entries of map whose keys are in keyseq, with its metadata."
@@ -107,7 +110,7 @@
 (defn frequencies
   "Returns a map from each distinct item of coll to the number of times it occurs."
   [coll]
-  (reduce (fn [counts x] (let [n (inc (get counts x 0))] (assoc counts x n))) {} coll))
+  (reduce (fn [counts x] (rt/tally counts x)) {} coll))
 
 (defn group-by
   "Returns a map from each result of f on the items of coll to a vector of the items that gave it, in order."

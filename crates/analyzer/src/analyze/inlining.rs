@@ -41,6 +41,8 @@ pub(crate) fn intrinsic(builtin: &Builtin, count: usize) -> Option<Intrinsic> {
         (CORE, "nth", 2 | 3) => Nth,
         (CORE, "get", 2 | 3) => Get,
         (CORE, "assoc", 3) => Assoc,
+        (CORE, "cons", 2) => Cons,
+        (INTERNAL, "lazy-seq", 1) => Lazy,
         (CORE, "aget", 2) => OnArray(ArrayAccess::Load, None),
         (CORE, "aset", 3) => OnArray(ArrayAccess::Store, None),
         (CORE, "vreset!", 2) => Reset,
@@ -133,7 +135,7 @@ pub(super) fn ignores_redefinition(builtin: &Builtin, count: usize) -> bool {
         || builtin.namespace == CORE
             && match name {
                 "mod" | "even?" | "odd?" | "some?" | "not" | "not=" | "first" | "seq" | "next" | "rest"
-                | "assoc" | "deref" | "vreset!" => false,
+                | "cons" | "assoc" | "deref" | "vreset!" => false,
                 _ if Family::tested_by(name).is_some() => false,
                 "compare" | "bit-and-not" => count == 2,
                 "inc'" | "dec'" | "short" | "byte" | "char" | "float" | "boolean" | "num" => count == 1,

@@ -72,6 +72,10 @@ pub enum Intrinsic {
     Next,
     /// `rest`.
     Rest,
+    /// `cons`.
+    Cons,
+    /// The lazy seq of a thunk.
+    Lazy,
     /// `assoc` of one key.
     Assoc,
     /// Empties the place that an `update` is about to fill.
@@ -141,6 +145,19 @@ pub enum Comparison {
     Greater,
 }
 
+impl Comparison {
+    /// Whether it is true of operands in this order.
+    pub fn holds(self, order: std::cmp::Ordering) -> bool {
+        match self {
+            Comparison::Less => order.is_lt(),
+            Comparison::LessOrEqual => order.is_le(),
+            Comparison::Equal => order.is_eq(),
+            Comparison::GreaterOrEqual => order.is_ge(),
+            Comparison::Greater => order.is_gt(),
+        }
+    }
+}
+
 /// The operations on bits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[expect(missing_docs)]
@@ -176,7 +193,7 @@ impl Intrinsic {
             Checked(_) | Wrapping(_) | Divide | BoxedDivide | Quotient | Remainder | Modulus | Negate
             | Absolute => Type::Any,
             Minimum | Maximum | Nth | Get | First | AsMap | Deref | Reset | AddToChunk => Type::Any,
-            Seq | Next | Rest | Assoc | Vacate | Specialise | Implementation => Type::Any,
+            Seq | Next | Rest | Cons | Lazy | Assoc | Vacate | Specialise | Implementation => Type::Any,
             LengthMethod | CharAtMethod => Type::Any,
             ToInt => Type::Immediate,
             OnArray(ArrayAccess::Length, _) | OnArray(_, Some(Element::Long)) => Type::Long,
@@ -216,7 +233,7 @@ impl Intrinsic {
     /// Whether its builtin asks something of an object that a program may have defined.
     fn is_polymorphic(self) -> bool {
         use Intrinsic::*;
-        matches!(self, Count | Nth | Get | First | Seq | Next | Rest | AsMap | Assoc | Vacate | Deref)
+        matches!(self, Count | Nth | Get | First | Seq | Next | Rest | Cons | AsMap | Assoc | Vacate | Deref)
             || matches!(self, LengthMethod | CharAtMethod)
     }
 
@@ -229,7 +246,7 @@ impl Intrinsic {
     /// Whether its fast path looks into an object.
     pub fn is_on_collection(self) -> bool {
         use Intrinsic::*;
-        self.is_polymorphic() || matches!(self, Is(_) | IsReduced | Reset | AddToChunk | OnArray(..))
+        self.is_polymorphic() || matches!(self, Is(_) | IsReduced | Reset | Lazy | AddToChunk | OnArray(..))
     }
 
     /// Whether the first tier notes the class of its first argument.

@@ -16,6 +16,7 @@ pub(crate) use builder::Builder;
 use clj_runtime::function::Arity;
 pub use clj_runtime::support::{Collection, Family, Position};
 use clj_runtime::{Builtin, Ref, Trace, Value, Var, Visitor};
+use fixedbitset::FixedBitSet;
 use index_vec::{IndexVec, define_index_type, index_vec};
 pub use intrinsic::{Arithmetic, ArrayAccess, Bitwise, Comparison, Element, Intrinsic};
 pub use op::{BuiltinCall, Fallback, IntrinsicCall, Literal, Op, Predicate, Use};
@@ -323,6 +324,33 @@ impl Graph {
             }
         };
         order.iter().filter_map(closing).collect()
+    }
+
+    /// The header and the blocks of each loop, inner ones first. Its blocks are those after the header that lead back to it.
+    pub fn loops(&self, order: &[BlockId]) -> Vec<(BlockId, FixedBitSet)> {
+        let back_edges = self.back_edges(order);
+        let headers = order
+            .iter()
+            .enumerate()
+            .rev()
+            .filter(|(_, id)| back_edges.iter().any(|(_, header)| header == *id));
+        let blocks_of = |(start, &header): (usize, &BlockId)| {
+            let mut blocks = FixedBitSet::with_capacity(self.blocks.len());
+            let mut leads_back = |id: BlockId| {
+                let reaches = |next: &BlockId| *next == header || blocks.contains(next.index());
+                self.blocks[id].exit.targets().iter().any(reaches) && !blocks.put(id.index())
+            };
+            while order[start..].iter().rev().filter(|&&id| leads_back(id)).count() > 0 {}
+            (header, blocks)
+        };
+        headers.map(blocks_of).collect()
+    }
+
+    /// How many loops each block is in.
+    pub fn loop_depths(&self, order: &[BlockId]) -> IndexVec<BlockId, u32> {
+        let mut depths = index_vec![0; self.blocks.len()];
+        self.loops(order).iter().flat_map(|(_, blocks)| blocks.ones()).for_each(|block| depths[block] += 1);
+        depths
     }
 
     /// For each local that needs counting, the owned local whose reference keeps it alive: itself if

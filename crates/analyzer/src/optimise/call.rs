@@ -19,7 +19,7 @@ pub(super) const INLINING_BUDGET: usize = 240;
 /// The largest callee that is inlined for the call's sake alone.
 const SMALL: usize = 24;
 /// The largest that is inlined if it would then know what function it was passed, or was passed itself,
-/// or would need no seq for its arguments.
+/// or would know the items of a vector or of its rest arguments.
 const HIGHER_ORDER: usize = 64;
 const MAX_DEPTH: usize = 12;
 
@@ -55,9 +55,18 @@ impl Walk<'_> {
         let copies = self.callers.iter().chain([&self.frame]).filter(is_same).count();
         let is_higher_order =
             callee.constant().is_none() || args.iter().any(|arg| self.code_of(arg).is_some());
-        let limit = if is_higher_order || source.body.arity.variadic { HIGHER_ORDER } else { SMALL };
+        let vector = args.iter().find_map(Known::small_vector);
+        let limit = if is_higher_order || source.body.arity.variadic || vector.is_some() {
+            HIGHER_ORDER
+        } else {
+            SMALL
+        };
+        // Recursion that counts its way along a known vector, as `update-in` does, unrolls completely.
+        let has_index =
+            args.iter().any(|arg| arg.constant().is_some_and(|index| index.as_fixnum().is_some()));
+        let steps = vector.filter(|_| has_index).map_or(0, |items| items.len());
         let is_worth_it = size(&source) <= limit.min(self.budget)
-            && copies <= usize::from(self.callers.is_empty())
+            && (copies <= usize::from(self.callers.is_empty()) || (1..=steps).contains(&copies))
             && self.callers.len() < MAX_DEPTH
             && !source.ops().any(|op| matches!(op, Op::TakeCapture(_)))
             && self.may_guess();
@@ -146,7 +155,7 @@ impl Walk<'_> {
             .map(Some)
     }
 
-    /// A guard's way out is bulky, so a call through a var gets one only if it is then inlined.
+    /// A guard's way out is bulky, so a call through a var gets one only if it is then inlined or direct.
     pub(super) fn call_var(
         &mut self,
         var: &Ref<Var>,
@@ -154,13 +163,18 @@ impl Walk<'_> {
         call: &Instruction,
     ) -> Result<Option<Known>> {
         let root = Known::Constant(var.root());
-        let is_spreading = var.builtin().is_some_and(|builtin| spread_by(builtin, args).is_some());
-        if (is_spreading || self.inlinable(&root, args)?.is_some())
+        let is_direct = var.builtin().is_some_and(|builtin| builtin.fixed_arity(args.len()).is_some());
+        if (is_direct || self.inlinable(&root, args)?.is_some())
             && let Some(callee) = self.guess_root(var)
         {
             return self.call_value(&Known::Constant(callee), args, call);
         }
-        let op = Op::CallVar(self.builder.slot(Slot::Var(var.clone())));
-        Ok(Some(self.residual(op, args, call)))
+        let slot = self.builder.slot(Slot::Var(var.clone()));
+        if self.code_of(&root).is_some() {
+            return Ok(Some(self.residual(Op::CallVar(slot), args, call)));
+        }
+        // The var's cell leads to a map or a multimethod only by a detour.
+        let callee = self.residual(Op::Root(slot), &[], call);
+        Ok(Some(self.residual(Op::Call, &[&[callee], args].concat(), call)))
     }
 }

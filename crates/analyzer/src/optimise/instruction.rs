@@ -168,7 +168,8 @@ impl Walk<'_> {
     fn fold(&self, intrinsic: Intrinsic, args: &[Known]) -> Option<Known> {
         let flag = |flag: bool| Some(Known::Constant(flag.into()));
         let is_nil = || args[0].constant().map(Value::is_nil).or(self.truth_of(&args[0]).map(|_| false));
-        let (tuple, map) = (args[0].unmade(Collection::Vector), args[0].unmade(Collection::ArrayMap));
+        let (tuple, map) = (args[0].small_vector(), args[0].unmade(Collection::ArrayMap));
+        let long = |index: usize| args[index].constant()?.as_long();
         let (ty, class) = (self.type_of(&args[0]), self.user_class_of(&args[0]));
         match intrinsic {
             Intrinsic::IsNil => flag(is_nil()?),
@@ -199,7 +200,11 @@ impl Walk<'_> {
                 cannot_throw.then(|| args.get(2).unwrap_or(&args[0]).clone())
             }
             Intrinsic::Count => Some(Known::Constant(tuple?.len().into())),
-            Intrinsic::Nth => tuple?.get(usize::try_from(args[1].constant()?.as_fixnum()?).ok()?).cloned(),
+            Intrinsic::Nth => tuple?.get(usize::try_from(long(1)?).ok()?).cloned(),
+            Intrinsic::Checked(Arithmetic::Add) => {
+                Some(Known::Constant(long(0)?.checked_add(long(1)?)?.into()))
+            }
+            Intrinsic::Compare(comparison) => flag(comparison.holds(long(0)?.cmp(&long(1)?))),
             Intrinsic::AsMap if map.is_some() || is_record(class?) => Some(args[0].clone()),
             Intrinsic::Get => {
                 let entry = args[1].constant().and(map)?.chunks(2).find(|entry| entry[0].is_same(&args[1]));

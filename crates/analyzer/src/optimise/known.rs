@@ -5,6 +5,7 @@ use std::rc::Rc;
 use clj_runtime::function::Closure;
 use clj_runtime::seq::Slab;
 use clj_runtime::value::View;
+use clj_runtime::vector::Tuple;
 use clj_runtime::{Class, Ref, Result, Value, user};
 
 use super::{Key, Walk};
@@ -95,6 +96,14 @@ impl Known {
         let Known::Object(object) = self else { return None };
         (matches!(object.op, Op::Make(own) if own == sort) && object.real.is_none())
             .then_some(&object.contents)
+    }
+
+    /// The items of a vector that is virtual, or small and constant.
+    pub fn small_vector(&self) -> Option<Vec<Known>> {
+        let of_constant = || {
+            Some(self.constant()?.downcast::<Tuple>()?.items().iter().cloned().map(Known::Constant).collect())
+        };
+        self.unmade(Collection::Vector).map(<[Known]>::to_vec).or_else(of_constant)
     }
 
     pub fn constant(&self) -> Option<&Value> {

@@ -69,26 +69,6 @@ impl Liveness {
     }
 }
 
-/// A loop's blocks are those after its header that lead to one of its back edges.
-fn find_loops(
-    graph: &Graph,
-    order: &[BlockId],
-    back_edges: &[(BlockId, BlockId)],
-) -> Vec<(BlockId, FixedBitSet)> {
-    let headers =
-        order.iter().enumerate().rev().filter(|(_, id)| back_edges.iter().any(|(_, header)| header == *id));
-    let blocks_of = |(start, &header): (usize, &BlockId)| {
-        let mut blocks = FixedBitSet::with_capacity(graph.blocks.len());
-        let mut leads_back = |id: BlockId| {
-            let reaches = |next: &BlockId| *next == header || blocks.contains(next.index());
-            graph.blocks[id].exit.targets().iter().any(reaches) && !blocks.put(id.index())
-        };
-        while order[start..].iter().rev().filter(|&&id| leads_back(id)).count() > 0 {}
-        (header, blocks)
-    };
-    headers.map(blocks_of).collect()
-}
-
 /// One body of a function that has been run.
 pub struct Source {
     /// The function.
@@ -116,7 +96,7 @@ impl Source {
         let (order, mut typed) = (body.graph.order(), body.graph.clone());
         infer(&mut typed, &order);
         let (back_edges, liveness) = (body.graph.back_edges(&order), Liveness::of(&body.graph, &order));
-        let loops = find_loops(&body.graph, &order, &back_edges);
+        let loops = body.graph.loops(&order);
         Source {
             name: lambda.name().clone(),
             lambda,

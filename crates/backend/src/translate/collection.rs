@@ -1,6 +1,6 @@
 //! The fast paths that read the commonest collections directly.
 
-use clj_analyzer::ir::{ArrayAccess, Intrinsic, Shape, Type};
+use clj_analyzer::ir::{ArrayAccess, Intrinsic, Type};
 use clj_runtime::heap::Kind;
 use clj_runtime::support::layout;
 use clj_runtime::value::word::{CHAR, INT, NIL};
@@ -69,16 +69,6 @@ impl Translator<'_> {
                     this.has_kind_among(object, members)
                 });
             }
-            Intrinsic::Next | Intrinsic::Rest => {
-                let of_list = |this: &mut Self, slow| {
-                    let more = this.load(I64, object, layout::LIST_MORE);
-                    if intrinsic == Intrinsic::Rest {
-                        this.require_object(Typed { value: more, ty: Type::Any }, slow);
-                    }
-                    more
-                };
-                self.by_kind(coll, &[(Kind::List, &of_list)], path)
-            }
             Intrinsic::Nth => {
                 let index = self.as_long(args[1], path);
                 let of_tuple = |this: &mut Self, slow| this.item(object, layout::TUPLE, index, slow);
@@ -99,6 +89,9 @@ impl Translator<'_> {
                 }
             }
             Intrinsic::Get => {
+                if args[1].ty != Type::Interned {
+                    self.require_kind(args[1], Kind::Keyword, path);
+                }
                 let missing = args.get(2).map_or_else(|| self.word(NIL), |default| default.value);
                 self.by_kind(
                     coll,
@@ -109,43 +102,12 @@ impl Translator<'_> {
             Intrinsic::AsMap => {
                 self.by_kind(coll, &[(Kind::ArrayMap, &|_, _| object), (Kind::Record, &|_, _| object)], path)
             }
-            Intrinsic::First => {
-                let of_cons = |this: &mut Self, _| this.load(I64, object, layout::CONS_FIRST);
-                let of_chunked = |this: &mut Self, _| {
-                    let (chunk, index) = (
-                        this.load(I64, object, layout::CHUNKED_CHUNK),
-                        this.load(I64, object, layout::CHUNKED_INDEX),
-                    );
-                    this.item_unchecked(chunk, layout::SLAB, index)
-                };
-                let of_list = |this: &mut Self, _| this.load(I64, object, layout::LIST_FIRST);
-                self.by_kind(
-                    coll,
-                    &[(Kind::Cons, &of_cons), (Kind::ChunkedCons, &of_chunked), (Kind::List, &of_list)],
-                    path,
-                )
-            }
+            Intrinsic::First => self.first_item(coll, path),
             other => unreachable!("{other:?} is no operation on collections"),
         };
         let result = Typed { value: borrowed, ty: Type::Any };
         self.retain(result);
         result
-    }
-
-    /// The `seq` of `nil` or of a seq with items, which is itself. It is taken over if it `is_moved`.
-    pub(super) fn already_seq(&mut self, coll: Typed, is_moved: bool, path: &mut SlowPath) -> Typed {
-        let (done, slow, is_nil) = (self.new_block(), self.slow(path), self.is_word(coll.value, NIL));
-        self.forbid(is_nil, done);
-        self.require_object(coll, slow);
-        let kinds = [Kind::Cons, Kind::ChunkedCons, Kind::List, Kind::ArraySeq];
-        let is_seq = self.has_kind_among(coll.value, kinds.iter().map(|&kind| 1 << kind as u16).sum());
-        self.require(is_seq, slow);
-        if !is_moved {
-            self.retain(Typed { ty: Type::Object(Shape::Other), ..coll });
-        }
-        self.jump(done, &[]);
-        self.builder.switch_to_block(done);
-        coll
     }
 
     /// Whether the bit for the object's kind is set in `kinds`, whose top bit is clear.
@@ -223,7 +185,12 @@ impl Translator<'_> {
         self.item_unchecked(object, container, index)
     }
 
-    fn item_unchecked(&mut self, object: Value, container: layout::Container, index: Value) -> Value {
+    pub(super) fn item_unchecked(
+        &mut self,
+        object: Value,
+        container: layout::Container,
+        index: Value,
+    ) -> Value {
         let offset = self.ins().imul_imm_s(index, layout::WORD as i64);
         let address = self.ins().iadd(object, offset);
         self.load(I64, address, container.items)

@@ -1,6 +1,7 @@
 //! Short ways to say what the translator says most: constants, loads, branches and calls.
 
 use clj_runtime::support::layout;
+use cranelift_codegen::ir::condcodes::{CondCode, IntCC};
 use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{
     self as clif, AbiParam, Block, BlockArg, ExternalName, GlobalValueData, InstBuilder, InstructionData,
@@ -39,6 +40,16 @@ impl<'a> Translator<'a> {
         match dfg.insts[definition] {
             InstructionData::UnaryImm { opcode: Opcode::Iconst, imm } => Some(imm.bits()),
             _ => None,
+        }
+    }
+
+    pub(super) fn opposite(&mut self, flag: Value) -> Value {
+        let dfg = &self.builder.func.dfg;
+        match dfg.value_def(flag).inst().map(|definition| dfg.insts[definition]) {
+            Some(InstructionData::IntCompare { cond, args: [a, b], .. }) => {
+                self.ins().icmp(cond.complement(), a, b)
+            }
+            _ => self.ins().icmp_imm_s(IntCC::Equal, flag, 0),
         }
     }
 

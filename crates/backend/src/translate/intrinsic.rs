@@ -122,7 +122,17 @@ impl<'a> Translator<'a> {
                 };
                 return map.value;
             }
-            Intrinsic::Seq => return self.already_seq(args[0], call.moved & 1 == 1, path).value,
+            Intrinsic::Seq => return self.already_seq(args[0], call.moved & 1 == 1, path),
+            Intrinsic::Next | Intrinsic::Rest => {
+                return self.step(call.intrinsic, args[0], call.moved & 1 == 1, path);
+            }
+            Intrinsic::OnArray(ArrayAccess::Store, None) => {
+                let result = self.store_object(args, call.moved, path);
+                call.moved &= 0b11;
+                (result, true)
+            }
+            Intrinsic::Cons => return self.cons(args, call.moved, path),
+            Intrinsic::Lazy => return self.lazy_seq(args[0], call.moved & 1 == 1),
             Intrinsic::Reset => {
                 let result = self.reset_volatile(args, call.moved, path);
                 call.moved &= 1;
@@ -193,7 +203,7 @@ impl<'a> Translator<'a> {
     }
 
     fn negated(&mut self, flag: Value) -> Typed {
-        boolean(self.ins().icmp_imm_s(IntCC::Equal, flag, 0))
+        boolean(self.opposite(flag))
     }
 
     fn is_nil(&mut self, arg: Typed) -> Typed {
@@ -237,22 +247,25 @@ fn has_fast_path(call: IntrinsicCall, args: &[Typed], is_compact: bool) -> bool 
     let integers = all(&[Type::Long, Type::Any]);
     let numbers = all(&[Type::Long, Type::Double, Type::Any]);
     let has_index = || args.get(1).is_none_or(|index| matches!(index.ty, Type::Long | Type::Any));
+    let may_be_keyword = || matches!(args[1].ty, Type::Interned | Type::Any);
     match intrinsic {
         IsNil | IsSome | Not => true,
         Specialise | Implementation => false,
         CheckReceiver(_) | CheckArray(_) => args[0].ty.is_counted(),
         Identical => !args.iter().any(|arg| is_number(arg.ty)),
         Equal | NotEqual => integers || all(&[Type::Double]) || compares_by_identity(args[0].ty, args[1].ty),
+        Cons => !is_compact && args[1].ty.is_counted(),
         _ if intrinsic.is_on_collection() && (is_compact || !args[0].ty.is_counted()) => false,
-        Count | LengthMethod | First | Seq | Next | Rest | Is(_) | IsReduced | AsMap | Deref | Reset => true,
+        Count | LengthMethod | First | Seq | Next | Rest | Lazy | Is(_) | IsReduced | AsMap | Deref
+        | Reset => true,
         AddToChunk => call.moved & 1 == 1,
-        Assoc | Vacate => call.moved & 1 == 1 && args[1].ty == Type::Interned,
-        OnArray(access, None) => access == ArrayAccess::Load && has_index(),
+        Assoc | Vacate => call.moved & 1 == 1 && may_be_keyword(),
+        OnArray(access, None) => access != ArrayAccess::Length && has_index(),
         OnArray(_, Some(element)) => {
             has_index() && args.get(2).is_none_or(|value| Some(value.ty) == Intrinsic::stores(element))
         }
         Nth | CharAtMethod => has_index(),
-        Get => args[1].ty == Type::Interned && !args.get(2).is_some_and(|default| default.ty.is_unboxed()),
+        Get => may_be_keyword() && !args.get(2).is_some_and(|default| default.ty.is_unboxed()),
         Divide | BoxedDivide => numbers && !integers,
         Minimum | Maximum => integers || all(&[Type::Double]),
         Quotient | Remainder | Modulus | Bits(_) | IsEven | IsOdd | ToCaseKey | ToInt => integers,

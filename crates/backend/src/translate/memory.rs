@@ -1,27 +1,20 @@
 //! Counting references, and building objects from the thread's free lists.
 
 use clj_analyzer::ir::{Collection, Instruction, SlotId, Type};
+use clj_runtime::heap::Kind;
 use clj_runtime::support::Helper;
 use clj_runtime::support::layout::{self, Container};
 use clj_runtime::value::word::NIL;
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I8, I32, I64};
-use cranelift_codegen::ir::{AtomicRmwOp, Block, InstBuilder, MemFlagsData, Value};
+use cranelift_codegen::ir::{AtomicRmwOp, InstBuilder, MemFlagsData, Value};
 
 use super::{Translator, Typed};
 use crate::artifact::Target;
 
 impl<'a> Translator<'a> {
-    /// Loads `object`'s count, and goes on if it is above `floor`.
-    fn require_count_above(&mut self, object: Value, floor: i64, otherwise: Block) -> Value {
-        let count = self.load(I32, object, layout::COUNT);
-        let is_above = self.ins().icmp_imm_s(IntCC::SignedGreaterThan, count, floor);
-        self.require(is_above, otherwise);
-        count
-    }
-
-    /// Adds `step` to a plain count above `floor`, and leaves any other count to `otherwise`.
-    fn count(&mut self, word: Typed, floor: i64, step: i64, otherwise: impl FnOnce(&mut Self, Value, Block)) {
+    /// Adds `step` to a plain count above `floor`, and leaves the last or a shared reference to `otherwise`.
+    fn count(&mut self, word: Typed, floor: i64, step: i64, otherwise: impl FnOnce(&mut Self)) {
         if !word.ty.is_counted() {
             return;
         }
@@ -35,31 +28,29 @@ impl<'a> Translator<'a> {
         }
         let (other, done) = (self.cold_block(), self.new_block());
         self.require_object(word, done);
-        let count = self.require_count_above(word.value, floor, other);
+        // Keywords and constants are immortal, and too common for the cold block.
+        let count = self.load(I32, word.value, layout::COUNT);
+        self.require(count, done);
+        let is_above = self.ins().icmp_imm_s(IntCC::SignedGreaterThan, count, floor);
+        self.require(is_above, other);
         let changed = self.ins().iadd_imm_s(count, step);
         self.store(changed, word.value, layout::COUNT);
         self.jump(done, &[]);
         self.builder.switch_to_block(other);
-        otherwise(self, count, done);
+        otherwise(self);
         self.jump(done, &[]);
         self.builder.switch_to_block(done);
     }
 
     pub(super) fn retain(&mut self, word: Typed) {
-        self.count(word, 0, 1, |this, count, immortal| {
-            let shared = this.cold_block();
-            this.branch(count, shared, immortal);
-            this.builder.switch_to_block(shared);
+        self.count(word, 0, 1, |this| {
             let one = this.ins().iconst(I32, 1);
             this.ins().atomic_rmw(I32, MemFlagsData::trusted(), AtomicRmwOp::Sub, word.value, one);
         });
     }
 
     pub(super) fn release(&mut self, word: Typed) {
-        self.count(word, 1, -1, |this, count, immortal| {
-            let last_or_shared = this.cold_block();
-            this.branch(count, last_or_shared, immortal);
-            this.builder.switch_to_block(last_or_shared);
+        self.count(word, 1, -1, |this| {
             this.call(Target::Helper(Helper::ReleaseLastOrShared), &[word.value], I64);
         });
     }
@@ -83,7 +74,9 @@ impl<'a> Translator<'a> {
     pub(super) fn take_capture(&mut self, closure: Value, index: usize) -> Value {
         let (offset, nil) = (layout::CLOSURE.item(index), self.word(NIL));
         let plainly = |this: &mut Self, shared| {
-            this.require_count_above(closure, 0, shared);
+            let count = this.load(I32, closure, layout::COUNT);
+            let is_plain = this.ins().icmp_imm_s(IntCC::SignedGreaterThan, count, 0);
+            this.require(is_plain, shared);
             let capture = this.load(I64, closure, offset);
             this.store(nil, closure, offset);
             capture
@@ -110,15 +103,25 @@ impl<'a> Translator<'a> {
         self.usually(recycle, afresh)
     }
 
-    /// A new object that takes over `contents`: the words of its struct, then its items.
-    pub(super) fn build(&mut self, container: Container, contents: &[Value]) -> Value {
-        let count = contents.len() - container.struct_words();
-        let object = self.allocate(container.words(count));
-        let preamble = container.preamble(count).map(|bits| self.word(bits));
-        for (index, &word) in preamble.iter().chain(contents).enumerate() {
+    fn object_of(&mut self, words: &[Value]) -> Value {
+        let object = self.allocate(words.len());
+        for (index, &word) in words.iter().enumerate() {
             self.store(word, object, index * layout::WORD);
         }
         object
+    }
+
+    /// A new object with no items, which takes over `fields`.
+    pub(super) fn build_struct(&mut self, kind: Kind, fields: &[Value]) -> Value {
+        let header = self.word(layout::header(kind, 1 + fields.len()));
+        self.object_of(&[&[header], fields].concat())
+    }
+
+    /// A new object that takes over `contents`: the words of its struct, then its items.
+    pub(super) fn build(&mut self, container: Container, contents: &[Value]) -> Value {
+        let preamble =
+            container.preamble(contents.len() - container.struct_words()).map(|bits| self.word(bits));
+        self.object_of(&[&preamble, contents].concat())
     }
 
     pub(super) fn make(

@@ -5,12 +5,14 @@
 
 mod call;
 mod collection;
+mod division;
 mod emit;
 mod intrinsic;
 mod memory;
 mod mutation;
 mod numeric;
 mod profile;
+mod sequence;
 mod unwind;
 mod word;
 
@@ -58,6 +60,9 @@ struct Translator<'a> {
     signatures: FxHashMap<emit::Signature, clif::SigRef>,
     /// The frame's array for wide calls, literals and unwinding.
     scratch: Option<clif::StackSlot>,
+    /// It is usually about to be consed onto.
+    newest_lazy_seq: Option<Value>,
+    loop_depths: IndexVec<BlockId, u32>,
 }
 
 fn machine_type(ty: Type) -> clif::Type {
@@ -95,6 +100,7 @@ pub(crate) fn translate(
     builder.append_block_params_for_function_params(prologue);
     builder.switch_to_block(prologue);
     let received = Values::from(builder.block_params(prologue));
+    let order = graph.order();
     let mut translator = Translator {
         graph,
         builder,
@@ -109,8 +115,9 @@ pub(crate) fn translate(
         names: FxHashMap::default(),
         signatures: FxHashMap::default(),
         scratch: None,
+        newest_lazy_seq: None,
+        loop_depths: graph.loop_depths(if graph.is_compact { &[] } else { &order }),
     };
-    let order = graph.order();
     order.iter().for_each(|&id| translator.declare(id));
     translator.prologue(&received[1..], parameters);
     order.iter().for_each(|&id| translator.block(id));
@@ -230,7 +237,13 @@ impl<'a> Translator<'a> {
             Exit::Jump(target, args) => self.jump(self.blocks[*target], &self.values_of(args)),
             Exit::Branch(test, [yes, no]) => {
                 let truth = self.truth(self.typed(*test));
-                self.branch(truth, self.blocks[*yes], self.blocks[*no]);
+                // Cranelift puts the second target next, and there a loop's body saves a jump in each round.
+                if self.loop_depths[*yes] > self.loop_depths[*no] {
+                    let falsehood = self.opposite(truth);
+                    self.branch(falsehood, self.blocks[*no], self.blocks[*yes]);
+                } else {
+                    self.branch(truth, self.blocks[*yes], self.blocks[*no]);
+                }
             }
             Exit::Switch(key, keys, targets) => {
                 let mut switch = Switch::new();

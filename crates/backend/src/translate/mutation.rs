@@ -77,15 +77,15 @@ impl Translator<'_> {
         self.element_value(element, cell)
     }
 
-    fn require_kind(&mut self, word: Typed, kind: Kind, path: &mut SlowPath) {
+    pub(super) fn require_kind(&mut self, word: Typed, kind: Kind, path: &mut SlowPath) {
         let slow = self.slow(path);
         self.require_object(word, slow);
         let is_of_kind = self.has_kind(word.value, kind);
         self.require(is_of_kind, slow);
     }
 
-    /// The borrowed element of an array of objects that no other thread can reach.
-    pub(super) fn object_element(&mut self, args: &[Typed], path: &mut SlowPath) -> Value {
+    /// The address at which an element of an array of objects would be the first, if no other thread can reach it.
+    fn object_cell(&mut self, args: &[Typed], path: &mut SlowPath) -> Value {
         self.require_kind(args[0], Kind::Objects, path);
         let (index, length, slow) =
             (self.as_long(args[1], path), self.length(args[0].value), self.slow(path));
@@ -94,7 +94,30 @@ impl Translator<'_> {
         let cell = self.ins().iadd(args[0].value, offset);
         let state = self.load(I8, cell, layout::CELL_STATE);
         self.forbid(state, slow);
+        cell
+    }
+
+    /// The element, borrowed.
+    pub(super) fn object_element(&mut self, args: &[Typed], path: &mut SlowPath) -> Value {
+        let cell = self.object_cell(args, path);
         self.load(I64, cell, layout::CELL_VALUE)
+    }
+
+    /// Takes over the new element if that is `moved`.
+    pub(super) fn store_object(&mut self, args: &[Typed], moved: u8, path: &mut SlowPath) -> Typed {
+        let cell = self.object_cell(args, path);
+        let (holds_any, slow) = (self.load(I8, args[0].value, layout::HOLDS_ANY), self.slow(path));
+        self.require(holds_any, slow);
+        self.overwrite(cell, layout::CELL_VALUE, args[2], moved & 0b100 != 0)
+    }
+
+    /// Puts `new` in a cell, and gives it with a reference of its own.
+    fn overwrite(&mut self, base: Value, offset: usize, new: Typed, is_moved: bool) -> Typed {
+        let (old, new) = (self.load(I64, base, offset), self.owned(new, is_moved));
+        self.store(new.value, base, offset);
+        self.retain(new);
+        self.release(Typed { value: old, ty: Type::Any });
+        new
     }
 
     /// The borrowed contents of a volatile that no other thread can reach.
@@ -106,7 +129,7 @@ impl Translator<'_> {
     }
 
     /// A word for `arg` with a reference of its own.
-    fn owned(&mut self, arg: Typed, is_moved: bool) -> Typed {
+    pub(super) fn owned(&mut self, arg: Typed, is_moved: bool) -> Typed {
         if !is_moved {
             self.retain(arg);
         }
@@ -120,17 +143,17 @@ impl Translator<'_> {
 
     /// Takes over the new value if that is `moved`.
     pub(super) fn reset_volatile(&mut self, args: &[Typed], moved: u8, path: &mut SlowPath) -> Typed {
-        let old = self.volatile_contents(args[0], path);
-        let new = self.owned(args[1], moved & 0b10 != 0);
-        self.store(new.value, args[0].value, layout::VOLATILE_VALUE);
-        self.retain(new);
-        self.release(old);
-        new
+        self.volatile_contents(args[0], path);
+        self.overwrite(args[0].value, layout::VOLATILE_VALUE, args[1], moved & 0b10 != 0)
     }
 
     fn require_unique(&mut self, word: Typed, kind: Kind, path: &mut SlowPath) {
         self.require_kind(word, kind, path);
-        let (count, slow) = (self.load(I32, word.value, layout::COUNT), self.slow(path));
+        self.require_one_reference(word.value, path);
+    }
+
+    pub(super) fn require_one_reference(&mut self, object: Value, path: &mut SlowPath) {
+        let (count, slow) = (self.load(I32, object, layout::COUNT), self.slow(path));
         let is_unique = self.ins().icmp_imm_s(IntCC::Equal, count, 1);
         self.require(is_unique, slow);
     }
@@ -144,6 +167,9 @@ impl Translator<'_> {
         path: &mut SlowPath,
     ) -> Typed {
         self.require_unique(args[0], Kind::ArrayMap, path);
+        if args[1].ty != Type::Interned {
+            self.require_kind(args[1], Kind::Keyword, path);
+        }
         let slow = self.slow(path);
         let entry = self.find_entry(args[0].value, args[1].value, slow);
         let (old, new) = (self.load(I64, entry, layout::ARRAY_MAP.item(1)), self.owned(new, is_moved));

@@ -132,19 +132,12 @@ impl Translator<'_> {
 
     fn on_longs(&mut self, intrinsic: Intrinsic, m: Value, n: Value, path: &mut SlowPath) -> Typed {
         use Intrinsic::*;
-        if matches!(intrinsic, Quotient | Remainder | Modulus) && self.literal(n).is_none_or(|n| n <= 0) {
-            let (is_positive, slow) =
-                (self.ins().icmp_imm_s(IntCC::SignedGreaterThan, n, 0), self.slow(path));
-            self.require(is_positive, slow);
-        }
         long(match intrinsic {
             Checked(op) => self.checked(op, m, n, path),
             Wrapping(Arithmetic::Add) => self.ins().iadd(m, n),
             Wrapping(Arithmetic::Subtract) => self.ins().isub(m, n),
             Wrapping(Arithmetic::Multiply) => self.ins().imul(m, n),
-            Quotient => self.ins().sdiv(m, n),
-            Remainder => self.ins().srem(m, n),
-            Modulus => self.modulus(m, n),
+            Quotient | Remainder | Modulus => self.divide(intrinsic, m, n, path),
             Negate => {
                 let zero = self.long(0);
                 self.checked(Arithmetic::Subtract, zero, m, path)
@@ -170,17 +163,6 @@ impl Translator<'_> {
             }
             other => unreachable!("{other:?} has no fast path for longs"),
         })
-    }
-
-    /// `n` is positive.
-    fn modulus(&mut self, m: Value, n: Value) -> Value {
-        if let Some(power) = self.literal(n).filter(|n| n.count_ones() == 1) {
-            return self.ins().band_imm_s(m, power - 1);
-        }
-        let remainder = self.ins().srem(m, n);
-        let sign = self.ins().sshr_imm_u(remainder, 63);
-        let correction = self.ins().band(sign, n);
-        self.ins().iadd(remainder, correction)
     }
 
     fn on_doubles(&mut self, intrinsic: Intrinsic, x: Value, y: Value, path: &mut SlowPath) -> Typed {

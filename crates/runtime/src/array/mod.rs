@@ -20,6 +20,7 @@ use crate::{
 pub struct Objects {
     class: &'static Class,
     component: &'static Class,
+    pub(crate) holds_any: bool,
 }
 
 /// What every sort of array can do.
@@ -115,7 +116,11 @@ pub fn new(component: &'static Class, length: i64) -> Result<Value> {
     let length = usize::try_from(length).map_err(|_| throw!(NEGATIVE_ARRAY_SIZE_EXCEPTION, "{length}"))?;
     primitive::zeroed(component, length).unwrap_or_else(|| {
         let cells = (0..check_room::<Guarded<Value>>(length)?).map(|_| Guarded::default());
-        let array = Unique::with_items(Objects { class: class::of(component), component }, cells).into_ref();
+        let array = Unique::with_items(
+            Objects { class: class::of(component), component, holds_any: component == &classes::OBJECT },
+            cells,
+        )
+        .into_ref();
         array.may_close_cycle();
         Ok(array.into())
     })
@@ -206,7 +211,7 @@ impl Array for Ref<Objects> {
     #[inline]
     fn store(&self, index: usize, value: Value) -> Result<Value> {
         let cell = self.items().get(index).ok_or_else(|| index_error(index, self.length()))?;
-        if self.component != &classes::OBJECT && !value.is_nil() && !value.is_instance(self.component) {
+        if !self.holds_any && !value.is_nil() && !value.is_instance(self.component) {
             return Err(throw!(ARRAY_STORE_EXCEPTION, "{}", value.class_name()));
         }
         cell.set(value.clone());

@@ -85,23 +85,31 @@ impl Header {
                 }
                 fence(Acquire);
             }
-            let lists = &Context::current().free_lists;
-            let depth = lists.free_depth.get();
-            if depth == MAX_FREE_DEPTH {
-                return lists.defer(this);
-            }
-            lists.free_depth.set(depth + 1);
             (type_of((*this).kind).destroy)(this);
-            if depth == 0 && lists.has_deferred() {
-                Header::destroy_deferred();
-            }
-            lists.free_depth.set(depth);
         }
     }
 
+    /// Runs `destroy`, which frees the unreachable object at `this` and may free its children, now or soon.
+    #[inline(always)]
+    pub(super) fn nest(this: *mut Header, destroy: impl FnOnce()) {
+        let lists = &Context::current().free_lists;
+        let depth = lists.free_depth.get();
+        if depth == MAX_FREE_DEPTH {
+            return lists.defer(this);
+        }
+        lists.free_depth.set(depth + 1);
+        destroy();
+        if lists.has_deferred() {
+            Header::destroy_deferred(depth);
+        }
+        lists.free_depth.set(depth);
+    }
+
     #[cold]
-    fn destroy_deferred() {
-        while let Some(object) = Context::current().free_lists.next_deferred() {
+    fn destroy_deferred(depth: u32) {
+        while depth == 0
+            && let Some(object) = Context::current().free_lists.next_deferred()
+        {
             // SAFETY: only unreachable objects are deferred, each once.
             unsafe { (type_of((*object).kind).destroy)(object) }
         }

@@ -31,7 +31,7 @@ pub unsafe trait HeapType: Sized + 'static {
 
 /// What the runtime can do with any object of one kind.
 pub(crate) struct Type {
-    pub(super) destroy: unsafe fn(*mut Header),
+    pub(super) destroy: unsafe extern "C" fn(*mut Header),
     pub(super) visit: unsafe fn(&Value, &mut Visitor),
     pub(crate) operations: Operations,
 }
@@ -104,12 +104,16 @@ fixed_kinds! {
     Str = crate::Str[u8],
 
     Slab = crate::seq::Slab[Value],
-    ArraySeq = crate::seq::ArraySeq,
     ChunkBuffer = crate::seq::ChunkBuffer,
-    ChunkedCons = crate::seq::ChunkedCons,
-    Cons = crate::seq::Cons,
+    // Generated code tests for stretches of the seqs.
     LazySeq = crate::seq::LazySeq,
+    Cons = crate::seq::Cons,
     List = crate::list::List,
+    ChunkedCons = crate::seq::ChunkedCons,
+    VectorSeq = crate::vector::VectorSeq,
+    ArraySeq = crate::seq::ArraySeq,
+    LongRange = crate::seq::LongRange,
+    StringSeq = crate::seq::StringSeq,
     EmptyList = crate::list::EmptyList,
     Tuple = crate::vector::Tuple[Value],
     Vector = crate::vector::Vector,

@@ -1,7 +1,7 @@
 //! Typed references to heap objects: [`Ref`] to read one, [`Unique`] to build or update one in place.
 
 use std::marker::PhantomData;
-use std::mem::{ManuallyDrop, offset_of};
+use std::mem::{ManuallyDrop, needs_drop, offset_of};
 use std::ops::{Deref, DerefMut};
 use std::ptr;
 
@@ -132,15 +132,16 @@ impl<T: HeapType> Ref<T> {
     }
 
     /// The type table's way to free an object.
-    pub(super) unsafe fn destroy(header: *mut Header) {
+    pub(super) unsafe extern "C" fn destroy(header: *mut Header) {
         // SAFETY: the caller passes an unreachable `T`, whose parts are dropped once each.
-        unsafe {
+        let destroy = || unsafe {
             let this = ManuallyDrop::new(Ref::<T>::from_value(Value::from_header(header)));
             let items = ptr::slice_from_raw_parts_mut(this.field::<T::Item>(Self::ITEMS), this.items().len());
             ptr::drop_in_place(items);
             ptr::drop_in_place(this.field::<T>(Self::BODY));
             allocator::free(header);
-        }
+        };
+        if needs_drop::<(T, T::Item)>() { Header::nest(header, destroy) } else { destroy() }
     }
 }
 
@@ -316,16 +317,16 @@ impl<T: HeapType> Unique<T> {
         }
     }
 
-    /// Inserts an item before the one at `index`.
+    /// Inserts items before the one at `index`.
     #[inline]
-    pub fn insert(&mut self, index: usize, item: T::Item) {
+    pub fn insert_all<const N: usize>(&mut self, index: usize, items: [T::Item; N]) {
         let after = self.items()[index..].len();
-        self.make_room(1);
-        // SAFETY: there is room for one more, and the gap is filled at once.
+        self.make_room(N);
+        // SAFETY: there is room for them, and the gap is filled at once.
         unsafe {
-            ptr::copy(self.item(index), self.item(index + 1), after);
-            self.item(index).write(item);
-            self.set_len(index + after + 1);
+            ptr::copy(self.item(index), self.item(index + N), after);
+            self.item(index).cast::<[T::Item; N]>().write(items);
+            self.set_len(index + after + N);
         }
     }
 

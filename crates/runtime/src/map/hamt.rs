@@ -69,14 +69,15 @@ fn find_colliding(node: &Ref<Node>, key: &Value) -> Result<Option<usize>> {
     Ok(super::array::position(node.items().as_chunks().0, key)?.map(|pair| 2 * pair))
 }
 
-fn insert_pair(node: &mut Unique<Node>, index: usize, key: Value, value: Value) {
+/// Gives the place of its value.
+fn insert_key(node: &mut Unique<Node>, index: usize, key: Value) -> &mut Value {
     // Most nodes stay small, so doubling them would waste more than moving them costs.
     let len = node.items().len();
     if len + 2 > node.capacity() {
         node.reserve(len + 2 + (len / 2).min(64usize.abs_diff(len + 2)));
     }
-    node.insert(index, value);
-    node.insert(index, key);
+    node.insert_all(index, [key, Value::NIL]);
+    &mut node.items_mut()[index + 1]
 }
 
 fn remove_pair(node: &mut Unique<Node>, index: usize) -> [Value; 2] {
@@ -117,7 +118,7 @@ fn remove(node: &mut Ref<Node>, shift: u32, hash: i32, key: &Value) -> Result<()
         let [key, value] = remove_pair(below.make_unique(0), 0);
         let node = node.make_unique(0);
         node.items_mut()[index] = value;
-        node.insert(index, key);
+        node.insert_all(index, [key]);
         node.mark(branch, PAIR);
     }
     Ok(())
@@ -175,6 +176,11 @@ impl Trie {
     /// Stores `value` under `key`. A key that is there already stays.
     #[inline]
     pub(crate) fn insert(&mut self, hash: i32, key: Value, value: Value) -> Result<()> {
+        self.place_of(hash, key).map(|place| *place = value)
+    }
+
+    /// Where the value under `key` is. A key that is missing is added, with `nil`.
+    pub(crate) fn place_of(&mut self, hash: i32, key: Value) -> Result<&mut Value> {
         self.hash = CachedHash::unknown();
         let mut node = self.root.get_or_insert_with(|| Unique::new(Node { branches: 0 }, 4).into_ref());
         let mut shift = 0;
@@ -184,29 +190,25 @@ impl Trie {
             shift += BITS;
             if holds == VACANT {
                 let node = node.make_unique(2);
-                insert_pair(node, index, key, value);
                 node.mark(branch, PAIR);
                 self.count += 1;
-                return Ok(());
+                return Ok(insert_key(node, index, key));
             }
             if holds == PAIR {
                 if equality::equiv(&key, &node.items()[index])? {
-                    node.make_unique(0).items_mut()[index + 1] = value;
-                    return Ok(());
+                    return Ok(&mut node.make_unique(0).items_mut()[index + 1]);
                 }
                 push_down(node, branch, index, shift)?;
             }
             node = child_mut(node, index);
         }
         if let Some(index) = find_colliding(node, &key)? {
-            node.make_unique(0).items_mut()[index + 1] = value;
-        } else {
-            // The JVM gives `nil` first. Its hash is zero, so this list is the first in the trie.
-            let index = if key.is_nil() { 0 } else { node.items().len() };
-            insert_pair(node.make_unique(2), index, key, value);
-            self.count += 1;
+            return Ok(&mut node.make_unique(0).items_mut()[index + 1]);
         }
-        Ok(())
+        // The JVM gives `nil` first. Its hash is zero, so this list is the first in the trie.
+        let index = if key.is_nil() { 0 } else { node.items().len() };
+        self.count += 1;
+        Ok(insert_key(node.make_unique(2), index, key))
     }
 
     /// Takes out a key that [`lookup`](Self::lookup) has found.

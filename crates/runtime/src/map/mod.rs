@@ -13,7 +13,7 @@ pub use seqs::{keys, vals};
 
 use crate::collection::{Sameness, all};
 use crate::vector::Tuple;
-use crate::{Result, Thrown, Unique, Value, classes, equality, function, poll, throw};
+use crate::{Object, Ref, Result, Thrown, Unique, Value, classes, equality, function, poll, throw};
 
 /// The most entries in a literal array map, or in one that `assoc` has grown.
 pub const ARRAY_LIMIT: usize = 8;
@@ -122,6 +122,19 @@ pub(crate) fn insert(map: &mut Value, key: Value, value: Value, limit: usize) ->
     Ok(())
 }
 
+/// `counts` with one more under `key`. A hash map is searched once.
+pub fn tally(mut counts: Value, key: Value) -> Result<Value> {
+    let one_more = |count: &Value| Value::from(count.as_fixnum().unwrap_or(0) + 1);
+    let Some(hashed) = counts.downcast_mut::<HashMap>() else {
+        let count = one_more(&counts.get(&key)?.into());
+        return counts.assoc(key, count);
+    };
+    let hash = equality::hash(&key)?;
+    let count = hashed.make_unique(0).trie.place_of(hash, key)?;
+    *count = one_more(count);
+    Ok(counts)
+}
+
 /// Calls `add` with the keys and values that `conj` adds to a map for `item`: a pair, or a
 /// collection of entries.
 pub(crate) fn for_each_added(item: &Value, mut add: impl FnMut(Value, Value) -> Result<()>) -> Result<()> {
@@ -136,6 +149,9 @@ pub(crate) fn for_each_added(item: &Value, mut add: impl FnMut(Value, Value) -> 
     }
     if let Some(map) = item.downcast::<ArrayMap>() {
         return map.pairs().try_for_each(|(key, value)| add(key.clone(), value.clone()));
+    }
+    if let Some(map) = item.downcast::<HashMap>() {
+        return map.trie.pairs().try_for_each(|(key, value)| add(key.clone(), value.clone()));
     }
     item.entries().try_for_each(|entry| entry.and_then(|(key, value)| add(key, value)))
 }
@@ -188,11 +204,11 @@ pub(crate) fn hash_entry(key: &Value, value: &Value) -> Result<i32> {
 
 /// Calling a map looks a key up.
 #[inline]
-pub(crate) fn invoke(this: &Value, args: &mut [Value]) -> Result<Value> {
+pub(crate) fn invoke<T: Object>(this: &Ref<T>, args: &mut [Value]) -> Result<Value> {
     match args {
-        [key] => Ok(this.get(key)?.into()),
-        [key, default] => Ok(this.get(key)?.unwrap_or_else(|| default.take())),
-        _ => Err(function::arity_error(args.len(), this.class_name())),
+        [key] => Ok(T::get(this, key)?.into()),
+        [key, default] => Ok(T::get(this, key)?.unwrap_or_else(|| default.take())),
+        _ => Err(function::arity_error(args.len(), this.as_value().class_name())),
     }
 }
 
@@ -215,7 +231,7 @@ macro_rules! map_methods {
         }
 
         fn invoke(this: &Ref<Self>, args: &mut [Value]) -> Result<Value> {
-            $crate::map::invoke(this.as_value(), args)
+            $crate::map::invoke(this, args)
         }
 
         fn seq(this: Ref<Self>) -> Result<Value> {

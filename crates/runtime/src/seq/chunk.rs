@@ -1,6 +1,7 @@
 //! Chunks: runs of items that a seq realises together.
 
 use crate::collection::shared_methods;
+use crate::vector::Tuple;
 use crate::{Class, Guarded, Object, Ref, Result, Unique, Value, Visitor, classes, list, reduce, throw};
 
 /// The most items in a chunk of a vector or range.
@@ -41,6 +42,15 @@ impl Object for Slab {
     fn nth(this: &Ref<Self>, index: i64) -> Result<Option<Value>> {
         Ok(this.items().get(index as usize).cloned())
     }
+}
+
+/// The items of a slab or a small vector.
+#[inline(always)]
+pub(crate) fn items_of_run(run: &Value) -> &[Value] {
+    run.downcast::<Slab>()
+        .map(Ref::items)
+        .or_else(|| run.downcast::<Tuple>().map(Ref::items))
+        .unwrap_or_default()
 }
 
 /// A chunk being filled.
@@ -135,8 +145,12 @@ impl ChunkedCons {
         this.into()
     }
 
+    #[inline(always)]
     fn into_more(this: Ref<Self>) -> Value {
-        this.more.clone()
+        match this.try_unique() {
+            Ok(cell) => cell.into_inner().more,
+            Err(cell) => cell.more.clone(),
+        }
     }
 }
 
@@ -155,17 +169,23 @@ impl Object for ChunkedCons {
     }
 
     fn next(this: Ref<Self>) -> Result<Value> {
-        if this.is_at_last_item() { Self::into_more(this).seq() } else { Ok(Self::step_within_chunk(this)) }
+        if this.is_at_last_item() {
+            super::of(Self::into_more(this))
+        } else {
+            Ok(Self::step_within_chunk(this))
+        }
     }
 
     fn rest(this: Ref<Self>) -> Result<Value> {
         if this.is_at_last_item() { Self::chunk_rest(this) } else { Ok(Self::step_within_chunk(this)) }
     }
 
+    #[inline]
     fn chunk_first(this: &Ref<Self>) -> Result<Value> {
         Ok(Slab::suffix(&this.chunk, this.index).into())
     }
 
+    #[inline]
     fn chunk_rest(this: Ref<Self>) -> Result<Value> {
         Ok(list::or_empty(Self::into_more(this)))
     }

@@ -31,7 +31,10 @@ impl Cons {
 
     #[inline(always)]
     fn into_more(this: Ref<Cons>) -> Value {
-        this.try_unique().map_or_else(|cell| cell.more.clone(), |cell| cell.into_inner().more)
+        match this.try_unique() {
+            Ok(cell) => cell.into_inner().more,
+            Err(cell) => cell.more.clone(),
+        }
     }
 }
 
@@ -49,10 +52,12 @@ impl Object for Cons {
         Ok(this.first.clone())
     }
 
+    #[inline(always)]
     fn next(this: Ref<Self>) -> Result<Value> {
-        Cons::into_more(this).seq()
+        super::of(Cons::into_more(this))
     }
 
+    #[inline(always)]
     fn rest(this: Ref<Self>) -> Result<Value> {
         Ok(list::or_empty(Cons::into_more(this)))
     }

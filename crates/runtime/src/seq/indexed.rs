@@ -1,16 +1,17 @@
 //! Seqs over a run of values and over a string.
 
 use super::{Cursor, Slab, Walk};
-use crate::{Class, Ref, Result, Str, Trace, Value, Visitor, classes, heap_type, reduce};
+use crate::{Class, Ref, Result, Str, Trace, Value, Visitor, classes, reduce};
 
 /// A seq over the end of a [`Slab`], such as the rest arguments of a call.
 pub type ArraySeq = Walk<ArrayCursor>;
 
 /// A position in a [`Slab`].
 #[derive(Clone)]
+#[repr(C)]
 pub struct ArrayCursor {
-    pub(super) slab: Ref<Slab>,
-    pub(super) index: usize,
+    pub(crate) slab: Ref<Slab>,
+    pub(crate) index: usize,
 }
 
 /// The seq that a variadic function receives for `args`, which are moved out; `nil` for none.
@@ -41,6 +42,7 @@ impl Cursor for ArrayCursor {
         Ok(self.ahead(0).into())
     }
 
+    #[inline]
     fn advance(&mut self) -> Result<bool> {
         self.index += 1;
         Ok(self.index < self.slab.items().len())
@@ -61,13 +63,13 @@ impl Cursor for ArrayCursor {
 
 /// A position in a string, in UTF-16 units.
 #[derive(Clone)]
-pub(crate) struct StringCursor {
+pub struct StringCursor {
     string: Ref<Str>,
     index: usize,
 }
 
-type StringSeq = Walk<StringCursor>;
-heap_type!(StringSeq);
+/// A seq of the characters of a string.
+pub type StringSeq = Walk<StringCursor>;
 
 impl StringCursor {
     /// The seq of a string's characters.
@@ -85,14 +87,17 @@ impl Trace for StringCursor {
 impl Cursor for StringCursor {
     const CLASS: Option<&'static Class> = Some(&classes::STRING_SEQ);
 
+    #[inline]
     fn current(&self) -> Result<Value> {
         Ok(self.ahead(0).into())
     }
 
+    #[inline]
     fn advance(&mut self) -> Result<bool> {
         self.skip(1)
     }
 
+    #[inline]
     fn skip(&mut self, count: usize) -> Result<bool> {
         self.index = self.index.saturating_add(count);
         Ok(self.index < self.string.len_utf16())
@@ -102,6 +107,7 @@ impl Cursor for StringCursor {
         Some(self.string.len_utf16() - self.index)
     }
 
+    #[inline]
     fn ahead(&self, offset: usize) -> Option<Value> {
         self.string.unit_at(self.index + offset).map(Value::char)
     }

@@ -1,6 +1,6 @@
 //! Walking any seqable value from Rust.
 
-use super::{ArraySeq, Cons, Slab};
+use super::{ArraySeq, Cons, Slab, items_of_run};
 use crate::vector::Tuple;
 use crate::{Result, Value, poll};
 
@@ -16,11 +16,7 @@ pub struct Iter {
 impl Iter {
     #[inline(always)]
     fn next_in_run(&mut self) -> Option<Value> {
-        let items = match self.run.downcast::<Slab>() {
-            Some(slab) => slab.items(),
-            None => self.run.downcast::<Tuple>()?.items(),
-        };
-        let item = items.get(self.index)?.clone();
+        let item = items_of_run(&self.run).get(self.index)?.clone();
         self.index += 1;
         Some(item)
     }
@@ -37,7 +33,7 @@ impl Iter {
         if coll.is_a::<Tuple>() {
             return Ok(self.start_run(coll, 0));
         }
-        let seq = match coll.seq()?.try_cast::<Cons>().map(Cons::open) {
+        let seq = match super::of(coll)?.try_cast::<Cons>().map(Cons::open) {
             Ok(Cons { first, more }) => {
                 self.more = more;
                 return Ok(Some(first));
@@ -49,13 +45,13 @@ impl Iter {
             return Ok(self.start_run(array.cursor.slab.to_value(), array.cursor.index));
         }
         if seq.is_chunked_seq()
-            && let Ok(chunk) = seq.chunk_first()?.try_cast::<Slab>()
+            && let Ok(chunk) = super::chunk_first(&seq)?.try_cast::<Slab>()
         {
-            self.more = seq.chunk_rest()?;
+            self.more = super::chunk_rest(seq)?;
             return Ok(self.start_run(chunk.into(), 0));
         }
-        let first = seq.first()?;
-        self.more = seq.rest()?;
+        let first = super::first(&seq)?;
+        self.more = super::rest(seq)?;
         Ok(Some(first))
     }
 }

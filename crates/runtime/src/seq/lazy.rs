@@ -16,19 +16,23 @@ use crate::{Class, Guarded, Object, Ref, Result, Trace, Value, Visitor, classes,
 ///
 /// A thread claims the seq to move it on, and other threads wait for it. The claim is re-entrant, as
 /// the JVM's lock is. A lazy seq with one reference skips all this: nobody else can ask for its value.
+#[repr(C)]
 pub struct LazySeq {
-    state: Guarded<State>,
+    pub(crate) state: Guarded<State>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
+#[repr(u8)]
 enum Stage {
     Pending,
     Called,
     Realised,
 }
 
+/// Generated code makes a pending one from the thunk and zeros.
 #[derive(Clone)]
-struct State {
+#[repr(C)]
+pub(crate) struct State {
     value: Value,
     stage: Stage,
     /// The thread that has the claim, or [`NOBODY`].
@@ -55,11 +59,11 @@ pub fn lazy(thunk: Value) -> Value {
 }
 
 /// The seq of `value`. A chain of lazy seqs is followed in a loop, so its length costs no stack.
-#[inline]
+#[inline(always)]
 fn resolve(mut value: Value) -> Result<Value> {
     loop {
         value = match value.try_cast::<LazySeq>().map(Ref::try_unique) {
-            Err(coll) => return coll.seq(),
+            Err(coll) => return super::quick::of_realised(coll),
             Ok(Err(lazy)) => lazy.call_once()?,
             Ok(Ok(lazy)) => match lazy.into_inner().state.into_inner() {
                 State { value: thunk, stage: Stage::Pending, .. } => thunk.call([])?,
@@ -73,7 +77,7 @@ fn resolve(mut value: Value) -> Result<Value> {
 
 impl Ref<LazySeq> {
     /// Runs `work` on the state, with the claim held.
-    #[inline]
+    #[inline(always)]
     fn with_claim(&self, work: impl FnOnce(Stage, Value) -> Result<Value>) -> Result<Value> {
         let thread = Context::current().thread_id();
         let mut attempts = 0;
@@ -93,6 +97,7 @@ impl Ref<LazySeq> {
         outcome
     }
 
+    #[inline(always)]
     fn store(&self, stage: Stage, value: Value) {
         if value.is_heap() {
             self.may_close_cycle();
@@ -120,6 +125,7 @@ impl Ref<LazySeq> {
         collection::same_sequence(self.as_value(), other, same)
     }
 
+    #[inline(never)]
     fn realise_slowly(&self) -> Result<Value> {
         self.with_claim(|stage, value| {
             let given = if stage == Stage::Pending { call_and_drop(value)? } else { value };
@@ -131,6 +137,7 @@ impl Ref<LazySeq> {
     }
 }
 
+#[inline(always)]
 fn call_and_drop(thunk: Value) -> Result<Value> {
     thunk.call([])
 }
@@ -186,15 +193,15 @@ impl Object for LazySeq {
     }
 
     fn first(this: &Ref<Self>) -> Result<Value> {
-        this.realise()?.first()
+        super::first(&this.realise()?)
     }
 
     fn next(this: Ref<Self>) -> Result<Value> {
-        Self::seq(this)?.next()
+        super::next(Self::seq(this)?)
     }
 
     fn rest(this: Ref<Self>) -> Result<Value> {
-        Self::seq(this)?.rest()
+        super::rest(Self::seq(this)?)
     }
 
     fn conj(this: Ref<Self>, item: Value) -> Result<Value> {

@@ -10,19 +10,23 @@ mod indexed;
 mod iter;
 mod iterator;
 mod lazy;
+mod quick;
 mod range;
 mod repeating;
 mod walk;
 
 pub(crate) use annotated::annotate;
+pub(crate) use chunk::items_of_run;
 pub use chunk::{CHUNK_SIZE, ChunkBuffer, ChunkedCons, Slab, chunk_cons};
 pub use cons::{Cons, cons};
-pub(crate) use indexed::StringCursor;
-pub use indexed::{ArraySeq, at_hand, from_arguments};
+pub(crate) use indexed::{ArrayCursor, StringCursor};
+pub use indexed::{ArraySeq, StringSeq, at_hand, from_arguments};
 pub use iter::Iter;
 pub use iterator::{from_iterator, iterator, no_such_element};
+pub(crate) use lazy::State as LazyState;
 pub use lazy::{LazySeq, lazy};
-pub use range::range;
+pub use quick::{chunk_first, chunk_rest, first, next, of, rest};
+pub use range::{LongRange, range};
 pub use repeating::{cycle, iterate, repeat};
 pub use walk::{Cursor, Walk};
 
@@ -44,7 +48,7 @@ pub(crate) fn count_by_walking(mut coll: Value) -> Result<usize> {
     let mut passed = 0;
     loop {
         poll()?;
-        let Some(seq) = coll.seq()?.non_nil() else { return Ok(passed) };
+        let Some(seq) = of(coll)?.non_nil() else { return Ok(passed) };
         if seq.is_counted() {
             return Ok(passed + seq.count()?);
         }
@@ -53,7 +57,7 @@ pub(crate) fn count_by_walking(mut coll: Value) -> Result<usize> {
             seq.chunk_rest()?
         } else {
             passed += 1;
-            seq.next()?
+            next(seq)?
         };
     }
 }

@@ -1,15 +1,17 @@
 //! Ranges of longs, and of any other numbers.
 
 use super::{CHUNK_SIZE, Cursor, Slab, Walk, repeat};
+use crate::number::as_fixed_integer;
 use crate::{Class, Ref, Result, Trace, Unique, Value, Visitor, classes, heap_type, list, number, reduce};
 
 /// `(range start end step)`.
 pub fn range(start: &Value, end: &Value, step: &Value) -> Result<Value> {
-    if let [Some(start), Some(end), Some(step)] = [start, end, step].map(number::as_fixed_integer)
+    if let (Some(start), Some(end), Some(step)) =
+        (as_fixed_integer(start), as_fixed_integer(end), as_fixed_integer(step))
         && step != 0
     {
         let distance = if (start < end) == (step > 0) { start.abs_diff(end) } else { 0 };
-        match i64::try_from(distance.div_ceil(step.unsigned_abs())) {
+        match i64::try_from(if step == 1 { distance } else { distance.div_ceil(step.unsigned_abs()) }) {
             Ok(0) => return Ok(list::empty()),
             Ok(count) => return Ok(LongCursor { start, step, count: count as usize }.into_seq()),
             Err(_) => {}
@@ -23,15 +25,16 @@ pub fn range(start: &Value, end: &Value, step: &Value) -> Result<Value> {
     Ok(if cursor.is_before_end()? { cursor.into_seq() } else { list::empty() })
 }
 
+/// A position in a range of longs.
 #[derive(Clone)]
-struct LongCursor {
+pub struct LongCursor {
     start: i64,
     step: i64,
     count: usize,
 }
 
-type LongRange = Walk<LongCursor>;
-heap_type!(LongRange);
+/// A `clojure.lang.LongRange`.
+pub type LongRange = Walk<LongCursor>;
 
 impl LongCursor {
     #[inline(always)]
@@ -53,10 +56,12 @@ impl Trace for LongCursor {
 impl Cursor for LongCursor {
     const CLASS: Option<&'static Class> = Some(&classes::LONG_RANGE);
 
+    #[inline]
     fn current(&self) -> Result<Value> {
         Ok(self.start.into())
     }
 
+    #[inline]
     fn advance(&mut self) -> Result<bool> {
         Ok(self.jump(1))
     }

@@ -104,14 +104,17 @@ where
         this.cursor.is_realized().ok_or_else(|| this.as_value().cast_error(&classes::I_PENDING))
     }
 
+    #[inline(always)]
     fn first(this: &Ref<Self>) -> Result<Value> {
         this.cursor.current()
     }
 
+    #[inline(always)]
     fn next(mut this: Ref<Self>) -> Result<Value> {
         Ok(this.make_unique(0).cursor.advance()?.then_some(this).into())
     }
 
+    #[inline(always)]
     fn rest(this: Ref<Self>) -> Result<Value> {
         Self::next(this).map(list::or_empty)
     }
@@ -120,6 +123,7 @@ where
         Ok(this.make_unique(0).cursor.skip(count)?.then_some(this).into())
     }
 
+    #[inline]
     fn chunk_first(this: &Ref<Self>) -> Result<Value> {
         this.cursor
             .chunk()?
@@ -127,6 +131,7 @@ where
             .ok_or_else(|| this.as_value().cast_error(&classes::I_CHUNKED_SEQ))
     }
 
+    #[inline]
     fn chunk_rest(mut this: Ref<Self>) -> Result<Value> {
         if !this.cursor.class().extends(&classes::I_CHUNKED_SEQ) {
             return Err(this.as_value().cast_error(&classes::I_CHUNKED_SEQ));

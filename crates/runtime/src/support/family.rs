@@ -37,6 +37,8 @@ families! {
     Sequential = "sequential?", SEQUENTIAL;
     Seq = "seq?", I_SEQ;
     ChunkedSeq = "chunked-seq?", I_CHUNKED_SEQ;
+    Counted = "counted?", COUNTED;
+    Associative = "associative?", ASSOCIATIVE;
     List = "list?", I_PERSISTENT_LIST;
     Vector = "vector?", I_PERSISTENT_VECTOR;
     Map = "map?", I_PERSISTENT_MAP;

@@ -9,9 +9,9 @@ use crate::heap::{FreeLists, Header, HeapType, Kind};
 use crate::list::List;
 use crate::map::ArrayMap;
 use crate::reference::Volatile;
-use crate::seq::{ChunkedCons, Cons, Slab};
+use crate::seq::{ArrayCursor, ChunkedCons, Cons, LazySeq, LazyState, Slab};
 use crate::user::{Instance, Record};
-use crate::vector::{Tuple, Vector};
+use crate::vector::{ChunkedCursor, Tuple, Vector};
 use crate::{Guarded, Ref, Str, Value, Var};
 
 /// The size of a value, and the unit of allocation.
@@ -90,16 +90,47 @@ pub const VECTOR_ROOT: usize = Ref::<Vector>::BODY + offset_of!(Vector, root);
 /// The slab of its last items.
 pub const VECTOR_TAIL: usize = Ref::<Vector>::BODY + offset_of!(Vector, tail);
 
-/// A cons cell's item.
-pub const CONS_FIRST: usize = Ref::<Cons>::BODY + offset_of!(Cons, first);
-/// A list's item.
-pub const LIST_FIRST: usize = Ref::<List>::BODY + offset_of!(List, first);
-/// The list after it, or `nil`.
-pub const LIST_MORE: usize = Ref::<List>::BODY + offset_of!(List, more);
-/// A chunked cons's slab.
-pub const CHUNKED_CHUNK: usize = Ref::<ChunkedCons>::BODY + offset_of!(ChunkedCons, chunk);
+/// The item of a cons cell or a list.
+pub const LINK_FIRST: usize = Ref::<Cons>::BODY + offset_of!(Cons, first);
+/// The seq after it, or `nil`.
+pub const LINK_MORE: usize = Ref::<Cons>::BODY + offset_of!(Cons, more);
+
+/// The kinds from the first of these to the second.
+pub type Stretch = [Kind; 2];
+
+/// The seqs that hold an item and the seq after it.
+pub const LINKS: Stretch = [Kind::Cons, Kind::List];
+/// The seqs that are an index into a run of items, which is a slab or a tuple.
+pub const RUN_SEQS: Stretch = [Kind::ChunkedCons, Kind::ArraySeq];
+/// Seqs that always have an item.
+pub const NONEMPTY_SEQS: Stretch = [Kind::Cons, Kind::StringSeq];
+/// Those, and the ones that may have none.
+pub const SEQS: Stretch = [Kind::LazySeq, Kind::EmptyList];
+
+/// The run of any of them.
+pub const RUN: usize = Ref::<ChunkedCons>::BODY + offset_of!(ChunkedCons, chunk);
 /// The index of its first item there.
-pub const CHUNKED_INDEX: usize = Ref::<ChunkedCons>::BODY + offset_of!(ChunkedCons, index);
+pub const RUN_INDEX: usize = Ref::<ChunkedCons>::BODY + offset_of!(ChunkedCons, index);
+
+const _: () = {
+    let (run, index) = (offset_of!(ChunkedCons, chunk), offset_of!(ChunkedCons, index));
+    assert!(offset_of!(ArrayCursor, slab) == run && offset_of!(ArrayCursor, index) == index);
+    assert!(offset_of!(ChunkedCursor, run) == run && offset_of!(ChunkedCursor, index) == index);
+    assert!(
+        offset_of!(Cons, first) == offset_of!(List, first)
+            && offset_of!(Cons, more) == offset_of!(List, more)
+    );
+    assert!(offset_of!(LazySeq, state) + offset_of!(Guarded<LazyState>, contents) == 0);
+};
+
+/// How many words of zeros follow the thunk in a new lazy seq.
+pub const LAZY_ZEROS: usize = size_of::<LazySeq>() / WORD - 1;
+
+/// The first word of a new object of this many words.
+pub fn header(kind: Kind, words: usize) -> u64 {
+    let pooled_words = free_list(words).map_or(0, |_| words as u64);
+    1 | (kind as u64) << (8 * KIND) | pooled_words << (8 * offset_of!(Header, words))
+}
 
 const VOLATILE_CELL: usize = Ref::<Volatile>::BODY + offset_of!(Volatile, cell);
 /// A volatile's value.
@@ -114,6 +145,8 @@ pub const STRING_BYTES: usize = Ref::<Str>::ITEMS;
 
 /// The size of each cell in an array of objects.
 pub const CELL: usize = size_of::<Guarded<Value>>();
+/// A byte that is not zero if it may hold any value.
+pub const HOLDS_ANY: usize = Ref::<Objects>::BODY + offset_of!(Objects, holds_any);
 /// The value in its first cell.
 pub const CELL_VALUE: usize = Ref::<Objects>::ITEMS + offset_of!(Guarded<Value>, contents);
 /// A byte that is zero while that may be read without its lock.
@@ -211,9 +244,7 @@ impl Container {
 
     /// The first two words of a new one with `count` items.
     pub fn preamble(self, count: usize) -> [u64; 2] {
-        let pooled_words = free_list(self.words(count)).map_or(0, |_| self.words(count) as u64);
-        let header = 1 | (self.kind as u64) << (8 * KIND) | pooled_words << (8 * offset_of!(Header, words));
-        [header, (count as u64) << 32 | count as u64]
+        [header(self.kind, self.words(count)), (count as u64) << 32 | count as u64]
     }
 }
 
@@ -226,9 +257,11 @@ mod tests {
         assert_eq!((COUNT, KIND, LENGTH, LIMIT), (0, 4, 8, 0));
         assert_eq!((CLOSURE_LAMBDA, CLOSURE.items, SLAB.items, lambda_entry(0)), (16, 24, 16, 8));
         assert_eq!([SLAB, CLOSURE, INSTANCE, RECORD, TUPLE].map(Container::struct_words), [0, 1, 1, 1, 1]);
-        assert_eq!((VECTOR_COUNT, VECTOR_SHIFT, CONS_FIRST, CHUNKED_INDEX), (8, 16, 8, 16));
+        assert_eq!((VECTOR_COUNT, VECTOR_SHIFT, LINK_FIRST, RUN_INDEX), (8, 16, 8, 16));
         assert_eq!((VAR_CALLEE, VAR_ROOT, VAR_ROOT_STATE, VAR_OVERRIDDEN), (8, 16, 24, 32));
         assert_eq!((VOLATILE_VALUE, VOLATILE_STATE, ELEMENTS, Ref::<Primitives<i8>>::ITEMS), (8, 16, 16, 16));
+        let size = |[first, last]: Stretch| last as u16 - first as u16 + 1;
+        assert_eq!([LINKS, RUN_SEQS, NONEMPTY_SEQS, SEQS].map(size), [2, 3, 7, 9]);
         assert_eq!(SLAB.preamble(3), [1 | (Kind::Slab as u64) << 32 | 5 << 48, 3 << 32 | 3]);
     }
 }

@@ -328,7 +328,7 @@ impl Object for Var {
 
     fn invoke(this: &Ref<Self>, args: &mut [Value]) -> Result<Value> {
         crate::poll()?;
-        this.get().invoke(args)
+        this.get().call_with(args)
     }
 
     fn apply(this: &Ref<Self>, args: Value) -> Result<Value> {

@@ -7,6 +7,8 @@ mod trie;
 mod tuple;
 mod typed;
 
+pub(crate) use seqs::ChunkedCursor;
+pub use seqs::VectorSeq;
 pub use subvec::subvec;
 pub use trie::Vector;
 pub use tuple::Tuple;
@@ -129,6 +131,7 @@ macro_rules! vector_methods {
             super::invoke(this.as_value(), args)
         }
 
+        #[inline]
         fn first(this: &Ref<Self>) -> Result<Value> {
             Self::nth(this, 0).map(Value::from)
         }

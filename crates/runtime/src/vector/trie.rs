@@ -174,7 +174,7 @@ impl Object for Vector {
     }
 
     fn seq(this: Ref<Self>) -> Result<Value> {
-        Ok(seqs::chunked(this.count, this.into()))
+        Ok(seqs::of_vector(this))
     }
 
     fn reduce(this: Ref<Self>, f: &Value, init: Value) -> Result<Value> {

@@ -2,7 +2,9 @@
 
 use super::{Vector, WIDTH, assoc_index, cannot_pop, seqs, vector_methods};
 use crate::heap::Static;
-use crate::{Class, Object, Ref, Result, Unique, Value, Visitor, classes, collection, equality, reduce};
+use crate::{
+    Class, Object, Ref, Result, Unique, Value, Visitor, classes, collection, equality, list, reduce,
+};
 
 /// A vector of at most [`WIDTH`] items, which follow the struct.
 ///
@@ -83,11 +85,15 @@ impl Object for Tuple {
     }
 
     fn seq(this: Ref<Self>) -> Result<Value> {
-        Ok(seqs::chunked(this.items().len(), this.into()))
+        Ok(seqs::of_tuple(this, 0))
     }
 
     fn next(this: Ref<Self>) -> Result<Value> {
-        Ok(seqs::chunked_from(1, this.items().len(), this.into()))
+        Ok(seqs::of_tuple(this, 1))
+    }
+
+    fn rest(this: Ref<Self>) -> Result<Value> {
+        Self::next(this).map(list::or_empty)
     }
 
     fn reduce(this: Ref<Self>, f: &Value, init: Value) -> Result<Value> {

@@ -1,6 +1,6 @@
 //! `vector-of`.
 
-use super::{seqs, vector_methods};
+use super::vector_methods;
 use crate::collection::{self, shared_methods};
 use crate::{Class, Object, Ref, Result, Value, Visitor, classes, equality, heap_type};
 
@@ -45,7 +45,7 @@ impl Object for Typed {
     }
 
     fn seq(this: Ref<Self>) -> Result<Value> {
-        Ok(seqs::chunked(this.vector.count()?, this.vector.clone()))
+        this.vector.clone().seq()
     }
 
     fn count(this: &Ref<Self>) -> Result<usize> {
