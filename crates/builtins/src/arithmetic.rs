@@ -63,6 +63,7 @@ macro_rules! arithmetic {
                 $(fn() -> Value { Value::from($identity) })?
                 fn(x: &Value) -> Result<Value> { $single(x) }
                 fn(x: &Value, y: &Value) -> Result<Value> { $combine(x, y) }
+                fn(x: &Value, y: &Value, z: &Value) -> Result<Value> { $combine(&$combine(x, y)?, z) }
                 fn(x: &Value, y: &Value, more: Rest) -> Result<Value> {
                     fold($combine(x, y)?, more, $combine)
                 }
@@ -70,6 +71,7 @@ macro_rules! arithmetic {
             $($(#[doc = $chain_doc])+ $chain {
                 fn(x: &Value) -> bool { true }
                 fn(x: &Value, y: &Value) -> Result<bool> { $holds(x, y) }
+                fn(x: &Value, y: &Value, z: &Value) -> Result<bool> { Ok($holds(x, y)? && $holds(y, z)?) }
                 fn(x: &Value, y: &Value, more: Rest) -> Result<bool> { chain(x, y, more, $holds) }
             })*
             $($(#[doc = $doc])+ $name {

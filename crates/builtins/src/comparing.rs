@@ -30,6 +30,7 @@ builtins! { pub static TABLE in "clojure.core";
     "not=" {
         fn(x: &Value) -> bool { false }
         fn(x: &Value, y: &Value) -> Result<bool> { Ok(!equiv(x, y)?) }
+        fn(x: &Value, y: &Value, z: &Value) -> Result<bool> { Ok(!(equiv(x, y)? && equiv(y, z)?)) }
         fn(x: &Value, y: Value, more: Rest) -> Result<bool> { Ok(!all_equal(x, y, more)?) }
     }
 

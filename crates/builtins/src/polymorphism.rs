@@ -20,6 +20,9 @@ builtins! { pub static INTERNAL in "clj-jit.rt";
     /// Returns true if the class c is ancestor or descends from it.
     "extends?" { fn(c: &'static Class, ancestor: &'static Class) -> bool { c.extends(ancestor) } }
 
+    /// Returns a vector of the class c and its ancestors, in the order in which a protocol tries them.
+    "lineage" { fn(c: &'static Class) -> Value { vector::from_iter(lineage(c, Vec::new()).into_iter().map(Value::from)) } }
+
     /// Returns true if the class c is an interface.
     "interface?" { fn(c: &'static Class) -> bool { c.is_interface() } }
 
@@ -82,6 +85,17 @@ builtins! { pub static INTERNAL in "clj-jit.rt";
 builtins! { pub static TABLE in "clojure.core";
     /// Returns the method that multifn would call for dispatch-val, or nil if there is none.
     "get-method" { fn(multifn: &Value, dispatch_val: &Value) -> Result<Value> { as_multifn(multifn)?.method(dispatch_val) } }
+}
+
+/// Adds each class before its interfaces, and those before its superclass.
+fn lineage(class: &'static Class, mut known: Vec<&'static Class>) -> Vec<&'static Class> {
+    if known.contains(&class) {
+        return known;
+    }
+    known.push(class);
+    let parents =
+        |are_interfaces| class.supers().iter().filter(move |parent| parent.is_interface() == are_interfaces);
+    parents(true).chain(parents(false)).fold(known, |known, parent| lineage(parent, known))
 }
 
 fn field_keys(class: &'static Class) -> impl Iterator<Item = &'static Ref<Keyword>> {

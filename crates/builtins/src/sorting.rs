@@ -12,6 +12,13 @@ builtins! { pub static TABLE in "clojure.core";
         fn(comp: Value, coll: Value) -> Result<Value> { order::sort(coll, &Comparator::new(comp)?) }
     }
 
+    /// Returns a seq of the items of coll in the order of (keyfn item), by comp or else compare. Items
+    /// with equal keys keep their order.
+    "sort-by" {
+        fn(keyfn: &Value, coll: Value) -> Result<Value> { order::sort_by(coll, keyfn, &Comparator::NATURAL) }
+        fn(keyfn: &Value, comp: Value, coll: Value) -> Result<Value> { order::sort_by(coll, keyfn, &Comparator::new(comp)?) }
+    }
+
     /// Returns a map of alternating keys and values that keeps its keys in the order of compare.
     "sorted-map" { fn(keyvals: Rest) -> Result<Value> { sorted::map(Comparator::NATURAL, keyvals.0) } }
 

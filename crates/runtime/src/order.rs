@@ -104,36 +104,64 @@ impl Trace for Comparator {
 
 /// `sort`.
 pub fn sort(coll: Value, comparator: &Comparator) -> Result<Value> {
+    rearranged(coll, |items| sort_by_key(items, |item| item, comparator))
+}
+
+/// `sort-by`. It asks for each item's key once, and not at all if there is nothing to compare.
+pub fn sort_by(coll: Value, keyfn: &Value, comparator: &Comparator) -> Result<Value> {
+    rearranged(coll, |items| {
+        let with_key = |item: &mut Value| Ok((keyfn.call([item.clone()])?, item.take()));
+        let mut keyed = items.iter_mut().map(with_key).collect::<Result<Vec<_>>>()?;
+        sort_by_key(&mut keyed, |(key, _)| key, comparator)?;
+        items.iter_mut().zip(keyed).for_each(|(place, (_, item))| *place = item);
+        Ok(())
+    })
+}
+
+fn rearranged(coll: Value, arrange: impl FnOnce(&mut [Value]) -> Result<()>) -> Result<Value> {
     let meta = coll.meta()?;
     let mut items = coll.into_items().collect::<Result<Vec<_>>>()?;
-    if items.is_empty() {
-        return Ok(list::empty());
-    }
-    if comparator.is_natural() && items.iter().all(|item| item.as_fixnum().is_some()) {
-        items.sort_unstable_by_key(|item| item.bits() as i64);
-    } else {
-        merge_sort(&mut items, &mut Vec::new(), comparator)?;
+    match items.len() {
+        0 => return Ok(list::empty()),
+        1 => {}
+        _ => arrange(&mut items)?,
     }
     seq::from_arguments(&mut items).with_meta(meta)
 }
 
+fn sort_by_key<T: Default>(
+    items: &mut [T],
+    key: impl Fn(&T) -> &Value,
+    comparator: &Comparator,
+) -> Result<()> {
+    if comparator.is_natural() && items.iter().all(|item| key(item).as_fixnum().is_some()) {
+        items.sort_by_key(|item| key(item).bits() as i64);
+        return Ok(());
+    }
+    merge_sort(items, &mut Vec::new(), &|a, b| comparator.is_before(key(a), key(b)))
+}
+
 /// A stable sort. The standard library's may panic if the order is inconsistent, and cannot stop
 /// at a throw.
-fn merge_sort(items: &mut [Value], scratch: &mut Vec<Value>, comparator: &Comparator) -> Result<()> {
+fn merge_sort<T: Default>(
+    items: &mut [T],
+    scratch: &mut Vec<T>,
+    is_before: &impl Fn(&T, &T) -> Result<bool>,
+) -> Result<()> {
     let middle = items.len() / 2;
     if middle == 0 {
         return Ok(());
     }
     poll()?;
-    merge_sort(&mut items[..middle], scratch, comparator)?;
-    merge_sort(&mut items[middle..], scratch, comparator)?;
-    if items.len() > 8 && !comparator.is_before(&items[middle], &items[middle - 1])? {
+    merge_sort(&mut items[..middle], scratch, is_before)?;
+    merge_sort(&mut items[middle..], scratch, is_before)?;
+    if items.len() > 8 && !is_before(&items[middle], &items[middle - 1])? {
         return Ok(());
     }
-    scratch.extend(items[..middle].iter_mut().map(Value::take));
+    scratch.extend(items[..middle].iter_mut().map(std::mem::take));
     let (mut merged, mut right) = (0, middle);
     for left in scratch.drain(..) {
-        while right < items.len() && comparator.is_before(&items[right], &left)? {
+        while right < items.len() && is_before(&items[right], &left)? {
             items.swap(merged, right);
             (merged, right) = (merged + 1, right + 1);
         }

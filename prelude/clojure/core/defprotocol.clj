@@ -1,20 +1,13 @@
 ;; Protocols. A protocol is a map in a var, and each of its functions has a cache by class, which
 ;; rt/resolve-method fills.
 
-(defn rt/lineage
-  "The class c and its ancestors, in the order in which a protocol tries them: each class before its
-  interfaces, those before its superclass, and Object last."
-  [c]
-  (let [{superclass false interfaces true} (group-by rt/interface? (bases c))]
-    (concat [c] (mapcat rt/lineage interfaces) (mapcat rt/lineage superclass))))
-
 (defn rt/extension
   "The map of methods that protocol was extended with for the class c or nil, or else for its
   nearest ancestor."
   [protocol c]
   (let [impls (:impls protocol)]
     (or (get impls c)
-        (when (and c impls) (some impls (concat (rt/lineage c) [Object]))))))
+        (when (and c impls) (or (some impls (rt/lineage c)) (impls Object))))))
 
 (defn rt/implements?
   "Whether the class c or nil has protocol in its own definition."

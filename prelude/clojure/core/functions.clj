@@ -91,10 +91,11 @@
 (defn every-pred
   "Returns a function that gives true if all the predicates are truthy for all its arguments."
   [p & ps]
-  (let [preds (apply vector p ps)]
+  (let [preds (apply vector p ps)
+        all   (reduce (fn [before pred] (rt/specialised #(and (before %) (pred %)))) preds)]
     (fn
       ([] true)
-      ([x] (every? #(% x) preds))
+      ([x] (if (all x) true false))
       ([x & more] (rt/try-predicates every? preds (cons x more))))))
 
 (defn some-fn
@@ -102,6 +103,8 @@
   arguments, and otherwise nil or false."
   [p & ps]
   (let [preds (apply vector p ps)
+        any   (reduce (fn [before pred] (rt/specialised #(or (before %) (pred %)))) preds)
+        none  (when (<= (count preds) 3) false)
         ;; Up to three predicates and arguments behave like or, which ends with the last result.
         ask   (fn [args]
                 (if (> (count preds) 3)
@@ -114,7 +117,7 @@
                           preds)))]
     (fn
       ([] nil)
-      ([x] (ask [x]))
+      ([x] (let [result (any x)] (if (false? result) none result)))
       ([x y] (ask [x y]))
       ([x y z] (ask [x y z]))
       ([x y z & more] (rt/try-predicates some preds (list* x y z more))))))

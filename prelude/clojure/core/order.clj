@@ -1,11 +1,5 @@
 ;; Sorted and random order.
 
-(defn sort-by
-  "Returns a seq of the items of coll in the order of (keyfn item), by comp or else compare. Items
-  with equal keys keep their order."
-  ([keyfn coll] (sort-by keyfn compare coll))
-  ([keyfn comp coll] (sort (fn [x y] (comp (keyfn x) (keyfn y))) coll)))
-
 (defn rt/bound
   "A predicate of the entries of the sorted collection sc: whether their key stands to key as test asks."
   [sc test key]

@@ -157,11 +157,11 @@
   collection, returns a transducer, whose runs are vectors."
   ([f]
    (fn [rf]
-     (let [run (rt/buffer) mark (volatile! nil)]
+     (let [run (rt/buffer) mark (volatile! ::rt/nothing)]
        (rt/buffering-step rf run [result x]
          (let [previous (deref mark)
                current  (vreset! mark (f x))
-               result   (if (or (zero? (count run)) (= current previous))
+               result   (if (or (identical? previous ::rt/nothing) (= current previous))
                           result
                           (rf result (rt/buffer-take! run)))]
            (when-not (reduced? result) (rt/buffer-add! run x))

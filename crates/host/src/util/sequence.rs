@@ -103,6 +103,7 @@ impl Sequence for Ref<List> {
         self.contents.read(|contents| contents.items.len())
     }
 
+    #[inline]
     fn item(&self, index: usize) -> Option<Value> {
         self.contents.read(|contents| contents.items.get(index).cloned())
     }
@@ -151,36 +152,41 @@ struct Heap {
 heap_type!(Heap);
 
 impl Heap {
-    fn is_before(&self, a: usize, b: usize) -> Result<bool> {
-        match (self.list.item(a), self.list.item(b)) {
-            (Some(a), Some(b)) => self.comparator.is_before(&a, &b),
-            _ => Ok(false),
-        }
-    }
-
-    fn swap(&self, a: usize, b: usize) -> Result<()> {
-        let displaced = self.list.set(a as i64, self.list.item(b).into())?;
-        self.list.set(b as i64, displaced).map(drop)
+    /// A comparator may have changed the queue, so the indices are checked.
+    #[inline]
+    fn swap(&self, a: usize, b: usize) {
+        self.list.contents.update(|Contents { items, .. }| {
+            if a.max(b) < items.len() {
+                items.swap(a, b);
+            }
+        });
     }
 
     fn rise(&self, mut index: usize) -> Result<()> {
-        while index > 0 && self.is_before(index, (index - 1) / 2)? {
-            self.swap(index, (index - 1) / 2)?;
+        let item = self.list.item(index).into();
+        while index > 0
+            && let Some(parent) = self.list.item((index - 1) / 2)
+            && self.comparator.is_before(&item, &parent)?
+        {
+            self.swap(index, (index - 1) / 2);
             index = (index - 1) / 2;
         }
         Ok(())
     }
 
     fn sink(&self, mut index: usize) -> Result<()> {
-        loop {
-            let left = 2 * index + 1;
-            let child = left + usize::from(self.is_before(left + 1, left)?);
-            if !self.is_before(child, index)? {
-                return Ok(());
+        let item = self.list.item(index).into();
+        while let Some(left) = self.list.item(2 * index + 1) {
+            let (child, least) = match self.list.item(2 * index + 2) {
+                Some(right) if self.comparator.is_before(&right, &left)? => (2 * index + 2, right),
+                _ => (2 * index + 1, left),
+            };
+            if !self.comparator.is_before(&least, &item)? {
+                break;
             }
-            self.swap(index, child)?;
-            index = child;
+            self.swap(std::mem::replace(&mut index, child), child);
         }
+        Ok(())
     }
 }
 

@@ -54,7 +54,7 @@ pub(super) fn flonums(x: &Value, y: &Value) -> Option<(f64, f64)> {
 
 /// Defines an operation over the whole tower, and one entry to it for each way to overflow.
 macro_rules! ring_operation {
-    ($slow:ident: $operator:tt, $checked:ident, $decimal:ident;
+    ($slow:ident: $operator:tt, $checked:ident, $method:ident;
      $($(#[$doc:meta])* $name:ident = $overflow:ident;)*) => {
         $(
             $(#[$doc])*
@@ -75,8 +75,8 @@ macro_rules! ring_operation {
             Ok(match Operands::of(x, y)? {
                 Operands::Longs(x, y) => overflow.narrow(i128::from(x) $operator i128::from(y))?,
                 Operands::Bigs(x, y) => (&*x $operator &*y).into(),
-                Operands::Ratios(x, y) => (&*x $operator &*y).into(),
-                Operands::Decimals(x, y) => x.$decimal(&y)?.round(MathContext::current()?)?.into(),
+                Operands::Ratios(x, y) => super::fraction::$method(&x, &y).into(),
+                Operands::Decimals(x, y) => x.$method(&y)?.round(MathContext::current()?)?.into(),
                 Operands::Doubles(x, y) => (x $operator y).into(),
             })
         }
@@ -195,7 +195,7 @@ fn divide_any(x: &Value, y: &Value) -> Result<Value> {
             BigRational::new_raw(numerator.into(), denominator.into()).into()
         }
         Operands::Bigs(x, y) => BigRational::new(x.into_owned(), y.into_owned()).into(),
-        Operands::Ratios(x, y) => (&*x / &*y).into(),
+        Operands::Ratios(x, y) => super::fraction::times(&x, &y.recip()).into(),
         Operands::Decimals(x, y) => x.divide(&y, MathContext::current()?)?.into(),
         Operands::Doubles(x, y) => (x / y).into(),
     })

@@ -23,6 +23,9 @@ fn order(x: &Value, y: &Value) -> Result<Option<Ordering>> {
 
 #[inline(never)]
 fn order_any(x: &Value, y: &Value) -> Result<Option<Ordering>> {
+    if let (Some(x), Some(y)) = (x.as_small_integer(), y.as_small_integer()) {
+        return Ok(Some(x.cmp(&y)));
+    }
     Ok(Some(match Operands::of(x, y)? {
         Operands::Longs(x, y) => x.cmp(&y),
         Operands::Bigs(x, y) => x.cmp(&y),

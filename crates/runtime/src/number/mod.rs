@@ -8,6 +8,7 @@ mod big;
 mod coerce;
 mod comparison;
 mod decimal;
+mod fraction;
 mod math_context;
 mod narrow;
 mod scalar;
