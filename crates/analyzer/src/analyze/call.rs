@@ -30,11 +30,17 @@ impl Analyzer<'_> {
             return Err(throw!(ILLEGAL_ARGUMENT_EXCEPTION, "Can't call nil"));
         }
         if let Some(symbol) = head.downcast::<Symbol>() {
-            if let Some(var) =
-                self.plain_var(symbol)?.filter(|var| !var.flags().dynamic && args.len() <= MAX_DIRECT_ARGS)
-            {
-                let args = self.values(args)?;
-                return self.call_var(var, &args, matches!(destination, Destination::Test(_)));
+            if let Some(var) = self.plain_var(symbol)?.filter(|var| !var.flags().dynamic) {
+                if let Some(builtin) =
+                    self.trusted_builtin(&var).filter(|it| inlining::folds_from_the_left(it))
+                    && (3..=MAX_LIVE_ITEMS).contains(&args.len())
+                {
+                    return self.fold_call(builtin, args);
+                }
+                if args.len() <= MAX_DIRECT_ARGS {
+                    let args = self.values(args)?;
+                    return self.call_var(var, &args, matches!(destination, Destination::Test(_)));
+                }
             }
             if let Some(class) = self.qualifying_class(symbol)?
                 && self.converting_method(symbol)?.is_none()
@@ -64,9 +70,23 @@ impl Analyzer<'_> {
         }
     }
 
+    /// `(+ a b c)` is `(+ (+ a b) c)`, so the first sum may throw before `c` is evaluated.
+    fn fold_call(&mut self, builtin: &'static Builtin, args: &[Value]) -> Result<Operand> {
+        let first = self.value(&args[0])?;
+        args[1..].iter().try_fold(first, |sum, form| {
+            let next = self.value(form)?;
+            self.call_builtin(builtin, &[sum, next])
+        })
+    }
+
+    /// The builtin that `var` was made with, unless the program has replaced it.
+    fn trusted_builtin(&self, var: &Ref<Var>) -> Option<&'static Builtin> {
+        var.builtin().filter(|_| self.options.library || !var.is_overridden())
+    }
+
     /// As on the JVM, a user's call sees a redefinition unless Clojure inlines the function.
     fn call_var(&mut self, var: Ref<Var>, args: &[Operand], as_test: bool) -> Result<Operand> {
-        if let Some(builtin) = var.builtin().filter(|_| self.options.library || !var.is_overridden()) {
+        if let Some(builtin) = self.trusted_builtin(&var) {
             let is_inlined = inlining::ignores_redefinition(builtin, args.len());
             if is_inlined || self.options.library && builtin.fixed_arity(args.len()).is_some() {
                 return self.call_builtin(builtin, args);

@@ -121,11 +121,10 @@ pub(super) fn array_made_by(builtin: &Builtin) -> Option<Hint> {
     element.filter(|_| builtin.namespace == CORE).and_then(Element::named).map(Hint::Array)
 }
 
-fn folds_from_the_left(name: &str) -> bool {
-    matches!(
-        name,
-        "+" | "-" | "*" | "/" | "+'" | "-'" | "*'" | "min" | "max" | "bit-and" | "bit-or" | "bit-xor"
-    )
+pub(super) fn folds_from_the_left(builtin: &Builtin) -> bool {
+    builtin.namespace == CORE
+        && (matches!(builtin.name, "+" | "-" | "*" | "/" | "+'" | "-'" | "*'" | "min" | "max")
+            || matches!(builtin.name, "bit-and" | "bit-or" | "bit-xor" | "bit-and-not"))
 }
 
 /// Whether Clojure inlines such a call, so that redefining the var does not change it.
@@ -137,10 +136,10 @@ pub(super) fn ignores_redefinition(builtin: &Builtin, count: usize) -> bool {
                 "mod" | "even?" | "odd?" | "some?" | "not" | "not=" | "first" | "seq" | "next" | "rest"
                 | "cons" | "assoc" | "deref" | "vreset!" => false,
                 _ if Family::tested_by(name).is_some() => false,
-                "compare" | "bit-and-not" => count == 2,
+                "compare" => count == 2,
                 "inc'" | "dec'" | "short" | "byte" | "char" | "float" | "boolean" | "num" => count == 1,
                 _ if name.starts_with("unchecked-") || array_made_by(builtin).is_some() => true,
-                _ if folds_from_the_left(name) && count >= 2 => true,
+                _ if folds_from_the_left(builtin) && count >= 2 => true,
                 _ => count == 1 && with_fixed_operand(name).is_some() || intrinsic(builtin, count).is_some(),
             }
 }
@@ -151,10 +150,6 @@ impl Analyzer<'_> {
         if builtin.namespace == CORE {
             if let ([arg], Some((name, operand))) = (args, with_fixed_operand(builtin.name)) {
                 return self.call_core(name, &[arg.clone(), Operand::Constant(operand.into())]).map(Some);
-            }
-            if let ([first, rest @ ..], true) = (args, args.len() > 2 && folds_from_the_left(builtin.name)) {
-                let step = |sum, next: &Operand| self.call_builtin(builtin, &[sum, next.clone()]);
-                return rest.iter().try_fold(first.clone(), step).map(Some);
             }
             if let Some(name) = builtin.name.strip_suffix('\'')
                 && args.iter().any(|arg| arg.hint() == Some(Hint::Double))
