@@ -25,9 +25,10 @@ fn a_hundred_thousand_piped_forms_that_redefine_a_function_stay_under_150_megaby
 #[test]
 fn ten_times_the_input_takes_no_more_than_fifteen_times_the_memory() {
     let idle = peak_megabytes(Sandbox::new(), "");
+    // The smaller inputs need many megabytes, since the idle figure varies by one or two.
     let works = [
-        ("(count (read-string (slurp \"input\")))", "[", "{:id ¤ :name \"n¤\"} ", "]", 20_000),
-        ("(count (pr-str (read-string (slurp \"input\"))))", "[", "[¤ ¤.5 :k] ", "]", 20_000),
+        ("(count (read-string (slurp \"input\")))", "[", "{:id ¤ :name \"n¤\"} ", "]", 100_000),
+        ("(count (pr-str (read-string (slurp \"input\"))))", "[", "[¤ ¤.5 :k] ", "]", 100_000),
         ("(load-file \"input\")", "", "(defn f¤ [x] (if (pos? x) [x ¤] (str x)))\n", "", 1000),
         ("(count ((load-file \"input\") 1))", "(fn [x] [", "(if (< x ¤) (inc x) (str x)) ", "])", 300),
     ];
