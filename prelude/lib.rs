@@ -1,4 +1,9 @@
-//! The standard library that is written in Clojure, as the image that the build script bakes.
+//! The standard library that is written in Clojure, as the images that the build script bakes.
 
-/// The image, for `clj_engine::image::Image::open`.
-pub static IMAGE: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/prelude.image"));
+// Its code calls these.
+use clj_http as _;
+use clj_java as _;
+use clj_scripting as _;
+
+/// The images, for `clj_engine::Prelude::baked`.
+pub static IMAGES: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/prelude.images"));

@@ -1,8 +1,10 @@
 //! The command line.
 
+use std::collections::BTreeMap;
+use std::ffi::OsString;
 use std::path::PathBuf;
 
-use clap::{Args, Parser, Subcommand};
+use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 use clj_engine::listing::Stage;
 
 use crate::reporting::ErrorFormat;
@@ -22,7 +24,27 @@ pub struct Arguments {
 
     /// Evaluate the forms in EXPR, and print each value that is not nil
     #[arg(short = 'e', long = "eval", value_name = "EXPR", allow_hyphen_values = true)]
-    pub expressions: Vec<String>,
+    expressions: Vec<String>,
+
+    /// Load FILE first, or the resource @NAME
+    #[arg(short, long, value_name = "FILE")]
+    init: Vec<String>,
+
+    /// Those two kinds, in their order.
+    #[arg(skip)]
+    pub steps: Vec<Step>,
+
+    /// Start the REPL even after -e
+    #[arg(short, long)]
+    pub repl: bool,
+
+    /// Call a function with a map of the keys and values that follow. -X:ALIASES and -T:ALIASES do this too
+    #[arg(long, value_name = "WORDS", num_args = 0.., allow_hyphen_values = true)]
+    pub exec: Option<Vec<String>>,
+
+    /// Make *input* the lazy seq of the lines of standard input
+    #[arg(long)]
+    pub lines: bool,
 
     /// Require NAMESPACE and call its -main with the arguments that follow
     #[arg(short, long, value_name = "NAMESPACE", num_args = 1.., allow_hyphen_values = true)]
@@ -33,9 +55,27 @@ pub struct Arguments {
     pub script: Vec<String>,
 }
 
+/// What is done before the program runs.
+pub enum Step {
+    Evaluate(String),
+    Load(String),
+}
+
+impl Arguments {
+    pub fn read(words: &[OsString]) -> Result<Arguments, clap::Error> {
+        let matches = Arguments::command().try_get_matches_from(words)?;
+        let mut arguments = Arguments::from_arg_matches(&matches)?;
+        let places = |name| matches.indices_of(name).into_iter().flatten();
+        let evaluated = places("expressions").zip(arguments.expressions.drain(..).map(Step::Evaluate));
+        let steps: BTreeMap<_, _> =
+            evaluated.chain(places("init").zip(arguments.init.drain(..).map(Step::Load))).collect();
+        Ok(Arguments { steps: steps.into_values().collect(), ..arguments })
+    }
+}
+
 #[derive(Args, Default)]
 pub struct Options {
-    /// Folders and jars to find namespaces in, separated by colons (also spelled -cp)
+    /// Folders and jars to find namespaces in, separated by colons; FOLDER/* is its jars (also spelled -cp)
     #[arg(short = 'p', long = "classpath", value_name = "PATHS", global = true)]
     pub class_path: Option<String>,
 
@@ -43,7 +83,7 @@ pub struct Options {
     #[arg(short = 'c', hide = true, global = true, requires = "class_path")]
     java_spelling: bool,
 
-    /// Apply aliases of deps.edn, as in -A:dev:test. -M:ALIASES also runs their :main-opts
+    /// Apply aliases of deps.edn, as in -A:dev:test or -M:dev:test, and run their :main-opts
     #[arg(short = 'A', value_name = ":ALIASES", global = true)]
     pub aliases: Vec<String>,
 
@@ -59,6 +99,30 @@ pub struct Options {
     #[arg(long = "print-classpath", global = true)]
     pub print_class_path: bool,
 
+    /// Fetch the dependencies, print which needs which and stop (also spelled -Stree)
+    #[arg(long, global = true)]
+    pub print_tree: bool,
+
+    /// Fetch the dependencies and stop
+    #[arg(short = 'P', global = true)]
+    pub fetch_only: bool,
+
+    /// Build the libraries that have a :deps/prep-lib and stop (also spelled -X:deps prep)
+    #[arg(long)]
+    pub prepare: bool,
+
+    /// Leave out your own ~/.clojure/deps.edn (also spelled -Srepro)
+    #[arg(long, global = true)]
+    pub reproducible: bool,
+
+    /// With `--exec`, this spells `-T`.
+    #[arg(long, hide = true)]
+    pub tool: bool,
+
+    /// Set a system property with -J-Dname=value, or the heap's limit with -J-Xmx2g. Other options are ignored
+    #[arg(short = 'J', value_name = "OPTION", global = true, allow_hyphen_values = true)]
+    jvm_options: Vec<String>,
+
     /// What deps.edn amounts to.
     #[arg(skip)]
     pub basis: clj_deps::Basis,
@@ -73,11 +137,15 @@ pub struct Options {
 
     /// Throw OutOfMemoryError past SIZE, such as 512m or 2g; half of the machine's memory by default
     #[arg(long, value_name = "SIZE", global = true)]
-    pub max_heap: Option<bytesize::ByteSize>,
+    max_heap: Option<bytesize::ByteSize>,
 
     /// Name generated code for perf, in /tmp/perf-PID.map
     #[arg(long, global = true)]
     pub perf_map: bool,
+
+    /// Sample the run, and write a flame graph to FILE
+    #[arg(long, value_name = "FILE.svg")]
+    pub profile: Option<PathBuf>,
 
     /// How to print an error
     #[arg(long, value_enum, value_name = "FORMAT", default_value_t, global = true)]
@@ -115,6 +183,9 @@ pub enum Command {
         /// The executable to write
         #[arg(short, long, value_name = "FILE")]
         output: PathBuf,
+        /// Also pack this file or folder of the class path. The project's own folder gives only sources without it
+        #[arg(long, value_name = "NAME")]
+        include: Vec<PathBuf>,
     },
     /// Store the libraries of some namespaces' defnz functions, so that their users need no Zig
     Bake {
@@ -126,11 +197,7 @@ pub enum Command {
         output: PathBuf,
     },
     /// Run the clojure.test namespaces in some folders
-    Test {
-        /// The folders, which also go on the class path with src
-        #[arg(default_value = "test")]
-        folders: Vec<PathBuf>,
-    },
+    Test(crate::testing::Choices),
     /// Serve editors over nREPL
     Nrepl {
         /// The port; any free one by default
@@ -173,6 +240,18 @@ impl From<StageFlags> for Stage {
     }
 }
 
+/// An item of the class path, or the jars of its folder if it ends in `*`.
+fn with_jars_listed(path: PathBuf) -> Vec<PathBuf> {
+    if !path.ends_with("*") {
+        return vec![path];
+    }
+    let entries = std::fs::read_dir(path.with_file_name(".")).into_iter().flatten().flatten();
+    let mut jars: Vec<_> = entries.map(|entry| path.with_file_name(entry.file_name())).collect();
+    jars.retain(|file| file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("jar")));
+    jars.sort();
+    jars
+}
+
 impl Options {
     /// For a built program, whose command line is all its own.
     pub fn standalone(jar: PathBuf) -> Options {
@@ -184,6 +263,7 @@ impl Options {
         self.class_path
             .iter()
             .flat_map(std::env::split_paths)
+            .flat_map(with_jars_listed)
             .chain(
                 [&self.extra_folders, &self.basis.paths, &self.basis.libraries]
                     .into_iter()
@@ -192,6 +272,31 @@ impl Options {
             )
             .filter(|path| seen.insert(path.clone()))
             .collect()
+    }
+
+    fn jvm_options<'a>(&'a self, prefix: &'a str) -> impl Iterator<Item = &'a str> {
+        self.basis
+            .launch
+            .jvm_options
+            .iter()
+            .chain(&self.jvm_options)
+            .filter_map(move |option| option.strip_prefix(prefix))
+    }
+
+    pub fn properties(&self) -> Vec<(String, String)> {
+        let pairs = self.jvm_options("-D").map(|setting| setting.split_once('=').unwrap_or((setting, "")));
+        pairs.map(|(name, value)| (name.into(), value.into())).collect()
+    }
+
+    pub fn max_heap(&self) -> Result<Option<bytesize::ByteSize>, String> {
+        let Some(size) = self.jvm_options("-Xmx").last().filter(|_| self.max_heap.is_none()) else {
+            return Ok(self.max_heap);
+        };
+        let unit = if size.ends_with(char::is_alphabetic) { "iB" } else { "" };
+        format!("{size}{unit}")
+            .parse()
+            .map(Some)
+            .map_err(|_| format!("-Xmx{size} gives no size, such as 512m or 2g"))
     }
 
     pub fn hot_calls(&self) -> i64 {

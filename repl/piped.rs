@@ -19,7 +19,8 @@ fn end_of_line(rest: &str) -> usize {
 
 /// Waits for one whole form. `None` is the end of the input.
 fn read(input: &Input, file: &Arc<str>) -> Result<Option<Result<(Value, Origin)>>> {
-    let (mut nesting, mut has_more) = (Nesting::default(), true);
+    let mut nesting = Nesting::default();
+    let mut has_more = true;
     loop {
         let outcome = input.take(|text, origin| {
             if has_more && !nesting.scan_first_form(text).is_worth_reading() {
@@ -65,7 +66,9 @@ fn read(input: &Input, file: &Arc<str>) -> Result<Option<Result<(Value, Origin)>
 
 pub fn run() -> Result<Success> {
     provide_tools()?;
-    let (stdin, file, mut success) = (io::stdin(), NO_FILE.into(), true);
+    let stdin = io::stdin();
+    let file = NO_FILE.into();
+    let mut success = true;
     while let Some(form) = read(&*Input::of(&stdin)?, &file)? {
         success &= recover(form.and_then(|(form, origin)| respond(form, &origin, print_value)))?;
     }

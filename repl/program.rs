@@ -1,39 +1,41 @@
-//! Runs a script, a namespace's `-main`, or the expressions of `-e`.
+//! Runs a script, a namespace's `-main`, or a function.
 
 use std::path::Path;
 
+use clj_engine::session::call;
 use clj_engine::{NO_FILE, Script};
 use clj_runtime::var::core::COMMAND_LINE_ARGS;
 use clj_runtime::{Namespace, Result, Value, list, throw};
-
-use crate::session::print_value;
 
 /// What to run, and its arguments.
 pub enum Program {
     Script(String, Vec<String>),
     Main(String, Vec<String>),
+    /// What each alias says of `-X`, as EDN, and the words after that option.
+    Function(Vec<String>, Vec<String>),
 }
 
 /// The script at `path`, or on standard input if that is a dash.
 pub fn open(path: &str) -> Result<Script> {
+    if path.starts_with('(') && !Path::new(path).exists() {
+        return Err(throw!(
+            ILLEGAL_ARGUMENT_EXCEPTION,
+            "There is no script called {path}. To evaluate it, put -e before it"
+        ));
+    }
     if path != "-" {
         return Script::open(Path::new(path));
     }
     Ok(Script::new(NO_FILE, clj_engine::read_source("Standard input", Ok(std::io::stdin()))?))
 }
 
-pub fn evaluate_and_print(source: &str) -> Result<()> {
-    let print_unless_nil = |form, origin: &_| {
-        clj_engine::eval(form, origin)?.non_nil().map_or(Ok(()), |value| print_value(&value))
-    };
-    Script::new(NO_FILE, source.into())
-        .for_each_form(|form, origin| print_unless_nil(form, origin).map(Value::from))
-        .map(drop)
+pub fn strings(texts: Vec<String>) -> Value {
+    list::from_iter(texts.into_iter().map(Value::from))
 }
 
 /// Sets `*command-line-args*`, and returns them.
 pub fn set_arguments(arguments: Vec<String>) -> Result<Value> {
-    let arguments = list::from_vec(arguments.into_iter().map(Value::from).collect()).seq()?;
+    let arguments = strings(arguments).seq()?;
     COMMAND_LINE_ARGS.bind_root(arguments.clone()).map(|()| arguments)
 }
 
@@ -52,6 +54,9 @@ impl Program {
             Program::Script(path, arguments) => {
                 set_arguments(arguments)?;
                 open(&path)?.load().map(drop)
+            }
+            Program::Function(aliases, words) => {
+                call("clj-jit.execute", "run", [strings(aliases), strings(words)]).map(drop)
             }
             Program::Main(name, arguments) => {
                 let arguments = set_arguments(arguments)?;

@@ -4,6 +4,7 @@ use std::io::IsTerminal;
 use std::sync::OnceLock;
 
 use clj_engine::diagnostic::{Diagnostic, Rendering};
+use clj_runtime::concurrent::Thread;
 use clj_runtime::{Value, io};
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
@@ -19,6 +20,7 @@ static FORMAT: OnceLock<ErrorFormat> = OnceLock::new();
 
 pub fn choose(format: ErrorFormat) {
     FORMAT.get_or_init(|| format);
+    Thread::report_with(|thread, exception| describe(exception, Some(thread)));
 }
 
 /// Whether colours are wanted on `stream`.
@@ -35,10 +37,15 @@ pub fn complain(text: &str) {
 }
 
 pub fn report(exception: &Value) {
+    complain(&describe(exception, None));
+}
+
+fn describe(exception: &Value, thread: Option<&str>) -> String {
     let diagnostic = Diagnostic::of(exception);
-    complain(&match FORMAT.get().copied().unwrap_or_default() {
-        ErrorFormat::Edn => diagnostic.to_edn(),
-        ErrorFormat::Human if is_coloured(&std::io::stderr()) => diagnostic.render(Rendering::Coloured),
-        ErrorFormat::Human => diagnostic.render(Rendering::Plain),
-    });
+    let rendering = if is_coloured(&std::io::stderr()) { Rendering::Coloured } else { Rendering::Plain };
+    match (FORMAT.get().copied().unwrap_or_default(), thread) {
+        (ErrorFormat::Edn, _) => diagnostic.to_edn(),
+        (ErrorFormat::Human, Some(thread)) => diagnostic.render_on_thread(thread, rendering),
+        (ErrorFormat::Human, None) => diagnostic.render(rendering),
+    }
 }

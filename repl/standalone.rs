@@ -1,55 +1,64 @@
-//! Standalone executables. One is a copy of `clj-jit` followed by the program's sealed image, the name of
-//! its main namespace and a jar of its class path, each with its length after it, and then a mark.
+//! Standalone executables. One is a copy of `clj-jit` with its [`ROLE`] changed and three more sections:
+//! the name of its main namespace, the program's image, and a jar of its class path.
+
+mod elf;
 
 use std::collections::BTreeMap;
 use std::fs::{File, Permissions};
 use std::io::{self, Seek, Write};
-use std::ops::Range;
-use std::os::unix::fs::{FileExt, PermissionsExt};
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use clj_engine::image::{self, Entry, Image};
-use clj_engine::{Cpu, Jar, session, stored};
+use clj_engine::{Cpu, Jar, Package, session, stored};
 use clj_runtime::{Result, throw};
+use elf::Elf;
 
 use crate::Success;
 use crate::arguments::Options;
 use crate::program::{self, Program};
 
-const MAGIC: &[u8; 16] = b"clj-jit program\n";
+const ENTRY: &str = ".clj-jit.entry";
+const IMAGE: &str = ".clj-jit.image";
+const FILES: &str = ".clj-jit.files";
 
-/// What `build` appended.
-pub struct Packed {
-    image: &'static [u8],
+/// `build` finds this in the executable by its text, and changes the last byte to [`BUILT`]. It is part of what
+/// the system loads, so a built program knows what it is even if a tool has removed its sections.
+static ROLE: [u8; 32] = *b"The role of this clj-jit file: -";
+const BUILT: u8 = b'B';
+
+/// The compiler must neither assume its contents nor make a second copy of them.
+fn role() -> &'static [u8; 32] {
+    std::hint::black_box(&ROLE)
+}
+
+/// Whether this executable was made by `build`.
+pub fn is_built() -> bool {
+    role().ends_with(&[BUILT])
+}
+
+/// What `build` added.
+struct Packed {
     entry: String,
+    image: &'static Image,
     /// The executable, which is also the jar.
     path: PathBuf,
 }
 
-/// The program that this executable carries, if it is a built one.
-pub fn own_program() -> Option<Packed> {
-    let path = std::env::current_exe().ok()?;
-    let file = File::open(&path).ok()?;
-    let read = |span: Range<u64>| {
-        let mut bytes = vec![0; (span.end - span.start) as usize];
-        file.read_exact_at(&mut bytes, span.start).ok().map(|()| bytes)
-    };
-    let before = |end: u64, length: u64| Some(end.checked_sub(length)?..end);
-    let section_before = |end: u64| {
-        let length = before(end, 4)?;
-        before(length.start, u32::from_le_bytes(read(length)?.try_into().ok()?).into())
-    };
-    let mark = before(file.metadata().ok()?.len(), MAGIC.len() as u64)?;
-    read(mark.clone()).filter(|mark| mark == MAGIC)?;
-    let entry = section_before(section_before(mark.start)?.start)?;
-    let image = read(section_before(entry.start)?)?.leak();
-    Some(Packed { image, entry: String::from_utf8(read(entry)?).ok()?, path })
+fn own_program() -> io::Result<Packed> {
+    let path = std::env::current_exe()?;
+    let file = File::open(&path)?;
+    let elf = Elf::open(&file)?;
+    let changed = || io::Error::other("its program fails its checksum");
+    let unsealed = |name| stored::unseal(elf.section(name)?.leak()).ok_or_else(changed);
+    let entry = String::from_utf8_lossy(unsealed(ENTRY)?).into();
+    Ok(Packed { entry, image: Image::open(unsealed(IMAGE)?).ok_or_else(changed)?, path })
 }
 
-pub fn run(Packed { image, entry, path }: Packed) -> Result<Success> {
-    let image = stored::unseal(image)
-        .and_then(Image::open)
-        .ok_or_else(|| throw!(LINKAGE_ERROR, "This executable is damaged"))?;
+/// Runs the program that this executable carries.
+pub fn run() -> Result<Success> {
+    let Packed { entry, image, path } = own_program()
+        .map_err(|error| throw!(IO_EXCEPTION, "This executable is damaged or unreadable: {error}"))?;
     crate::start(&Options::standalone(path), Some(image), Cpu::Host)?;
     let arguments =
         std::env::args_os().skip(1).map(|argument| argument.to_string_lossy().into_owned()).collect();
@@ -60,8 +69,16 @@ pub fn run(Packed { image, entry, path }: Packed) -> Result<Success> {
     Ok(true)
 }
 
-/// Builds `script`, or else the namespace `main`.
-pub fn build(script: Option<&str>, main: Option<String>, output: &Path) -> Result<()> {
+/// Runs a command that loads a program only to make something of it. If the program ends the process
+/// meanwhile, that is a failure. The caller need not wait for the threads that the program has started.
+pub fn despite_program(command: impl FnOnce() -> Result<()>) -> Result<Success> {
+    let complaint = "The process was ended before this command was done. \
+                     If a namespace calls System/exit as it loads, move that call into a function.\n";
+    clj_runtime::process::must_finish(complaint, command).map(|()| true)
+}
+
+/// Builds `script`, or else the namespace `main`. `included` names more of the class path to pack.
+pub fn build(script: Option<&str>, main: Option<String>, output: &Path, included: &[PathBuf]) -> Result<()> {
     let is_output = |script: &&str| {
         Path::new(script)
             .canonicalize()
@@ -80,24 +97,35 @@ pub fn build(script: Option<&str>, main: Option<String>, output: &Path) -> Resul
             image::build(Entry::Namespace(entry)).and_then(|image| program::main_of(entry).map(|_| image))?
         }
     };
-    write(output, &stored::seal(&image), entry, clj_engine::files_to_pack(output)?)
-        .map_err(|error| throw!(IO_EXCEPTION, "Cannot write {}: {error}", output.display()))
+    let Package { files, report } = Package::gather(output, included)?;
+    write(output, entry, &image, files)
+        .map_err(|error| throw!(IO_EXCEPTION, "Cannot write {}: {error}", output.display()))?;
+    clj_runtime::io::write_out(&report)
 }
 
-fn write(output: &Path, image: &[u8], entry: &str, files: BTreeMap<String, Vec<u8>>) -> io::Result<()> {
-    let mut file = tempfile::NamedTempFile::new_in(std::path::absolute(output)?.parent().unwrap_or(output))?;
-    io::copy(&mut File::open(std::env::current_exe()?)?, file.as_file_mut())?;
-    write_section(file.as_file_mut(), |file| file.write_all(image))?;
-    write_section(file.as_file_mut(), |file| file.write_all(entry.as_bytes()))?;
-    write_section(file.as_file_mut(), |file| Jar::append(file, files))?;
-    file.write_all(MAGIC)?;
+/// The bytes of this executable, in the role of a built program.
+fn runtime() -> io::Result<Vec<u8>> {
+    let mut bytes = std::fs::read(std::env::current_exe()?)?;
+    let places: Vec<_> = memchr::memmem::find_iter(&bytes, role()).collect();
+    let [place] = places[..] else { return Err(io::Error::other("this clj-jit is compressed or damaged")) };
+    bytes[place + ROLE.len() - 1] = BUILT;
+    Ok(bytes)
+}
+
+fn write(output: &Path, entry: &str, image: &[u8], files: BTreeMap<String, Vec<u8>>) -> io::Result<()> {
+    let output = std::path::absolute(output)?;
+    let folder = output.parent().unwrap_or(&output);
+    // The jar's offsets count from its own start, so that it can be read wherever `strip` moves it.
+    let mut jar = tempfile::tempfile_in(folder)?;
+    Jar::append(&mut jar, files)?;
+    jar.rewind()?;
+    let mut file = tempfile::NamedTempFile::new_in(folder)?;
+    file.write_all(&runtime()?)?;
+    Elf::open(file.as_file())?.add_sections(&mut [
+        (ENTRY, &mut &stored::seal(entry.as_bytes())[..]),
+        (IMAGE, &mut &stored::seal(image)[..]),
+        (FILES, &mut jar),
+    ])?;
     file.as_file().set_permissions(Permissions::from_mode(0o755))?;
-    file.persist(output).map(drop).map_err(|failure| failure.error)
-}
-
-fn write_section(file: &mut File, contents: impl FnOnce(&mut File) -> io::Result<()>) -> io::Result<()> {
-    let start = file.stream_position()?;
-    contents(file)?;
-    let length = u32::try_from(file.stream_position()? - start).map_err(io::Error::other)?;
-    file.write_all(&length.to_le_bytes())
+    file.persist(&output).map(drop).map_err(|failure| failure.error)
 }

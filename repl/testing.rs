@@ -3,13 +3,44 @@
 use std::path::{Path, PathBuf};
 
 use clj_engine::Script;
-use clj_engine::session::{call, require_lib, requiring_resolve};
-use clj_runtime::{Namespace, Result, Value, keyword, list, throw};
+use clj_engine::session::{call, require_lib};
+use clj_runtime::{Keyword, Result, Value, function, map, throw};
 
 use crate::Success;
+use crate::program::strings;
 
-pub fn class_path(folders: &[PathBuf]) -> Vec<PathBuf> {
-    folders.iter().cloned().chain([PathBuf::from("src")]).collect()
+#[derive(clap::Args)]
+pub struct Choices {
+    /// The folders, which also go on the class path with src
+    #[arg(default_value = "test")]
+    folders: Vec<PathBuf>,
+    /// Run only the tests of this namespace
+    #[arg(short, long = "namespace", value_name = "NAME")]
+    namespaces: Vec<String>,
+    /// Run only this test
+    #[arg(short, long = "var", value_name = "NAMESPACE/NAME")]
+    vars: Vec<String>,
+    /// Run only the tests that have this key in their metadata, or in their namespace's
+    #[arg(short, long, value_name = "KEY")]
+    include: Vec<String>,
+    /// Leave out the tests that have this key
+    #[arg(short, long, value_name = "KEY")]
+    exclude: Vec<String>,
+    /// Stop after the first test that fails
+    #[arg(long)]
+    fail_fast: bool,
+    /// Also write the results as JUnit's XML
+    #[arg(long, value_name = "FILE")]
+    junit: Option<String>,
+    /// Keep running: reload each file that changes, and rerun the tests that depend on it
+    #[arg(long)]
+    watch: bool,
+}
+
+impl Choices {
+    pub fn class_path(&self) -> Vec<PathBuf> {
+        self.folders.iter().cloned().chain([PathBuf::from("src")]).collect()
+    }
 }
 
 /// Loads one file, as its namespace if it is where `require` would look, so that it is loaded only once.
@@ -26,15 +57,7 @@ fn load(folder: &Path, file: &Path) -> Result<()> {
     if declared { require_lib(&expected) } else { Script::open(file)?.load().map(drop) }
 }
 
-fn has_tests(namespace: &clj_runtime::Ref<Namespace>) -> Result<bool> {
-    if namespace.name().starts_with("clojure.") || namespace.name().starts_with("clj-jit.") {
-        return Ok(false);
-    }
-    let mut vars = namespace.mappings().into_iter().filter_map(|(name, _)| namespace.interned(&name));
-    vars.try_fold(false, |found, var| Ok(found || var.metadata()?.get(keyword!("test"))?.is_some()))
-}
-
-pub fn run(folders: &[PathBuf]) -> Result<Success> {
+fn load_all(folders: &[PathBuf]) -> Result<()> {
     for folder in folders {
         for entry in walkdir::WalkDir::new(folder).sort_by_file_name() {
             let file =
@@ -44,14 +67,34 @@ pub fn run(folders: &[PathBuf]) -> Result<Success> {
             }
         }
     }
-    let mut tested = Vec::new();
-    for namespace in Namespace::all() {
-        tested.extend(has_tests(&namespace)?.then(|| Value::from(namespace)));
-    }
-    if tested.is_empty() {
-        let folders: Vec<_> = folders.iter().map(|folder| folder.display().to_string()).collect();
-        return Err(throw!(ILLEGAL_ARGUMENT_EXCEPTION, "No tests were found in {}", folders.join(", ")));
-    }
-    let summary = requiring_resolve("clojure.test", "run-tests")?.as_value().apply(list::from_vec(tested))?;
-    Ok(call("clojure.test", "successful?", [summary])?.is_truthy())
+    Ok(())
+}
+
+pub fn run(choices: Choices) -> Result<Success> {
+    let Choices { folders, namespaces, vars, include, exclude, fail_fast, junit, watch } = choices;
+    let folders = strings(folders.iter().map(|folder| folder.display().to_string()).collect());
+    let load = function::from_fn(folders.clone(), |folders, _| {
+        let folders =
+            folders.iter().map(|folder| Ok(folder?.to_string().into())).collect::<Result<Vec<_>>>()?;
+        load_all(&folders).map(|()| Value::NIL)
+    });
+    let report = function::from_fn(Value::NIL, |_, exceptions| {
+        exceptions.iter().for_each(crate::reporting::report);
+        Ok(Value::NIL)
+    });
+    let entries = [
+        ("folders", folders),
+        ("load", load),
+        ("report", report),
+        ("namespaces", strings(namespaces)),
+        ("vars", strings(vars)),
+        ("include", strings(include)),
+        ("exclude", strings(exclude)),
+        ("fail-fast?", fail_fast.into()),
+        ("junit", junit.into()),
+    ];
+    let options = entries
+        .into_iter()
+        .try_fold(map::empty(), |all, (key, value)| all.assoc(Keyword::parse(key).into(), value))?;
+    Ok(call("clj-jit.test-runner", if watch { "watch" } else { "run" }, [options])?.is_truthy())
 }

@@ -15,6 +15,8 @@ fn packages_meant_by(phrase: &str) -> &'static [&'static str] {
         "compiler internals" => &["clj-analyzer", "clj-backend"],
         "Cranelift" => &["cranelift", "clj-backend"],
         "the IR" => &["clj-analyzer"],
+        "values" => &["clj-runtime"],
+        "any Java class" => &["clj-java"],
         "forms" => &["clj-reader"],
         "macros" => &["clj-engine"],
         "the prelude" => &["clj-prelude"],
@@ -61,7 +63,7 @@ fn the_map_has_every_crate() {
 fn a_crate_uses_only_those_above_it_and_nothing_that_it_must_not_know() {
     let packages = packages();
     for (row, Package { name, dependencies, must_not_know }) in packages.iter().enumerate() {
-        assert!(!dependencies.is_empty(), "{name}");
+        assert!(!dependencies.is_empty() || name == "clj-jdk", "{name}");
         let forbidden: Vec<_> = must_not_know.split(", ").flat_map(packages_meant_by).collect();
         for used in dependencies {
             assert!(packages[row..].iter().all(|below| below.name != *used), "{name} is above {used}");
@@ -95,6 +97,21 @@ fn the_unsafe_modules_are_those_named() {
     assert_eq!(allowing.map(|path| module_of(&path)).collect::<BTreeSet<_>>(), named);
 }
 
+/// They share one namespace, in which a second definition would silently replace the first.
+#[test]
+fn the_java_classes_in_the_prelude_define_no_name_twice() {
+    let files = walkdir::WalkDir::new(Path::new(ROOT).join("prelude/clj_jit/java"));
+    let texts = files.into_iter().filter_map(|entry| fs::read_to_string(entry.unwrap().path()).ok());
+    let mut names = BTreeSet::new();
+    for line in texts.collect::<String>().lines() {
+        let mut words = line.split(' ').filter(|word| !word.starts_with('^'));
+        if let (Some("(def" | "(defn" | "(defn-" | "(defmacro"), Some(name)) = (words.next(), words.next()) {
+            assert!(names.insert(name.to_owned()), "{name} is defined twice");
+        }
+    }
+    assert!(names.contains("required"));
+}
+
 /// `cargo install --git` looks in every folder that is not hidden, and must find one program to install.
 #[test]
 fn only_the_root_package_has_an_executable() {
@@ -105,5 +122,26 @@ fn only_the_root_package_has_an_executable() {
     for folder in folders.map(|entry| entry.unwrap().into_path()) {
         let manifest = fs::read_to_string(folder.join("Cargo.toml")).unwrap_or_default();
         assert!(!manifest.contains("[[bin]]") && !folder.join("src/main.rs").exists(), "{folder:?}");
+    }
+}
+
+/// The specification names these, and each must be used by the code as well as listed.
+#[test]
+fn the_workspace_uses_the_specified_packages() {
+    let specified = [
+        ("cranelift-codegen", "crates/backend", "src/compiler.rs"),
+        ("cranelift-frontend", "crates/backend", "src/translate/mod.rs"),
+        ("cranelift-jit", "crates/backend", "src/module.rs"),
+        ("cranelift-module", "crates/backend", "src/module.rs"),
+        ("target-lexicon", "crates/backend", "src/compiler.rs"),
+        ("im", "crates/analyzer", "src/optimise/known.rs"),
+        ("mimalloc", "crates/runtime", "src/heap/usage.rs"),
+        ("rustyline", ".", "repl/terminal/mod.rs"),
+    ];
+    for (package, folder, user) in specified {
+        let read = |file| fs::read_to_string(Path::new(ROOT).join(folder).join(file)).unwrap();
+        let is_listed = |line: &str| line.split([' ', '.']).next() == Some(package);
+        assert!(read("Cargo.toml").lines().any(is_listed), "{folder} does not list {package}");
+        assert!(read(user).contains(&format!("{}::", package.replace('-', "_"))), "{user} lacks {package}");
     }
 }

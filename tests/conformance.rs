@@ -13,7 +13,9 @@ fn check(script: &str, expected: &str, check_heap: bool, optimise: bool) -> Resu
     let sandbox = Sandbox::new().file("case.clj", script);
     let sandbox = if check_heap { sandbox.env("CLJ_JIT_CHECK_HEAP", "1") } else { sandbox };
     let sandbox = sandbox.env("CLJ_JIT_OPTIMISE_EAGERLY", &optimise.to_string());
-    let run = sandbox.run(&["--no-cache", "case.clj"]);
+    // The cases that are too large to be checked are those that must stay within a small heap.
+    let limit: &[_] = if check_heap { &[] } else { &["--max-heap", "200m"] };
+    let run = sandbox.run(&[limit, &["--no-cache", "case.clj"]].concat());
     if run.status != Some(0) {
         return Err(format!("exit {:?}\n{}", run.status, run.stderr).into());
     }

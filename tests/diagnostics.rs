@@ -28,11 +28,10 @@ fn a_top_level_macro_call_with_the_wrong_arity_has_its_place() {
 
 #[test]
 fn the_repls_tools_are_pointed_to_from_other_namespaces() {
-    let run = Sandbox::new().input("(ns other) (doc map) (jit/status #'map) (zip/root 1)").run(&[]);
+    let run = Sandbox::new().input("(ns other) (do (doc map)) (zip/root 1)").run(&[]);
     let hints: Vec<_> = run.error().lines().filter_map(|line| Some(line.split_once("hint: ")?.1)).collect();
     let expected = [
         "did you mean clojure.repl/doc?",
-        "is (require '[clj-jit.inspect :as jit]) missing?",
         "zip is no alias, class or loaded namespace; is a require missing?",
     ];
     assert_eq!(hints, expected);
@@ -128,7 +127,7 @@ fn an_unknown_class_or_member_is_given_with_near_ones() {
         ("(import java.io.UUID)", "did you mean java.util.UUID?"),
         ("(HashMap.)", "did you mean java.util.HashMap?"),
         ("(Instant/now)", "did you mean java.time.Instant?"),
-        ("(import javax.swing.JFrame)", "loads no others"),
+        ("(import org.example.Widget)", "loads no others"),
         ("(.toUppercase \"a\")", "did you mean .toUpperCase?"),
         ("(.containKey {} 1)", "did you mean .containsKey?"),
         ("(Math/sqr 4)", "did you mean Math/sqrt?"),
@@ -139,4 +138,17 @@ fn an_unknown_class_or_member_is_given_with_near_ones() {
         let run = Sandbox::new().run(&["-e", form]);
         assert!(run.error().contains(hint), "{form}: {run:?}");
     }
+}
+
+#[test]
+fn an_error_that_ends_a_thread_gets_the_full_report() {
+    let script = "(defn inner [] (/ 1 0))\n(doto (Thread. #(vector (inner)) \"worker\") .start .join)";
+    let run = Sandbox::new().file("s.clj", script).run(&["s.clj"]);
+    assert!(
+        run.stderr.starts_with(
+            "Exception in thread \"worker\" ArithmeticException in user/inner: Divide by zero\n --> s.clj:1:16\n"
+        ),
+        "{run:?}"
+    );
+    assert!(run.stderr.ends_with("  at user/inner (s.clj:1)\n  at user/eval/fn (s.clj:2)\n"), "{run:?}");
 }

@@ -11,3 +11,10 @@ fn execution_modes_agree() {
     let run = Sandbox::new().run(&["-cp", TOOLS, "-m", "generate", "--binary", CLJ_JIT, "--count", "12"]);
     assert_eq!(run.output(), "12 programs, 0 failed\n");
 }
+
+#[test]
+fn execution_modes_agree_on_programs_with_threads() {
+    let options = ["--threads", "--binary", CLJ_JIT, "--count", "60", "--shrink", "false"];
+    let run = Sandbox::new().run(&[&["-cp", TOOLS, "-m", "generate"], &options[..]].concat());
+    assert_eq!(run.output(), "60 programs, 0 failed\n");
+}

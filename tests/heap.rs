@@ -76,6 +76,15 @@ fn cycles_are_freed() {
         "(let [l (java.util.ArrayList.)] (.add l l))",
         "(let [q (java.util.concurrent.LinkedBlockingQueue.)] (.put q [q]))",
         "(let [m (java.util.HashMap.)] (.put m :self m))",
+        "(let [b (clojure.lang.Box. nil)] (set! (.-val b) [b]))",
+        "(let [t (transient {})] (assoc! t :self t))",
+        "(let [e (Exception.)] (.initCause e (Exception. e)))",
+        "(let [e (Exception.)] (.addSuppressed e (Exception. e)))",
+        "(let [b (chunk-buffer 2)] (chunk-append b b))",
+        "(let [t (Thread.)] (.setUncaughtExceptionHandler t (reify Thread$UncaughtExceptionHandler (uncaughtException [_ _ _] (str t)))))",
+        "(let [p (promise) s (iterate (fn [_] @p) 0)] (deliver p s) (second s))",
+        "(with-local-vars [v nil] (.bindRoot v [v]))",
+        "(remove-ns 'app) (load-string \"(ns app) (defn f [] (ns-map *ns*)) (def all [f (f) *ns*])\")",
         "(defonce declared (eval '(deftype Node [^:unsynchronized-mutable link] clojure.lang.IFn (invoke [this] (set! link this)))))
          (((resolve '->Node) nil))",
         "(eval '((fn [] (loop [n 0] (when (< n 100000) (recur (inc n)))))))",
@@ -90,7 +99,7 @@ fn cycles_that_threads_shared_are_freed() {
     let workload = "(let [a (atom nil) thread (Thread. #(let [own (volatile! nil)] (vreset! own own) (reset! a [a (str i)])))]
                       (.start thread)
                       (.join thread))";
-    assert!(growth(workload) < 8, "only the last thread may still be ending");
+    assert_eq!(growth(workload), 0, "a thread that has been joined holds nothing");
     let through_a_future = "(defonce pool (doto (java.util.concurrent.Executors/newFixedThreadPool 1) set-agent-send-off-executor!))
                             (let [a (atom nil)] @(reset! a (future a)))";
     assert!(growth(through_a_future) < 8, "only the last future may still be held by its thread");
@@ -120,4 +129,17 @@ fn a_full_heap_is_an_error_that_a_program_can_recover_from() {
         (println (count (vec (range 1000000))))";
     let run = Sandbox::new().file("s.clj", script).run(&["--max-heap", "100m", "s.clj"]);
     assert_eq!(run.output(), "java.lang.OutOfMemoryError\n".repeat(5) + "1000000\n");
+}
+
+#[test]
+fn a_handler_has_room_to_work_while_the_heap_is_still_full() {
+    let script = "
+        (def held (atom []))
+        (dotimes [_ 3]
+          (try (while true (swap! held conj (byte-array 10000)))
+               (catch OutOfMemoryError _ (println (count (mapv str (range 20000)))) (reset! held []))))
+        (try (while true (try (swap! held conj (byte-array 10000)) (catch OutOfMemoryError e (when (> (count @held) 10500) (throw e)))))
+             (catch OutOfMemoryError _ (println (< (count (first (reset-vals! held nil))) 13000))))";
+    let run = Sandbox::new().file("s.clj", script).run(&["--max-heap", "100m", "s.clj"]);
+    assert_eq!(run.output(), "20000\n".repeat(3) + "true\n");
 }

@@ -79,13 +79,27 @@ fn types_protocols_and_multimethods_survive_a_build() {
 
 #[test]
 fn what_only_java_has_throws_when_it_is_reached() {
-    let script = r#"(import java.util.jar.JarFile)
-        (defn jar [x] (if (instance? JarFile x) x (JarFile. x)))
-        (defn redirect [] (System/setOut nil))
-        (doseq [f [#(jar "a.jar") redirect #(Class/forName "java.util.jar.JarFile")]]
+    let script = r#"(import javax.swing.JFrame)
+        (defn window [x] (if (instance? JFrame x) x (JFrame. x)))
+        (defn native [] (System/loadLibrary "z"))
+        (doseq [f [#(window "a") native #(Class/forName "javax.swing.JFrame")]]
           (try (f) (catch Exception e (println (str e)))))"#;
-    let expected = "java.lang.UnsupportedOperationException: java.util.jar.JarFile/new is not available in clj-jit\n\
-        java.lang.UnsupportedOperationException: java.lang.System/setOut is not available in clj-jit\n\
-        java.lang.ClassNotFoundException: java.util.jar.JarFile\n";
+    let expected = "java.lang.UnsupportedOperationException: javax.swing.JFrame/new is not available in clj-jit\n\
+        java.lang.UnsupportedOperationException: java.lang.System/loadLibrary is not available in clj-jit\n\
+        java.lang.ClassNotFoundException: javax.swing.JFrame\n";
     assert_eq!(output(Sandbox::new(), script), expected);
+}
+
+#[test]
+fn reloading_all_that_a_namespace_needs_keeps_what_was_made_with_spec() {
+    let spec = "(ns clojure.spec.alpha) (defprotocol Spec (conform* [spec]))
+                (defonce registered (reify Spec (conform* [_] :conformed)))";
+    let run = Sandbox::new()
+        .file("lib/clojure/spec/alpha.clj", spec)
+        .file(
+            "lib/app.clj",
+            "(ns app (:require [clojure.spec.alpha :as s])) (println (s/conform* s/registered))",
+        )
+        .run(&["-cp", "lib", "-e", "(require 'app) (require 'app :reload-all)"]);
+    assert_eq!(run.output(), ":conformed\n:conformed\n");
 }

@@ -6,9 +6,10 @@ mod common;
 
 use common::Sandbox;
 
-/// The most megabytes that were resident while `forms` were piped in.
+/// The most megabytes that were resident while `forms` were piped in. It leaves out the pages of files, since how many
+/// of those are mapped depends on the kernel's cache.
 fn peak_megabytes(sandbox: Sandbox, forms: &str) -> u64 {
-    let report = r#"(parse-long (second (re-find #"VmHWM:\s*(\d+)" (slurp "/proc/self/status"))))"#;
+    let report = r#"(apply - (map (comp parse-long second) (re-seq #"(?:VmHWM|RssFile):\s*(\d+)" (slurp "/proc/self/status"))))"#;
     let run = sandbox.input(format!("{forms}\n{report}")).run(&[]);
     run.output().lines().last().unwrap().parse::<u64>().unwrap() / 1000
 }

@@ -131,6 +131,17 @@ fn baked_libraries_need_no_zig() {
     }
 }
 
+/// A baked library is found by its hash, so a change to that would orphan those that are published.
+fn the_hash_of_a_baked_library_stays_the_same() {
+    let source = r#"(ns fast (:require [clj-jit.native :refer [defnz]]))
+        (defnz ones [n :u64 :ret :u8] "return @popCount(n);")"#;
+    let run = Sandbox::new().file("src/fast.clj", source).run(&["-cp", "src", "bake", "fast", "-o", "out"]);
+    assert_eq!(
+        run.output(),
+        "out/clj-jit/native/x86_64-linux-gnu/fast/ones-d9480f29bdbccae9bf4df91459ae6335\n"
+    );
+}
+
 fn a_missing_or_different_toolchain_says_what_to_install() {
     let missing = without_zig(Sandbox::new().input(ADD));
     let different =
@@ -167,6 +178,8 @@ fn main() {
         the_cache_needs_no_zig_and_a_damaged_library_is_made_again,
         baked_libraries_need_no_zig
     ]);
+    let is_other_target = !cfg!(all(target_arch = "x86_64", target_env = "gnu"));
+    trials.extend(trials![lacks_zig || is_other_target; the_hash_of_a_baked_library_stays_the_same]);
     trials.extend(trials![false; a_missing_or_different_toolchain_says_what_to_install]);
     let calls = CALLS.lines().filter_map(|line| line.strip_prefix("(deftest "));
     trials.extend(

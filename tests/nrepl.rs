@@ -219,7 +219,7 @@ fn a_lookup_finds_files_special_forms_and_namespaces() {
     let mut client = server.connect();
     client.evaluates("(require '[shop :as s])", "nil");
     let path = server.sandbox.path("src/shop.clj").canonicalize().unwrap();
-    client.expect(&[("op", "lookup"), ("sym", "s/open")], &[("file", path.to_str().unwrap())]);
+    client.expect(&[("op", "lookup"), ("sym", "s/open")], &[("file", &format!("file:{}", path.display()))]);
     client.expect(&[("op", "info"), ("sym", "s")], &[("name", "shop"), ("doc", "Sells.")]);
     client.expect(&[("op", "lookup"), ("sym", "if")], &[("forms-str", "(if test then else?)")]);
 }
@@ -273,4 +273,148 @@ fn the_port_file_goes_when_the_server_does() {
     );
     server.process.wait().unwrap();
     assert!(!server.sandbox.path(".nrepl-port").exists());
+}
+
+/// A server with a small project, and a session that has loaded its tests.
+fn with_project() -> (Server, Client) {
+    let server = Server::start();
+    server
+        .sandbox
+        .write("src/shop.clj", "(ns shop)\n(defn double-sum [a b]\n  (* 2 (+ a b)))\n(defn fail [] (/ 1 0))");
+    let tests = "(ns shop-test (:require [clojure.test :refer :all] shop))
+                 (deftest good (is (= 6 (shop/double-sum 1 2))))
+                 (deftest bad (is (= {:a 1 :b 2} {:a 1 :b 3})))
+                 (deftest ugly (is (shop/fail)))";
+    server.sandbox.write("src/shop_test.clj", tests);
+    let mut client = server.connect().cloned();
+    client.evaluates("(require 'shop-test)", "nil");
+    (server, client)
+}
+
+#[track_caller]
+fn has_all(replies: &str, parts: &[&str]) {
+    parts.iter().for_each(|part| assert!(replies.contains(part), "no {part} in {replies}"));
+}
+
+#[test]
+fn a_test_run_prints_to_the_request_that_started_it() {
+    let (server, _) = with_project();
+    let replies =
+        server.connect().cloned().ask(&[("op", "eval"), ("code", "(clojure.test/run-tests 'shop-test)")]);
+    has_all(&replies, &["FAIL in (bad)", "1 failures, 1 errors."]);
+}
+
+#[test]
+fn tests_give_results_differences_and_traces() {
+    let (_server, mut client) = with_project();
+    for operation in ["test-var-query", "cider/test-var-query"] {
+        let replies =
+            client.ask(&[("op", operation), ("var-query", "=d8:ns-queryd7:exactlyl9:shop-testeee")]);
+        has_all(
+            &replies,
+            &["5:errori1e4:faili1e2:nsi1e4:passi1e4:testi3e", "5:diffs", "7:{:b 2}\n7:{:b 3}\n"],
+        );
+    }
+    let trace = [("op", "test-stacktrace"), ("ns", "shop-test"), ("var", "ugly"), ("index", "=i0e")];
+    client.expect(&trace, &[("message", "Divide by zero"), ("var", "shop/fail")]);
+    has_all(&client.ask(&[("op", "retest")]), &["4:passi0e4:testi2e"]);
+    let one = client.ask(&[
+        ("op", "test-var-query"),
+        ("var-query", "=d8:ns-queryd7:exactlyl9:shop-testee6:search4:good5:test?4:truee"),
+    ]);
+    has_all(&one, &["4:passi1e4:testi1e"]);
+}
+
+#[test]
+fn errors_macros_and_values_can_be_looked_into() {
+    let (_server, mut client) = with_project();
+    client.ask(&[("op", "eval"), ("code", "(shop/fail)")]);
+    client.expect(
+        &[("op", "analyze-last-stacktrace")],
+        &[("class", "java.lang.ArithmeticException"), ("fn", "fail")],
+    );
+    client.expect(&[("op", "macroexpand"), ("code", "(when a b)")], &[("expansion", "(if a (do b))")]);
+    has_all(
+        &client.ask(&[("op", "eval"), ("inspect", "true"), ("code", "{:a [7 8]}")]),
+        &[r#"(:value "[7 8]" 2)"#],
+    );
+    has_all(&client.ask(&[("op", "inspect-push"), ("idx", "=i2e")]), &[r#""1. " (:value "8" 2)"#]);
+    has_all(&client.ask(&[("op", "inspect-pop")]), &[r#"(:value ":a" 1)"#]);
+}
+
+#[test]
+fn names_are_found_traced_removed_and_refreshed() {
+    let (server, mut client) = with_project();
+    client.expect(&[("op", "apropos"), ("query", "double-s")], &[("name", "shop/double-sum")]);
+    has_all(&client.ask(&[("op", "ns-vars"), ("ns", "shop")]), &["l10:double-sum4:faile"]);
+    client.expect(
+        &[("op", "toggle-trace-var"), ("ns", "shop"), ("sym", "double-sum")],
+        &[("var-status", "traced")],
+    );
+    has_all(
+        &client.ask(&[("op", "eval"), ("code", "(shop/double-sum 1 2)")]),
+        &["(shop/double-sum 1 2)", "→ 6"],
+    );
+    client.ask(&[("op", "undef"), ("ns", "shop"), ("sym", "fail")]);
+    client.evaluates("(resolve 'shop/fail)", "nil");
+    has_all(&client.ask(&[("op", "refresh")]), &["9:reloadingl4:shop9:shop-teste", "2:ok"]);
+    server.sandbox.write("src/shop_test.clj", "(ns shop-test) (def fresh 1)");
+    has_all(&client.ask(&[("op", "refresh")]), &["9:reloadingl9:shop-teste"]);
+    client.evaluates("[shop-test/fresh (resolve 'shop-test/good)]", "[1 nil]");
+}
+
+#[test]
+fn a_definition_has_a_url_that_opens() {
+    let (_server, mut client) = with_project();
+    for (name, start) in [
+        ("shop/double-sum", "(defn double-sum"),
+        ("clojure.set/union", "(defn union"),
+        ("first", "(defn first"),
+    ] {
+        let reply = client.ask(&[("op", "info"), ("ns", "user"), ("symbol", name)]);
+        let (length, rest) = reply.split_once("4:file").unwrap().1.split_once(':').unwrap();
+        let path = rest[..length.parse().unwrap()].strip_prefix("file:").unwrap();
+        let line: usize = reply.split_once("4:linei").unwrap().1.split_once('e').unwrap().0.parse().unwrap();
+        assert!(std::fs::read_to_string(path).unwrap().lines().nth(line - 1).unwrap().starts_with(start));
+        client.evaluates("(require 'clojure.set)", "nil");
+    }
+}
+
+#[test]
+fn the_debugger_steps_evaluates_and_goes_on() {
+    let server = Server::start();
+    let (mut client, mut debugger) = (server.connect().cloned(), server.connect().cloned());
+    debugger.send(&[("op", "init-debugger")]);
+    debugger.ask(&[("op", "describe")]);
+    client.evaluates("#dbg\n(defn f [a] (* 2 (inc a)))", "#'user/f");
+    client.send(&[("op", "eval"), ("code", "(f 10)")]);
+    for (value, answer) in [("10", ":next"), ("11", "{:response :eval :code (- a)}"), ("-10", ":continue")] {
+        let question = debugger.until("need-debug-input");
+        has_all(&question, &[&field("debug-value", value), "6:localsll1:a2:10ee"]);
+        let key = &question.split_once("3:key36:").unwrap().1[..36];
+        debugger.send(&[("op", "debug-input"), ("key", key), ("input", answer)]);
+    }
+    has_all(&client.until("4:donee"), &[&field("value", "22")]);
+}
+
+#[test]
+fn output_from_a_future_arrives_and_a_child_process_does_not_delay_an_interrupt() {
+    let server = Server::start();
+    let mut client = server.connect().cloned();
+    client.evaluates("(def go (promise)) (future @go (println :late)) (require 'clojure.java.shell) 1", "1");
+    client.send(&[
+        ("op", "eval"),
+        ("id", "9"),
+        ("code", r#"(do (go 1) (clojure.java.shell/sh "sleep" "90"))"#),
+    ]);
+    client.until(":late");
+    client.send(&[("op", "interrupt"), ("interrupt-id", "9")]);
+    client.until("interrupted");
+}
+
+#[test]
+fn a_pprint_of_zero_means_no() {
+    let server = Server::start();
+    let request = [("op", "eval"), ("pprint", "=i0e"), ("code", "(repeat 40 :a)")];
+    server.connect().expect(&request, &[("value", &format!("({})", [":a"; 40].join(" ")))]);
 }

@@ -78,8 +78,8 @@ fn a_batch_of_the_cache_may_be_changed_anywhere() {
 }
 
 fn an_artifact_with_a_slot_out_of_range_is_refused() {
-    // No code, and one relocation of a slot whose number takes `width` more bytes.
-    let artifact = |width| [&[0, 1, 0, 1][..], &vec![0xff; width], &[1, 0]].concat();
+    // No code, and one import of a slot whose number takes `width` more bytes.
+    let artifact = |width| [&[0, 1, 1][..], &vec![0xff; width], &[1, 0, 0, 0]].concat();
     assert!(clj_engine::stored::decode_artifact(&artifact(1)).is_some());
     assert!(clj_engine::stored::decode_artifact(&artifact(7)).is_none());
 }

@@ -122,6 +122,87 @@ fn a_cyclic_load_is_named() {
     );
 }
 
+const SUITE: &str = "(ns a-test (:use clojure.test))
+(deftest ^:slow one (is (= 1 1)))
+(deftest two (is (= {:a #{1 2} :b [1] :c 0} {:a #{1 3} :b [1 2]})))
+(deftest three (is (= 1 2)))";
+
+#[test]
+fn test_selects_stops_early_and_writes_junit() {
+    let sandbox = Sandbox::new()
+        .file("test/a_test.clj", SUITE)
+        .file("test/b_test.clj", "(ns ^:slow b-test (:use clojure.test)) (deftest four (is true))");
+    for (options, status, count) in [
+        (&["--namespace", "b-test"][..], 0, 1),
+        (&["--var", "a-test/one", "--var", "a-test/three"], 1, 2),
+        (&["--include", ":slow"], 0, 2),
+        (&["--exclude", "slow"], 1, 2),
+        (&["--fail-fast"], 1, 2),
+        (&["--junit", "out/results.xml"], 1, 4),
+    ] {
+        let run = sandbox.run(&[&["test"], options].concat());
+        assert!(
+            run.status == Some(status) && run.stdout.contains(&format!("Ran {count} tests")),
+            "{options:?} {run:?}"
+        );
+    }
+    let results = std::fs::read_to_string(sandbox.path("out/results.xml")).unwrap();
+    assert_eq!(
+        (results.matches("<testcase").count(), results.matches("<failure").count()),
+        (4, 2),
+        "{results}"
+    );
+    let report = sandbox.run(&["test", "--var", "a-test/two"]).stdout;
+    let differences =
+        "    diff: [:a] -2\n    diff: [:a] +3\n    diff: [:b 1] +2\n    diff: [:c] -0\n --> a_test.clj:3\n";
+    assert!(report.contains(differences), "{report}");
+    assert!(sandbox.run(&["test", "--var", "a-test/absent"]).error().contains("a-test/absent"));
+    assert!(sandbox.run(&["test", "--include", "absent"]).error().contains("No tests were found"));
+}
+
+#[test]
+fn test_watches_for_changes() {
+    let sandbox = Sandbox::new()
+        .file("src/sum.clj", "(ns sum) (def total 1)")
+        .file("test/other_test.clj", "(ns other-test (:use clojure.test)) (deftest other (is true))")
+        .file("test/sum_test.clj", "(ns sum-test (:use clojure.test sum)) (deftest adds (is (= 22 total)))");
+    let mut watcher =
+        rexpect::session::spawn_command(sandbox.command(common::CLJ_JIT, &["test", "--watch"]), Some(60_000))
+            .unwrap();
+    let mut report = || watcher.exp_string("Watching for changes").unwrap();
+    assert!(report().contains("Ran 2 tests containing 2 assertions.\r\n1 failures"));
+    sandbox.write("new", "(ns sum) (def total 22)");
+    std::fs::rename(sandbox.path("new"), sandbox.path("src/sum.clj")).unwrap();
+    assert!(report().contains("Ran 1 tests containing 1 assertions.\r\n0 failures"));
+}
+
+#[test]
+fn the_clojure_clis_options_work() {
+    let sandbox =
+        Sandbox::new().file("a.clj", "(def a 1)").file("src/user.clj", "(def from-user 5)").input("(+ a 2)");
+    assert_eq!(sandbox.run(&["-e", ":first", "-i", "a.clj", "-e", "a", "-r"]).output(), ":first\n1\n3\n");
+    assert_eq!(sandbox.run(&["-cp", "src", "-e", "from-user"]).output(), "5\n");
+    let settings = r#"[(System/getProperty "k") (.maxMemory (Runtime/getRuntime))]"#;
+    assert_eq!(
+        sandbox.run(&["-J-Dk=v", "-J-Xmx64m", "-J-server", "-e", settings]).output(),
+        "[\"v\" 67108864]\n"
+    );
+    assert!(sandbox.run(&["-J-Xmxlots", "-e", "1"]).error().contains("-Xmxlots gives no size"));
+    assert!(sandbox.run(&["(+ 1 2)"]).error().contains("put -e before it"));
+}
+
+#[test]
+fn a_profile_names_inlined_functions_and_draws_them() {
+    let script = "(defn inner [x] (loop [i 0 s x] (if (< i 100000) (recur (inc i) (bit-xor s i)) s)))
+                  (defn outer [] (let [end (+ (System/currentTimeMillis) 500)] (while (< (System/currentTimeMillis) end) (inner 1))))";
+    let sandbox = Sandbox::new().file("s.clj", format!("{script} (outer)"));
+    assert_eq!(sandbox.run(&["--profile", "out.svg", "s.clj"]).output(), "");
+    assert!(std::fs::read_to_string(sandbox.path("out.svg")).unwrap().contains("user/inner"));
+    let run = sandbox.run(&["-e", script, "-e", "(jit/profile (outer))"]);
+    let hottest = run.output().split_once("In the function itself:\n").unwrap().1.lines().next().unwrap();
+    assert!(hottest.ends_with("%  user/inner"), "{run:?}");
+}
+
 #[test]
 fn test_runs_the_tests_in_a_folder() {
     let sandbox = Sandbox::new()
@@ -162,4 +243,44 @@ fn the_prelude_loads_from_source() {
 fn the_tour_runs() {
     let tour = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/examples/tour.clj");
     assert!(Sandbox::new().run(&[tour]).output().contains("fib(32) = 2178309"));
+}
+
+#[test]
+fn typed_forms_have_aliases_and_scripts_do_not() {
+    let shout = "(str/upper-case (first (set/union #{\"a\"})))";
+    assert_eq!(Sandbox::new().run(&["-e", shout]).output(), "\"A\"\n");
+    assert_eq!(Sandbox::new().input("(async/<!! (async/go 1))").run(&[]).output(), "1\n");
+    let own = "(require '[clojure.walk :as str]) (str/keywordize-keys {\"a\" 1})";
+    assert_eq!(Sandbox::new().run(&["-e", own]).output(), "{:a 1}\n");
+    let script =
+        Sandbox::new().file("shout.clj", shout).run(&["-e", "(edn/read-string \"nil\")", "shout.clj"]);
+    assert!(script.error().contains("No such namespace: str"), "{script:?}");
+}
+
+#[test]
+fn input_is_the_lines_however_they_were_saved() {
+    for text in ["a\nb\n", "a\nb", "\u{feff}a\r\nb\r\n"] {
+        for source in ["(vec *input*)", "(when (seq *input*) nil) (vec *input*)"] {
+            assert_eq!(
+                Sandbox::new().input(text).run(&["--lines", "-e", source]).output(),
+                "[\"a\" \"b\"]\n"
+            );
+        }
+    }
+}
+
+#[test]
+fn input_that_is_named_once_streams() {
+    let lines = Sandbox::new().input("a line of some length\n".repeat(1_000_000));
+    assert_eq!(lines.run(&["--max-heap", "30m", "--lines", "-e", "(count *input*)"]).output(), "1000000\n");
+}
+
+#[test]
+fn a_copy_of_a_plain_library_wins_and_one_of_any_other_does_not() {
+    let sandbox = Sandbox::new()
+        .file("lib/clojure/data/csv.clj", "(ns clojure.data.csv) (def own true)")
+        .file("lib/clojure/core/async.clj", "(ns clojure.core.async) (def own true)");
+    let source = "(require 'clojure.data.csv 'clojure.core.async) \
+                  (mapv #(some? (ns-resolve % 'own)) '[clojure.data.csv clojure.core.async])";
+    assert_eq!(sandbox.run(&["-cp", "lib", "-e", source]).output(), "[true false]\n");
 }

@@ -182,3 +182,74 @@ fn sh_passes_arguments_without_a_shell() {
     let run = Sandbox::new().file("s.clj", script).run(&["s.clj"]);
     assert_eq!(run.output(), "[a b][$HOME][*][; echo][`echo`]['\"][]");
 }
+
+#[test]
+fn standard_input_is_ready_while_it_has_lines() {
+    let script =
+        "(prn (.available System/in)) (while (.ready *in*) (prn (read-line) (.available System/in)))";
+    let run = Sandbox::new().input("one\ntwo\n").run(&["-e", script]);
+    assert_eq!(run.output(), "8\n\"one\" 4\n\"two\" 0\n");
+}
+
+#[test]
+fn a_resource_cannot_climb_out_of_the_class_path() {
+    let script = r#"
+        (require '[clojure.java.io :as io])
+        (def loader (clojure.lang.RT/baseLoader))
+        (doseq [name ["public/../inside" "../src/inside" "link" "public/../link" "public/../../outside" "../outside"
+                      (str "/" (.getAbsolutePath (io/file "outside")))]
+                :let [file (str name ".clj")]]
+          (prn (some? (io/resource file)) (some? (.getResource loader file)) (some? (.getResourceAsStream loader file))
+               (try (load (str "/" name)) true (catch java.io.FileNotFoundException _ false))))"#;
+    let sandbox = Sandbox::new()
+        .file("s.clj", script)
+        .file("outside.clj", "")
+        .file("src/inside.clj", "")
+        .file("src/public/page", "");
+    std::os::unix::fs::symlink("../outside.clj", sandbox.path("src/link.clj")).unwrap();
+    let expected = "true true true true\n".repeat(3) + &"false false false false\n".repeat(4);
+    assert_eq!(sandbox.run(&["-cp", "src", "s.clj"]).output(), expected);
+}
+
+#[test]
+fn a_move_to_another_device_keeps_what_it_moves_and_is_not_atomic() {
+    let script = r#"
+        (import '(java.io File) '(java.nio.file CopyOption Files StandardCopyOption))
+        (defn away [name] (File. (first *command-line-args*) name))
+        (defn move [name & options]
+          (try (Files/move (.toPath (File. name)) (.toPath (away name)) (into-array CopyOption options))
+               :moved
+               (catch java.io.IOException e (.getSimpleName (class e)))))
+        (.setLastModified (File. "file") 1000000)
+        (prn (move "file" StandardCopyOption/ATOMIC_MOVE) (move "full") (seq (.list (away ""))))
+        (prn (move "link") (Files/isSymbolicLink (.toPath (away "link"))))
+        (prn (move "file") (slurp (away "file")) (.lastModified (away "file")) (.exists (File. "file")))"#;
+    let sandbox = Sandbox::new().file("s.clj", script).file("file", "text").file("full/file", "");
+    std::os::unix::fs::symlink("file", sandbox.path("link")).unwrap();
+    let device = |path: &std::path::Path| std::os::unix::fs::MetadataExt::dev(&path.metadata().unwrap());
+    let away = ["/dev/shm", env!("CARGO_TARGET_TMPDIR")]
+        .into_iter()
+        .filter_map(|folder| tempfile::tempdir_in(folder).ok())
+        .find(|folder| device(folder.path()) != device(&sandbox.path("file")))
+        .expect("this test needs a second file system, such as /dev/shm");
+    assert_eq!(
+        sandbox.run(&["s.clj", away.path().to_str().unwrap()]).output(),
+        "\"AtomicMoveNotSupportedException\" \"DirectoryNotEmptyException\" nil\n:moved true\n:moved \"text\" 1000000 false\n"
+    );
+}
+
+#[test]
+fn closing_does_not_wait_for_a_thread_that_is_blocked_reading() {
+    let script = r#"
+        (doseq [wrap [identity clojure.java.io/reader]]
+          (let [child  (.start (ProcessBuilder. ["cat"]))
+                source (wrap (.getInputStream child))
+                reader (future (try (.read source) (catch java.io.IOException _ -1)))]
+            (Thread/sleep 50)
+            (.close source)
+            (prn :closed)
+            (.close (.getOutputStream child))
+            (prn @reader)))"#;
+    let script = format!("(require 'clojure.java.io) {script}");
+    assert_eq!(Sandbox::new().run(&["-e", &script]).output(), ":closed\n-1\n:closed\n-1\n");
+}

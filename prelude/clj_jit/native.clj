@@ -20,7 +20,9 @@
 (defn- function-definition
   "The def of name as (make 'qualified-name options 'signature code...)."
   [name doc options signature make & code]
-  (let [parameters (filterv symbol? (take-nth 2 signature))]
+  (let [[_ _ after-name] (drop-while #(not= '& %) signature)
+        open? (contains? #{nil :ret} after-name)
+        parameters (filterv #(and (symbol? %) (or open? (not= '& %))) signature)]
     `(def ~(vary-meta name merge {:arglists `'(~parameters)} (when doc {:doc doc}))
        (~make '~(symbol (str *ns*) (clojure.core/name name)) ~options '~signature ~@code))))
 
@@ -65,7 +67,10 @@
 (defmacro defc
   "Defines name as a function of a C library. The option :library is a short name such as \"m\", a file's
   name or a path; without it the process's own symbols are searched. :symbol is the function's name in C,
-  by default name with underscores for hyphens. Nothing can check that the signature is the true one."
+  by default name with underscores for hyphens. Nothing can check that the signature is the true one.
+
+  In the signature, & stands for C's three dots. After it comes one name, for any number of arguments whose
+  values give their types, or else names and types."
   {:arglists '([name docstring? options? signature])}
   [name & forms]
   (let [[doc forms] (split-optional string? forms)

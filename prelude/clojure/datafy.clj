@@ -31,5 +31,7 @@
 
   Class
   (datafy [c]
-    (let [as-symbol (comp symbol rt/class-name)]
-      {:bases (not-empty (set (map as-symbol (bases c)))) :name (as-symbol c)})))
+    (let [described ((requiring-resolve 'clojure.reflect/reflect) c)]
+      (assoc described
+             :name (symbol (rt/class-name c))
+             :members (into (sorted-map) (group-by :name (:members described)))))))

@@ -18,3 +18,17 @@
   "Returns the java.util.Date of the timestamp cs."
   [cs]
   (rt/read-instant cs))
+
+(defn read-instant-calendar
+  "Returns the java.util.Calendar of the timestamp cs, in the zone of its offset."
+  [cs]
+  (let [[sign hours minutes] (take-last 3 (rt/timestamp-fields cs))
+        zone                 (format "GMT%s%02d:%02d" (if (neg? sign) "-" "+") hours minutes)]
+    (doto (java.util.GregorianCalendar. (java.util.TimeZone/getTimeZone zone))
+      (.setTimeInMillis (inst-ms (read-instant-date cs))))))
+
+(defn read-instant-timestamp
+  "Returns the java.sql.Timestamp of the timestamp cs, which keeps its nanoseconds."
+  [cs]
+  (doto (java.sql.Timestamp. (inst-ms (read-instant-date cs)))
+    (.setNanos (nth (rt/timestamp-fields cs) 6))))

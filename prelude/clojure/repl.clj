@@ -29,6 +29,17 @@
   [n]
   (assoc (meta n) :name (ns-name n)))
 
+(defn- print-spec
+  "Prints the spec of the var or keyword called spec-name, if clojure.spec.alpha is loaded and has one."
+  [spec-name]
+  (when-let [spec (some-> (resolve 'clojure.spec.alpha/get-spec) (apply [spec-name]))]
+    (let [described (comp pr-str (resolve 'clojure.spec.alpha/describe))]
+      (println "Spec")
+      (if (keyword? spec-name)
+        (println " " (described spec))
+        (doseq [role [:args :ret :fn] :when (get spec role)]
+          (println " " (str (name role) ":") (described (get spec role))))))))
+
 (defn- print-entry
   [{:keys [ns name forms arglists special-form macro doc]}]
   (println "-------------------------")
@@ -39,7 +50,9 @@
   (cond
     special-form (println "Special Form")
     macro        (println "Macro"))
-  (some->> doc (println " ")))
+  (some->> doc (println " "))
+  (when (or ns (keyword? name))
+    (print-spec (if ns (symbol (str ns) (str name)) name))))
 
 (defn- entry-of-no-var
   [sym]
@@ -48,7 +61,7 @@
 (defn- print-doc
   [sym]
   (let [sym ('{& fn} sym sym)]
-    (some-> (or (entry-of-no-var sym) (meta (resolve sym))) print-entry)))
+    (some-> (if (keyword? sym) {:name sym} (or (entry-of-no-var sym) (meta (resolve sym)))) print-entry)))
 
 (defn- documented-namespaces
   "Every namespace but that of the library's own primitives."
@@ -56,7 +69,7 @@
   (remove #(= 'clj-jit.rt (ns-name %)) (all-ns)))
 
 (defmacro doc
-  "Prints the documentation of the var, namespace or special form called name."
+  "Prints the documentation of the var, namespace, special form or spec called name."
   [name]
   `(#'print-doc '~name))
 
@@ -137,3 +150,14 @@
      (when-let [cause (ex-cause e)]
        (println "Caused by:")
        (pst cause depth)))))
+
+(defn thread-stopper
+  "Returns a function of a message that would stop thread, by default this one. As on the JDK, no thread can be
+  stopped, so the function throws."
+  ([] (thread-stopper (Thread/currentThread)))
+  ([thread] (fn [_] (throw (UnsupportedOperationException.)))))
+
+(defn set-break-handler!
+  "Throws. Ctrl-C already interrupts an evaluation at the REPL, and a program cannot take it over."
+  ([] (set-break-handler! (thread-stopper)))
+  ([f] (rt/absent "clojure.repl/set-break-handler!")))

@@ -5,9 +5,12 @@
 (defn apply-template
   "Returns expr with each symbol of the vector argv replaced by the item of values at its position."
   [argv expr values]
-  (assert (vector? argv))
-  (assert (every? symbol? argv))
-  (walk/postwalk-replace (zipmap argv values) expr))
+  (rt/insist (vector? argv) "(vector? argv)")
+  (rt/insist (every? symbol? argv) "(every? symbol? argv)")
+  (let [value-of (into {} (map vector argv values))]
+    ((fn fill [form]
+       (if (symbol? form) (value-of form form) (walk/walk fill identity form)))
+     expr)))
 
 (defmacro do-template
   "Evaluates expr once for each group of as many values as argv has symbols, with those put in for them."

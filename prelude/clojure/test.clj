@@ -19,8 +19,6 @@
 
 (def ^:dynamic *test-out* "The writer that reports go to." *out*)
 
-(def ^:dynamic ^:private *position* "The :file and :line of the assertion being checked." nil)
-
 ;;; Reporting
 
 (defmacro with-test-out
@@ -29,10 +27,10 @@
   `(binding [*out* *test-out*] ~@body))
 
 (defn file-position
-  "Returns [file line] of the assertion being checked. n, once a depth in the stack, is ignored."
+  "Returns [file line] of the call that is n deep in the stack, where 0 is this function."
   {:deprecated "1.2"}
   [n]
-  [(:file *position*) (:line *position*)])
+  (subvec (nth (rt/trace) n) 2))
 
 (defn testing-vars-str
   "Returns the names of the vars being tested, and the file and line in the report m."
@@ -55,14 +53,24 @@
   {:arglists '([m])}
   :type)
 
+(defn- position-in
+  "The :file and :line of the first call in trace."
+  [trace]
+  (let [[_ _ file line] (first trace)]
+    {:file file :line line}))
+
+(defn- callers
+  "The calls under way, from the first that is outside this namespace."
+  []
+  (drop-while #(string/starts-with? (name (first %)) "clojure.test$") (rt/trace)))
+
 (defn do-report
   "Passes m to report, with a :file and :line added if it is a failure or an error."
-  [m]
-  (let [[_ _ file line] (when (and (= :error (:type m)) (instance? Throwable (:actual m)))
-                          (first (rt/trace (:actual m))))]
-    (report (if (#{:fail :error} (:type m))
-              (merge (if file {:file file :line line} *position*) m)
-              m))))
+  [{:keys [type actual] :as m}]
+  (report (cond
+            (and (= :error type) (instance? Throwable actual)) (merge (position-in (rt/trace actual)) m)
+            (#{:fail :error} type)                             (merge (position-in (callers)) m)
+            :else                                              m)))
 
 (defn- report-problem
   "Prints a failure or an error, all but its actual value."
@@ -179,18 +187,16 @@
 (defmacro try-expr
   "Checks form as is does, and reports any exception as an error."
   [msg form]
-  (let [position {:file (peek (string/split (str *file*) #"/")) :line (some (comp :line meta) [form &form])}]
-    `(binding [*position* ~position]
-       (try
-         ~(assert-expr msg form)
-         (catch Throwable failure#
-           (do-report {:type :error :message ~msg :expected '~form :actual failure#}))))))
+  `(try
+     ~(assert-expr msg form)
+     (catch Throwable failure#
+       (do-report {:type :error :message ~msg :expected '~form :actual failure#}))))
 
 (defmacro is
   "Reports whether form is truthy, with msg if there is one, and yields its value.
   (is (thrown? class body)) and (is (thrown-with-msg? class regex body)) expect an exception, and yield it."
-  ([form] (with-meta `(is ~form nil) (meta &form)))
-  ([form msg] (with-meta `(try-expr ~msg ~form) (meta &form))))
+  ([form] `(is ~form nil))
+  ([form msg] `(try-expr ~msg ~form)))
 
 (defmacro are
   "Asserts expr for each group of args, put in for the symbols in argv."
@@ -198,7 +204,7 @@
   (when-not (if (empty? argv) (empty? args) (and args (zero? (mod (count args) (count argv)))))
     (throw (IllegalArgumentException. "The number of args doesn't match are's argv.")))
   (when args
-    `(template/do-template ~argv ~(with-meta `(is ~expr) (meta &form)) ~@args)))
+    `(template/do-template ~argv (is ~expr) ~@args)))
 
 (defmacro testing
   "Evaluates body with string added to the context that its failures report."
@@ -207,25 +213,31 @@
 
 ;;; Defining tests
 
+(defn- test-function
+  "The form of the function that a var has as its :test, or nil while tests are not being loaded."
+  [body]
+  (when *load-tests* (list* `fn [] body)))
+
 (defmacro with-test
   "Evaluates definition, which yields a var, and makes body that var's test."
   [definition & body]
-  (if *load-tests*
-    `(doto ~definition (alter-meta! assoc :test (fn [] ~@body)))
+  (if-let [run (test-function body)]
+    `(let [v# ~definition]
+       (alter-meta! v# merge {:test ~run})
+       v#)
     definition))
 
 (defmacro set-test
   "Makes body the test of the existing var called name."
   [name & body]
-  (when *load-tests*
-    `(alter-meta! (var ~name) assoc :test (fn [] ~@body))))
+  (when-let [run (test-function body)]
+    `(alter-meta! #'~name merge {:test ~run})))
 
 (defmacro deftest
   "Defines name as a test with body, and as a function of no arguments that runs it."
   [name & body]
-  (when *load-tests*
-    `(def ~(vary-meta name assoc :test `(fn [] ~@body))
-       (fn [] (test-var (var ~name))))))
+  (when-let [run (test-function body)]
+    (list 'def (with-meta name (merge (meta name) {:test run})) (list `fn [] (list `test-var (list 'var name))))))
 
 (defmacro deftest-
   "Like deftest, but the var is private."

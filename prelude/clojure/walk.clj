@@ -9,7 +9,7 @@
     (not (coll? form)) form
     (list? form)       (with-meta (apply list (map f form)) (meta form))
     (seq? form)        (with-meta (doall (map f form)) (meta form))
-    (map-entry? form)  (clj-jit.rt/map-entry (f (key form)) (f (val form)))
+    (map-entry? form)  (rt/map-entry (f (key form)) (f (val form)))
     :else              (into (if (record? form) form (empty form)) (map f) form)))
 
 (defn walk

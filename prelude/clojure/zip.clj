@@ -10,24 +10,37 @@
   "Returns the loc of root. (branch? node) says whether a node can have children, (children node)
   gives a seq of them, and (make-node node children) a node like it with others."
   [branch? children make-node root]
-  (with-meta [root nil] {:zip/branch? branch? :zip/children children :zip/make-node make-node}))
+  (vary-meta [root nil] assoc :zip/branch? branch? :zip/children children :zip/make-node make-node))
+
+(defn- collection-zip
+  "A zipper over the collections that satisfy kind?. (gather children) makes one, which keeps the old one's metadata."
+  [kind? children gather root]
+  (zipper kind? children #(-> %2 gather (with-meta (meta %1))) root))
 
 (defn seq-zip
   "Returns a zipper over nested seqs."
   [root]
-  (zipper seq? identity (fn [node children] (with-meta children (meta node))) root))
+  (collection-zip seq? identity identity root))
 
 (defn vector-zip
   "Returns a zipper over nested vectors."
   [root]
-  (zipper vector? seq (fn [node children] (with-meta (vec children) (meta node))) root))
+  (collection-zip vector? seq vec root))
 
 (defn xml-zip
   "Returns a zipper over XML elements, which keep their children under :content."
   [root]
-  (zipper (complement string?) (comp seq :content) #(assoc %1 :content (some-> %2 vec)) root))
+  (zipper #(not (string? %)) #(seq (:content %)) #(assoc %1 :content (some-> %2 vec)) root))
 
-(defn- context [loc] (loc 1))
+(defn- operation
+  "The function of the tree of loc that has this key."
+  [loc key]
+  (get (meta loc) key))
+
+(defn- context
+  "The context of loc, or nil if loc is nil: a move that has failed leads nowhere further."
+  [loc]
+  (nth loc 1 nil))
 
 (defn- at
   "A loc in the same tree as loc."
@@ -42,39 +55,39 @@
 (defn branch?
   "Returns whether the node at loc can have children."
   [loc]
-  ((:zip/branch? (meta loc)) (node loc)))
+  ((operation loc :zip/branch?) (node loc)))
 
 (defn children
   "Returns a seq of the children of the node at loc, which must be a branch."
   [loc]
   (when-not (branch? loc)
     (throw (Exception. "called children on a leaf node")))
-  ((:zip/children (meta loc)) (node loc)))
+  ((operation loc :zip/children) (node loc)))
 
 (defn make-node
   "Returns a node like node with the given children, for the kind of tree that loc is in."
   [loc node children]
-  ((:zip/make-node (meta loc)) node children))
+  ((operation loc :zip/make-node) node children))
 
 (defn path
   "Returns the nodes from the root down to the parent of loc."
   [loc]
-  (:pnodes (context loc)))
+  (:pnodes (loc 1)))
 
 (defn lefts
   "Returns a seq of the siblings to the left of loc."
   [loc]
-  (seq (:l (context loc))))
+  (seq (:l (loc 1))))
 
 (defn rights
   "Returns a seq of the siblings to the right of loc."
   [loc]
-  (:r (context loc)))
+  (:r (loc 1)))
 
 (defn end?
   "Returns true if loc is where a walk by next finishes."
   [loc]
-  (= :end (context loc)))
+  (= :end (loc 1)))
 
 (defn down
   "Returns the loc of the first child of loc, or nil."
@@ -107,7 +120,7 @@
 (defn right
   "Returns the loc of the sibling to the right of loc, or nil."
   [loc]
-  (when-let [[sibling & others] (rights loc)]
+  (when-let [[sibling & others] (:r (context loc))]
     (at loc sibling (-> (context loc) (update :l conj (node loc)) (assoc :r others)))))
 
 (defn left
@@ -157,7 +170,7 @@
 (defn edit
   "Returns loc with (apply f its-node args) in place of its node."
   [loc f & args]
-  (replace loc (apply f (node loc) args)))
+  (->> args (cons (node loc)) (apply f) (replace loc)))
 
 (defn- change-siblings
   [loc side f]
@@ -175,15 +188,19 @@
   [loc item]
   (change-siblings loc :r #(cons item %)))
 
+(defn- change-children
+  [loc f]
+  (edit loc #(make-node loc % (f (children loc)))))
+
 (defn insert-child
   "Returns loc with item as a new first child."
   [loc item]
-  (replace loc (make-node loc (node loc) (cons item (children loc)))))
+  (change-children loc #(cons item %)))
 
 (defn append-child
   "Returns loc with item as a new last child."
   [loc item]
-  (replace loc (make-node loc (node loc) (concat (children loc) [item]))))
+  (change-children loc #(concat % (list item))))
 
 (defn remove
   "Removes the node at loc, and returns the loc that came before it in depth-first order."

@@ -7,13 +7,10 @@ use std::marker::PhantomData;
 use std::path::PathBuf;
 use std::sync::Mutex;
 
-use clj_engine::image::Image;
 use clj_engine::session::{in_user_scope, requiring_resolve};
 use clj_engine::{Cpu, HOT_CALLS, NO_FILE, Prelude, Script, Settings};
 use clj_runtime::heap::lock;
-use clj_runtime::{
-    Class, Keyword, Namespace, Object, Ref, Visitor, classes, context, function, heap_type, io,
-};
+use clj_runtime::{Class, Keyword, Namespace, Object, Ref, Trace, classes, context, function, heap_type, io};
 pub use error::{Error, Result};
 pub use value::Value;
 
@@ -30,18 +27,19 @@ fn start_once(class_path: Vec<PathBuf>) -> Result<bool> {
     if std::mem::replace(&mut *is_started, true) {
         return Ok(false);
     }
+    // The Rust program may wait for anything while it holds a thread that evaluates.
+    clj_runtime::heap::stop_keeping_roots();
     on_own_thread(|| {
-        let image = Image::open(clj_prelude::IMAGE).ok_or_else(|| Error::new("The prelude is damaged"))?;
-        let prelude = Prelude::Baked(image);
-        let (cpu, hot_calls) = (Cpu::Host, HOT_CALLS);
+        let prelude =
+            Prelude::baked(clj_prelude::IMAGES).ok_or_else(|| Error::new("The prelude is damaged"))?;
         clj_engine::start(Settings {
             prelude,
             program: None,
             class_path,
             properties: Vec::new(),
             cache: None,
-            cpu,
-            hot_calls,
+            cpu: Cpu::Host,
+            hot_calls: HOT_CALLS,
         })?;
         // The vars are this thread's alone until it starts another.
         on_own_thread(|| Ok(true))
@@ -111,6 +109,8 @@ impl Clojure {
 type Function = dyn Fn(&Clojure, &[Value]) -> Result<Value> + Send + Sync;
 
 /// A Rust function on the Clojure heap. Being `Send`, it holds no [`Value`].
+#[derive(Trace)]
+#[trace(plain)]
 struct Registered(Box<Function>);
 
 heap_type!(Registered);
@@ -119,8 +119,6 @@ impl Object for Registered {
     fn class(_: &Ref<Self>) -> &'static Class {
         &classes::OBJECT
     }
-
-    fn visit(&self, _: &mut Visitor) {}
 }
 
 impl Registered {

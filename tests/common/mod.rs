@@ -3,10 +3,15 @@
 #![allow(dead_code, reason = "each test program uses its own part")]
 
 use std::fs::{self, File};
+use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, Stdio};
+use std::sync::Arc;
 use std::time::Duration;
 
+use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, DnType, IsCa, KeyPair};
+use rustls::ServerConfig;
+use rustls::pki_types::PrivatePkcs8KeyDer;
 use wait_timeout::ChildExt;
 
 pub const CLJ_JIT: &str = env!("CARGO_BIN_EXE_clj-jit");
@@ -21,6 +26,21 @@ pub fn zig_is_missing() -> Option<&'static str> {
     let is_present =
         std::env::var_os("CLJ_JIT_ZIG").is_some() || ["zig", "python-zig"].into_iter().any(is_pinned);
     (!is_present).then_some("The ignored tests below need Zig: pip install ziglang==0.15.2")
+}
+
+/// The settings of a server called `name`, and the certificate of the new authority that vouches for it.
+pub fn certified(name: &str) -> (Arc<ServerConfig>, String) {
+    let mut params = CertificateParams::default();
+    params.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
+    params.distinguished_name.push(DnType::CommonName, "Trusted");
+    let authority = CertifiedIssuer::self_signed(params, KeyPair::generate().unwrap()).unwrap();
+    let key = KeyPair::generate().unwrap();
+    let certificate = CertificateParams::new([name.to_owned()]).unwrap().signed_by(&key, &authority).unwrap();
+    let key = PrivatePkcs8KeyDer::from(key.serialize_der()).into();
+    #[allow(deprecated, reason = "ring is the provider that the program is built with")]
+    let config =
+        ServerConfig::builder().with_no_client_auth().with_single_cert(vec![certificate.into()], key);
+    (Arc::new(config.unwrap()), authority.pem())
 }
 
 pub struct Sandbox {
@@ -45,9 +65,15 @@ impl Sandbox {
         self.folder.path().join(name)
     }
 
+    /// A child does the writing. If this process did, whatever another test forked meanwhile would inherit the
+    /// open file, and until that had started its own program, running the file would fail with "Text file busy".
     pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
         fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
-        fs::write(self.path(name), contents).unwrap();
+        let mut command = Command::new("tee");
+        let mut writer =
+            command.arg(self.path(name)).stdin(Stdio::piped()).stdout(Stdio::null()).spawn().unwrap();
+        writer.stdin.take().unwrap().write_all(contents.as_ref()).unwrap();
+        assert!(writer.wait().unwrap().success(), "cannot write {name}");
     }
 
     pub fn file(self, name: &str, contents: impl AsRef<[u8]>) -> Sandbox {
@@ -73,6 +99,9 @@ impl Sandbox {
         command.env("ZIG_GLOBAL_CACHE_DIR", concat!(env!("CARGO_TARGET_TMPDIR"), "/zig"));
         for outside in ["CLJ_CONFIG", "GITLIBS", "XDG_CONFIG_HOME"] {
             command.env_remove(outside);
+        }
+        for proxy in ["http_proxy", "https_proxy", "all_proxy", "no_proxy"] {
+            command.env_remove(proxy).env_remove(proxy.to_uppercase());
         }
         command.envs(self.environment.iter().cloned());
         command

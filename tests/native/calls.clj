@@ -140,6 +140,42 @@
   (is (thrown-with-msg? LinkageError #"library absent" (defc cbrt {:library "absent"} [])))
   (is (= 2.0 (cbrt 8.0))))
 
+(defn formatted
+  "What a binding of snprintf writes."
+  [f template & arguments]
+  (let [buffer (byte-array 2000)]
+    (String. buffer 0 (int (apply f buffer 2000 template arguments)) "UTF-8")))
+
+(deftest variadic-functions-need-no-zig
+  (defc snprintf [buffer [:slice :u8] size :usize template :string & arguments :ret :i32])
+  (defc sscanf [text :string template :string & places :ret :i32])
+  (defc promoting {:symbol "snprintf"}
+    [buffer [:slice :u8] size :usize template :string & x :f32 small :i8 wide :u16 flag :bool :ret :i32])
+  (is (= "plain" (formatted snprintf "plain")))
+  (is (= "-1 2.50 née 0.25 x 1 (nil) 18446744073709551615"
+         (formatted snprintf "%d %.2f %s %.2f %c %d %p %lu" -1 2.5 "née" (float 0.25) \x true nil 18446744073709551615N)))
+  (doseq [n (range 70)]
+    (is (= (apply str (map #(str % " " % ".5 ") (range n)))
+           (apply formatted snprintf (apply str (repeat n "%ld %.1f ")) (mapcat #(vector % (+ % 0.5)) (range n))))))
+  (let [whole (int-array 1) real (double-array 1)]
+    (is (= [2 7 1.5] [(sscanf "7 1.5" "%d %lf" whole real) (first whole) (first real)])))
+  (is (= "0.100000001 -128 65535 1" (formatted promoting "%.9f %d %d %d" 0.1 -128 65535 true)))
+  (is (= '[([text template & places]) ([buffer size template x small wide flag])]
+         (map (comp :arglists meta) [#'sscanf #'promoting])))
+  (refused? #"^Argument 4 of calls/snprintf must be an integer, a double" (formatted snprintf "%f" 1/2))
+  (refused? #"cannot hold" (formatted snprintf "%lu" 18446744073709551616N))
+  (refused? #"cannot hold 128" (formatted promoting "" 0.1 128 0 true))
+  (refused? #"at most 255 arguments" (apply sscanf "" "" (range)))
+  (refused? #"after one &" (defc dprintf [template :string &]))
+  (refused? #"after one &" (defc dprintf [template :string & a & b]))
+  (refused? #"only a C function" (defnz f [x :i8 & more] "")))
+
+(deftest variadic-functions-declared-as-fixed-need-no-zig
+  ;; Stubs lie at many addresses, so what a register happens to hold cannot make this pass.
+  (dotimes [_ 64]
+    (defc fixed {:symbol "snprintf"} [buffer [:slice :u8] size :usize template :string x :f64 y :f64 :ret :i32])
+    (is (= "2.5 -1.0" (formatted fixed "%.1f %.1f" 2.5 -1.0)))))
+
 (deftest bad-signatures-need-no-zig
   (refused? #"^:int is not a native type" (defnz f [x :int] ""))
   (refused? #"not a vector of names and types" (defnz f [x] ""))

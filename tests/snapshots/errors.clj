@@ -2,7 +2,7 @@
   (+ x yy-coordinate y))
 (defn area [width height]
   (* width heigth))
-(str/join [1 2])
+(string/join [1 2])
 (clojure.string/joim [1 2])
 (defn broken (x) x)
 (let [a] a)

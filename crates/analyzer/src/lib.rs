@@ -12,6 +12,6 @@ pub mod passes;
 pub mod primitives;
 
 pub use analyze::{
-    Detail, Environment, Evaluation, Options, Phase, TopLevel, analyze, expand, expand_once, position_in,
-    position_of, wrap_error,
+    Detail, Environment, Evaluation, Options, PRIMITIVES, Phase, TopLevel, analyze, expand, expand_once,
+    head_symbol, position_in, position_of, type_named_by, wrap_error,
 };

@@ -4,8 +4,8 @@ use std::cell::RefCell;
 use std::sync::OnceLock;
 
 use clj_analyzer::ir::Graph;
+use clj_runtime::stack::Span;
 use clj_runtime::{Result, Thrown, throw};
-use cranelift_codegen::binemit::Reloc;
 use cranelift_codegen::control::ControlPlane;
 use cranelift_codegen::ir::ExternalName;
 use cranelift_codegen::isa::{self, OwnedTargetIsa, TargetIsa};
@@ -14,8 +14,8 @@ use cranelift_codegen::{Context, FinalizedRelocTarget};
 use cranelift_frontend::FunctionBuilderContext;
 use target_lexicon::Triple;
 
-use crate::artifact::{Artifact, Relocation, Target};
-use crate::translate::translate;
+use crate::artifact::{Artifact, Form, Relocation, Target};
+use crate::translate::{site_at, translate};
 
 /// The processors that code must run on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -133,14 +133,20 @@ impl Compiler {
             }
             let relocations = compiled.buffer.relocs().iter().map(|relocation| match relocation.target {
                 FinalizedRelocTarget::ExternalName(ExternalName::User(name))
-                    if relocation.kind == Reloc::Abs8 && relocation.addend == 0 =>
+                    if let Some(form) = Form::encoded_as(relocation.kind, relocation.addend) =>
                 {
-                    Ok(Relocation { offset: relocation.offset, target: targets[name.as_u32() as usize] })
+                    Ok(Relocation { offset: relocation.offset, import: name.as_u32(), form })
                 }
                 _ => Err(failure(relocation)),
             });
+            let ranges = compiled.buffer.get_srclocs_sorted().iter().filter(|range| !range.loc.is_default());
+            let mut spans: Vec<_> =
+                ranges.map(|range| Span { start: range.start, site: site_at(range.loc) }).collect();
+            spans.dedup_by_key(|span| span.site);
             Ok(Artifact {
-                profiled_locals: graph.profiled_locals,
+                spans,
+                imports: targets.to_vec(),
+                profile_cells: graph.profiled_locals + graph.profiled_blocks,
                 relocations: relocations.collect::<Result<_>>()?,
                 code: compiled.code_buffer().to_vec().into(),
             })

@@ -4,13 +4,15 @@
 //! and results inline, and leaves all others to [`Handlers`]. Those make the call through its *bridge*,
 //! which takes and gives plain words. A word holds an integer or a boolean widened to 64 bits, or the
 //! bits of a double.
+//!
+//! Any C function may be variadic, whatever it was declared as, so it is called through a *prologue*.
 
 use std::ops::{Range, RangeInclusive};
 
+use clj_runtime::Result;
 use clj_runtime::function::MAX_DIRECT_ARGS;
 use clj_runtime::support::layout::WORD;
 use clj_runtime::value::word::*;
-use clj_runtime::{Result, throw};
 use cranelift_codegen::Context;
 use cranelift_codegen::control::ControlPlane;
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
@@ -24,7 +26,7 @@ use crate::compiler::{Compiler, failure};
 use crate::memory::Executable;
 
 /// A C type that fits a register.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Scalar {
     /// A signed integer of this many bits.
     Signed(u8),
@@ -50,6 +52,15 @@ impl Scalar {
         }
     }
 
+    /// What C passes it as, after the `...`.
+    fn promoted(self) -> Scalar {
+        match self {
+            Scalar::Signed(..32) | Scalar::Unsigned(..32) | Scalar::Bool => Scalar::Signed(32),
+            Scalar::Float => Scalar::Double,
+            _ => self,
+        }
+    }
+
     fn parameter(self) -> AbiParam {
         let integer = |bits: u8| AbiParam::new(Type::int(bits.into()).unwrap_or(I64));
         match self {
@@ -69,6 +80,8 @@ pub struct Foreign {
     pub address: usize,
     /// What it takes.
     pub parameters: Vec<Scalar>,
+    /// How many of those come before its `...`, if it has one.
+    pub fixed: usize,
     /// What it gives, if anything.
     pub result: Option<Scalar>,
     /// Whether it returns a struct of two words: its result, and a status that is usually zero.
@@ -94,6 +107,7 @@ pub struct Handlers {
 pub struct Stub {
     entry: Executable,
     bridge: Executable,
+    _prologue: Option<Executable>,
 }
 
 impl Stub {
@@ -108,21 +122,37 @@ impl Stub {
     }
 }
 
+fn install(code: &[u8]) -> Result<Executable> {
+    crate::module::publish(code, Vec::new(), &[])
+}
+
+/// Code that jumps to `address` with a bound on the vector registers in use. On x86-64 a variadic function reads
+/// that from `al`, which Cranelift cannot set. Other functions ignore it, and no call preserves `rax` or `r11`.
+fn prologue(address: usize) -> Vec<u8> {
+    const MOV_EAX_8: [u8; 5] = [0xb8, 8, 0, 0, 0];
+    const MOV_R11: [u8; 2] = [0x49, 0xbb];
+    const JMP_R11: [u8; 3] = [0x41, 0xff, 0xe3];
+    [&MOV_EAX_8[..], &MOV_R11, &address.to_le_bytes(), &JMP_R11].concat()
+}
+
 impl Compiler {
     /// The stub for `foreign`.
     pub fn stub(&self, foreign: &Foreign) -> Result<Stub> {
-        let install = |part| {
+        // Only our own Zig wrappers give a status, and none is variadic.
+        let needs_prologue = cfg!(target_arch = "x86_64") && !foreign.has_status;
+        let prologue = needs_prologue.then(|| install(&prologue(foreign.address))).transpose()?;
+        let address = prologue.as_ref().map_or(foreign.address, |prologue| prologue.addresses().start);
+        let foreign = &Foreign { address, ..foreign.clone() };
+        let compile = |part| {
             let mut context = self.generate(foreign, part)?;
             let compiled = context.compile(self.isa()?, &mut ControlPlane::default());
             let compiled = compiled.map_err(|error| failure(error.inner))?;
             if let Some(relocation) = compiled.buffer.relocs().first() {
                 return Err(failure(relocation));
             }
-            let code = compiled.code_buffer();
-            Executable::new(code.len(), |bytes| bytes.copy_from_slice(code))
-                .map_err(|error| throw!(OUT_OF_MEMORY_ERROR, "No memory for code: {error}"))
+            install(compiled.code_buffer())
         };
-        Ok(Stub { entry: install(Part::Entry)?, bridge: install(Part::Bridge)? })
+        Ok(Stub { entry: compile(Part::Entry)?, bridge: compile(Part::Bridge)?, _prologue: prologue })
     }
 
     /// The Cranelift IR and the assembly listing of the stub's entry.
@@ -220,15 +250,21 @@ impl<'a> Generator<'a> {
 
     /// Calls the foreign function with `words`, and gives its result's word and its status.
     fn call_foreign(&mut self, words: &[Value]) -> [Value; 2] {
-        let Foreign { address, parameters, result, has_status, .. } = self.foreign;
-        let args: Vec<_> = parameters.iter().zip(words).map(|(&ty, &word)| self.narrow(ty, word)).collect();
+        let Foreign { address, parameters, fixed, result, has_status, .. } = self.foreign;
+        let pass = |(index, (&ty, &word)): (usize, (&Scalar, &Value))| {
+            if index < *fixed {
+                (ty.parameter(), self.narrow(ty, word))
+            } else {
+                (ty.promoted().parameter(), self.promote(ty, word))
+            }
+        };
+        let (params, args): (Vec<_>, Vec<_>) = parameters.iter().zip(words).enumerate().map(pass).unzip();
         let returns = if *has_status {
             vec![AbiParam::new(I64); 2]
         } else {
             result.iter().map(|ty| ty.parameter()).collect()
         };
-        let results =
-            self.call(*address, [parameters.iter().map(|ty| ty.parameter()).collect(), returns], &args);
+        let results = self.call(*address, [params, returns], &args);
         let zero = self.word(0);
         match (&results[..], result) {
             (&[word, status], _) => [word, status],
@@ -247,6 +283,14 @@ impl<'a> Generator<'a> {
             }
             integer => self.ins().ireduce(integer, word),
         }
+    }
+
+    fn promote(&mut self, ty: Scalar, word: Value) -> Value {
+        if ty != Scalar::Float {
+            return self.narrow(ty.promoted(), word);
+        }
+        let float = self.narrow(ty, word);
+        self.ins().fpromote(F64, float)
     }
 
     fn widen(&mut self, ty: Scalar, value: Value) -> Value {

@@ -8,13 +8,14 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use clj_analyzer::ir::Slot;
-use clj_runtime::function::CodeAddress;
-use clj_runtime::support::Sites;
+use clj_runtime::function::{CodeAddress, MachineCode};
+use clj_runtime::stack::{Registration, Sites};
 use clj_runtime::support::profile::Profile;
-use clj_runtime::{Result, Trace, Visitor, throw};
+use clj_runtime::{Result, Trace, throw};
 
 use crate::artifact::{Artifact, Target};
 use crate::memory::Executable;
+use crate::module::publish;
 
 static PERF_MAP: OnceLock<File> = OnceLock::new();
 
@@ -26,76 +27,71 @@ pub fn write_perf_map() -> std::io::Result<()> {
 }
 
 /// A function body that is ready to run. It keeps alive all that its code points to.
+#[derive(Trace)]
 pub struct Code {
+    /// It is dropped first, before its addresses can be used again.
+    #[trace(plain)]
+    _registration: Registration,
+    #[trace(plain)]
     executable: Executable,
     slots: Vec<Slot>,
-    _sites: Box<Sites>,
+    #[trace(plain)]
     profile: Profile,
 }
 
 fn address_of(slot: &Slot) -> Result<usize> {
     let word = match slot {
         Slot::Constant(value) => value.bits(),
-        Slot::Var(var) => var.prepare_for_code().map(|()| var.as_value().bits())?,
+        Slot::Var(var) => var.realize().map(|()| var.as_value().bits())?,
+        Slot::Callee(var) => var.prepare_for_calls().map(|()| var.as_value().bits())?,
         Slot::Original(var) => {
             var.realize()?;
             var.original_callee().as_value().bits()
         }
-        Slot::Builtin(builtin, count) => {
-            let missing = || throw!(LINKAGE_ERROR, "{} takes no {count} arguments", builtin.name);
-            return Ok(builtin.fixed_arity(usize::from(*count)).ok_or_else(missing)?.direct_address());
-        }
+        Slot::Builtin(overload) => return Ok(overload.boxed_address()),
     };
     Ok(word as usize)
+}
+
+fn unboxed_entry_of(slot: &Slot) -> Result<usize> {
+    let address = if let Slot::Builtin(overload) = slot { overload.unboxed_address() } else { None };
+    address.ok_or_else(|| throw!(LINKAGE_ERROR, "{slot} takes no unboxed numbers"))
 }
 
 impl Code {
     /// Links `artifact`, which must be the code of the graph that `slots` and `sites` belong to.
     /// `body` is its place in its lambda.
     pub fn link(artifact: &Artifact, slots: Vec<Slot>, sites: Sites, body: usize) -> Result<Code> {
-        let profile = Profile::new(body, artifact.profiled_locals);
-        let addresses = slots.iter().map(address_of).collect::<Result<Vec<_>>>()?;
-        let sites = Box::new(sites);
-        let executable = Executable::new(artifact.code.len(), |bytes| {
-            bytes.copy_from_slice(&artifact.code);
-            for relocation in &artifact.relocations {
-                let address = match relocation.target {
-                    Target::Helper(helper) => helper.address(),
-                    Target::Slot(slot) => addresses[slot.index()],
-                    Target::Profile => profile.address(),
-                    Target::Sites => (&raw const *sites).expose_provenance(),
-                };
-                bytes[relocation.offset as usize..][..8].copy_from_slice(&address.to_ne_bytes());
-            }
-        });
-        let executable =
-            executable.map_err(|error| throw!(OUT_OF_MEMORY_ERROR, "No memory for code: {error}"))?;
+        let profile = Profile::new(body, artifact.profile_cells);
+        let import = |target: &Target| match *target {
+            Target::Helper(helper) => Ok(helper.address()),
+            Target::Slot(slot) => address_of(&slots[slot.index()]),
+            Target::UnboxedEntry(slot) => unboxed_entry_of(&slots[slot.index()]),
+            Target::Profile => Ok(profile.address()),
+        };
+        let imports = artifact.imports.iter().map(import).collect::<Result<_>>()?;
+        let executable = publish(&artifact.code, imports, &artifact.relocations)?;
         if let Some(mut map) = PERF_MAP.get() {
             let Range { start, end } = executable.addresses();
             let _ = map.write_all(format!("{start:x} {:x} {}\n", end - start, sites.function).as_bytes());
         }
-        Ok(Code { executable, slots, _sites: sites, profile })
-    }
-
-    /// Where it starts. The address is good for as long as this lives.
-    pub fn entry(&self) -> CodeAddress {
-        // SAFETY: the translator gives every body the calling convention for its arity.
-        unsafe { CodeAddress::new(std::ptr::with_exposed_provenance(self.addresses().start)) }
+        let registration = Registration::new(executable.addresses(), artifact.spans[..].into(), sites);
+        Ok(Code { _registration: registration, executable, slots, profile })
     }
 
     /// What it has noted, if it is a first tier.
     pub fn profile(&self) -> &Profile {
         &self.profile
     }
-
-    /// The addresses of its instructions.
-    pub fn addresses(&self) -> Range<usize> {
-        self.executable.addresses()
-    }
 }
 
-impl Trace for Code {
-    fn trace(&self, visitor: &mut Visitor) {
-        visitor.all(&self.slots);
+impl MachineCode for Code {
+    fn addresses(&self) -> Range<usize> {
+        self.executable.addresses()
+    }
+
+    fn entry(&self) -> CodeAddress<'_> {
+        // SAFETY: the translator gives every body the calling convention for its arity, and `self` owns the code.
+        unsafe { CodeAddress::new(std::ptr::with_exposed_provenance(self.addresses().start)) }
     }
 }

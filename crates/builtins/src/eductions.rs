@@ -1,33 +1,38 @@
 //! Collections that hold no items, only the means to produce them: `eduction` and `iteration`.
 
+use clj_runtime::builtins;
 use clj_runtime::print::Printer;
-use clj_runtime::{Class, Object, Ref, Result, Value, Visitor, builtins, classes, heap_type};
+use clj_runtime::{Class, Object, Ref, Result, Trace, Value, classes, heap_type};
 
 static ITERATION: Class = Class::new(
-    "clojure.core$iteration$reify",
+    "clojure.core$iteration$reify__1",
     &[&classes::OBJECT, &classes::SEQABLE, &classes::I_REDUCE_INIT],
     false,
 );
 
-builtins! { pub static INTERNAL in "clj-jit.rt";
+#[builtins]
+impl clj_jit::rt {
     /// Returns an Eduction whose items are (items), and which reduces by (reducer f init).
-    "eduction" {
-        fn(items: Value, reducer: Value) -> Ref<Eduction> { Ref::new(Eduction(Recipe { items, reducer })) }
+    fn eduction(items: Value, reducer: Value) -> Ref<Eduction> {
+        Ref::new(Eduction(Recipe { items, reducer }))
     }
 
     /// The same, for what iteration returns, which is not sequential and prints as a plain object.
-    "iteration" {
-        fn(items: Value, reducer: Value) -> Ref<Iteration> { Ref::new(Iteration(Recipe { items, reducer })) }
+    fn iteration(items: Value, reducer: Value) -> Ref<Iteration> {
+        Ref::new(Iteration(Recipe { items, reducer }))
     }
 }
 
+#[derive(Trace)]
 struct Recipe {
     items: Value,
     reducer: Value,
 }
 
+#[derive(Trace)]
 struct Eduction(Recipe);
 
+#[derive(Trace)]
 struct Iteration(Recipe);
 
 heap_type!(Eduction);
@@ -37,11 +42,6 @@ macro_rules! follows_recipe {
     ($class:expr) => {
         fn class(_: &Ref<Self>) -> &'static Class {
             &$class
-        }
-
-        fn visit(&self, visitor: &mut Visitor) {
-            visitor.value(&self.0.items);
-            visitor.value(&self.0.reducer);
         }
 
         fn seq(this: Ref<Self>) -> Result<Value> {

@@ -1,78 +1,73 @@
 //! Primitives that keep the prelude's transducers, partitions and updates from copying.
 
-use std::collections::VecDeque;
-
+use clj_runtime::builtins;
+use clj_runtime::heap::Bulk;
 use clj_runtime::seq::{CHUNK_SIZE, Slab};
+use clj_runtime::user::Instance;
 use clj_runtime::{
-    Class, Guarded, Object, Ref, Result, Trace, Unique, Value, Visitor, builtins, classes, heap_type, list,
-    map, number, seq, vector,
+    Class, Guarded, Object, Ref, Result, Trace, Unique, Value, classes, heap_type, list, seq, vector,
 };
 
-builtins! { pub static TABLE in "clojure.core";
-    /// Returns the seq of the items of coll after the first n, or nil.
-    "nthnext" { fn(coll: Value, n: &Value) -> Result<Value> { coll.nth_next(steps(n)?) } }
-}
+use crate::seqs::steps;
 
-builtins! { pub static INTERNAL in "clj-jit.rt";
+#[builtins]
+impl clj_jit::rt {
     /// Returns an empty chunk with room for size items, or for as many as a chunk usually has.
-    "new-chunk" { fn(size: i64) -> Value { Unique::new(Slab, (size as usize).min(CHUNK_SIZE)).into() } }
+    fn new_chunk(size: i64) -> Value {
+        Unique::new(Slab, (size as usize).min(CHUNK_SIZE)).into()
+    }
 
     /// Returns chunk with x added at its end.
-    "add-to-chunk" {
-        fn(chunk: Value, x: Value) -> Result<Ref<Slab>> {
-            let mut chunk =
-                chunk.try_cast::<Slab>().map_err(|other| other.cast_error(&classes::ARRAY_CHUNK))?;
-            chunk.make_unique(1).push(x);
-            Ok(chunk)
-        }
+    #[compiler(intrinsic = AddToChunk)]
+    fn add_to_chunk(chunk: Value, x: Value) -> Result<Ref<Slab>> {
+        let mut chunk = chunk.try_cast::<Slab>().map_err(|other| other.cast_error(&classes::ARRAY_CHUNK))?;
+        chunk.make_unique(1).push(x);
+        Ok(chunk)
     }
 
     /// Returns an empty mutable queue, whose length count gives.
-    "buffer" { fn() -> Ref<Buffer> { Ref::new(Buffer { items: Guarded::default() }) } }
+    fn buffer() -> Ref<Buffer> {
+        Ref::new(Buffer { items: Guarded::default() })
+    }
 
     /// Adds x to the end of buffer, and returns the new length.
-    "buffer-add!" {
-        fn(buffer: &Value, x: Value) -> Result<usize> {
-            Ok(as_buffer(buffer)?.items.update(|Items(items)| {
-                items.push_back(x);
-                items.len()
-            }))
-        }
+    #[name("buffer-add!")]
+    fn buffer_add(buffer: &Value, x: Value) -> Result<usize> {
+        Ok(as_buffer(buffer)?.items.update(|items| {
+            items.push(x);
+            items.len()
+        }))
     }
 
     /// Takes all the items out of buffer, or the first limit of them, and returns them as a vector.
-    "buffer-take!" {
-        fn(buffer: &Value) -> Result<Value> { Ok(as_buffer(buffer)?.take(usize::MAX)) }
-        fn(buffer: &Value, limit: i64) -> Result<Value> { Ok(as_buffer(buffer)?.take(limit as usize)) }
+    #[name("buffer-take!")]
+    fn buffer_take(buffer: &Value) -> Result<Value> {
+        Ok(as_buffer(buffer)?.take(usize::MAX))
+    }
+
+    #[overload]
+    fn buffer_take_limit(buffer: &Value, limit: i64) -> Result<Value> {
+        Ok(as_buffer(buffer)?.take(limit as usize))
     }
 
     /// Returns the items of (take n coll), realised, as a counted seq in one piece.
-    "take-now" {
-        fn(n: &Value, coll: Value) -> Result<Value> {
-            let mut items = coll.into_items().take(steps(n)?).collect::<Result<Vec<_>>>()?;
-            Ok(list::or_empty(seq::from_arguments(&mut items)))
-        }
+    fn take_now(n: &Value, coll: Value) -> Result<Value> {
+        let mut items = coll.into_items().take(steps(n)?).collect::<Result<Vec<_>>>()?;
+        Ok(list::or_empty(seq::from_arguments(&mut items)))
     }
 
-    /// Returns the map counts with one more under key.
-    "tally" { fn(counts: Value, key: Value) -> Result<Value> { map::tally(counts, key) } }
+    /// Returns true if coll is of a user type that defines its transient, which may beat its conj.
+    fn is_has_own_transient(coll: &Value) -> bool {
+        coll.is_a::<Instance>() && coll.is_instance(&classes::I_EDITABLE_COLLECTION)
+    }
 
     /// Returns coll, whose value under key is old, for a caller that is about to replace that value.
     /// If nothing can observe it, the value is nil meanwhile, so that old may be updated in place.
-    "vacate" {
-        fn(coll: Value, key: &Value, old: &Value) -> Result<Value> {
-            let worthwhile = old.is_heap() && coll.is_unique() && is_plain(&coll) && old.is_collection();
-            if worthwhile { coll.assoc(key.clone(), Value::NIL) } else { Ok(coll) }
-        }
+    #[compiler(intrinsic = Vacate)]
+    fn vacate(coll: Value, key: &Value, old: &Value) -> Result<Value> {
+        let worthwhile = old.is_heap() && coll.is_unique() && is_plain(&coll) && old.is_collection();
+        if worthwhile { coll.assoc(key.clone(), Value::NIL) } else { Ok(coll) }
     }
-}
-
-/// How many times `n` can be counted down before it is no longer positive.
-fn steps(n: &Value) -> Result<usize> {
-    Ok(match n.as_long() {
-        Some(n) => n.max(0) as usize,
-        None => number::to_double(n)?.ceil() as usize,
-    })
 }
 
 /// Whether `assoc` on `collection` is the runtime's own, and calls no comparator.
@@ -81,18 +76,10 @@ fn is_plain(collection: &Value) -> bool {
         .contains(&collection.class())
 }
 
-#[derive(Default)]
-struct Items(VecDeque<Value>);
-
-impl Trace for Items {
-    fn trace(&self, visitor: &mut Visitor) {
-        self.0.iter().for_each(|item| visitor.value(item));
-    }
-}
-
 /// The pending outputs of a transducer.
+#[derive(Trace)]
 struct Buffer {
-    items: Guarded<Items>,
+    items: Guarded<Bulk<Value>>,
 }
 
 heap_type!(Buffer);
@@ -103,20 +90,14 @@ fn as_buffer(value: &Value) -> Result<&Ref<Buffer>> {
 
 impl Buffer {
     fn take(&self, limit: usize) -> Value {
-        self.items.update(|Items(items)| vector::from_iter(items.drain(..limit.min(items.len()))))
+        self.items.update(|items| vector::from_iter(items.take_first(limit)))
     }
 }
 
 impl Object for Buffer {
-    fn class(_: &Ref<Self>) -> &'static Class {
-        &classes::OBJECT
-    }
-
-    fn visit(&self, visitor: &mut Visitor) {
-        visitor.all(&self.items);
-    }
+    const CLASS: Option<&'static Class> = Some(&classes::OBJECT);
 
     fn count(this: &Ref<Self>) -> Result<usize> {
-        Ok(this.items.read(|Items(items)| items.len()))
+        Ok(this.items.read(|items| items.len()))
     }
 }

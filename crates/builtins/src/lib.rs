@@ -1,7 +1,5 @@
-//! The primitives of `clojure.core` and its neighbours, as tables of [`Builtin`]s split by subject.
+//! The primitives of `clojure.core` and its neighbours, split by subject.
 //! It knows no compiler. Primitives that only the prelude uses are in the namespace `clj-jit.rt`.
-
-use clj_runtime::Builtin;
 
 mod agents;
 mod arithmetic;
@@ -15,6 +13,7 @@ mod eductions;
 mod exceptions;
 mod in_place;
 mod literals;
+mod memo;
 mod names;
 mod namespaces;
 mod numbers;
@@ -31,52 +30,3 @@ mod transactions;
 mod transients;
 mod types;
 mod vars;
-
-/// Every table of builtins.
-pub static TABLES: &[&[Builtin]] = &[
-    agents::TABLE,
-    arithmetic::TABLE,
-    arrays::TABLE,
-    bits::TABLE,
-    clojure_string::TABLE,
-    collections::TABLE,
-    collections::PREDICATES,
-    comparing::TABLE,
-    constructors::TABLE,
-    constructors::INTERNAL,
-    eductions::INTERNAL,
-    exceptions::TABLE,
-    exceptions::INTERNAL,
-    in_place::TABLE,
-    in_place::INTERNAL,
-    literals::TABLE,
-    literals::INTERNAL,
-    names::TABLE,
-    namespaces::TABLE,
-    namespaces::INTERNAL,
-    numbers::TABLE,
-    numbers::INTERNAL,
-    patterns::TABLE,
-    polymorphism::TABLE,
-    polymorphism::INTERNAL,
-    printing::TABLE,
-    printing::INTERNAL,
-    reading::TABLE,
-    reading::EDN,
-    references::TABLE,
-    references::INTERNAL,
-    seqs::TABLE,
-    seqs::INTERNAL,
-    sorting::TABLE,
-    sorting::INTERNAL,
-    strings::TABLE,
-    threads::TABLE,
-    threads::INTERNAL,
-    transactions::TABLE,
-    transactions::INTERNAL,
-    transients::TABLE,
-    types::TABLE,
-    types::INTERNAL,
-    vars::TABLE,
-    vars::INTERNAL,
-];

@@ -1,9 +1,10 @@
 //! Printing to `*out*` and to strings, and reading lines from `*in*`.
 
+use clj_runtime::builtins;
 use clj_runtime::io::{self, Input};
 use clj_runtime::print::{Printer, Style};
 use clj_runtime::var::core::{IN, OUT};
-use clj_runtime::{Ref, Rest, Result, Str, Text, Value, builtins};
+use clj_runtime::{Ref, Rest, Result, Str, Text, Value};
 
 /// Prints `values` with spaces between them, and then `ending`.
 fn print_all(
@@ -34,38 +35,88 @@ fn to_text(style: Style, values: Rest, ending: &str) -> Result<Text> {
     Ok(text)
 }
 
-builtins! { pub static TABLE in "clojure.core";
+#[builtins]
+impl clojure::core {
     /// Writes its arguments to *out* with spaces between them, in a form that the reader can read back.
-    "pr" { fn(more: Rest) -> Result<()> { to_out(Style::Readable, more, "") } }
+    fn pr(more: Rest) -> Result<()> {
+        to_out(Style::Readable, more, "")
+    }
+
     /// Does as pr, then ends the line.
-    "prn" { fn(more: Rest) -> Result<()> { to_out(Style::Readable, more, "\n") } }
+    fn prn(more: Rest) -> Result<()> {
+        to_out(Style::Readable, more, "\n")
+    }
+
     /// Writes its arguments to *out* with spaces between them, for people: strings and characters are bare.
-    "print" { fn(more: Rest) -> Result<()> { to_out(Style::Plain, more, "") } }
+    fn print(more: Rest) -> Result<()> {
+        to_out(Style::Plain, more, "")
+    }
+
     /// Does as print, then ends the line.
-    "println" { fn(more: Rest) -> Result<()> { to_out(Style::Plain, more, "\n") } }
+    fn println(more: Rest) -> Result<()> {
+        to_out(Style::Plain, more, "\n")
+    }
+
     /// What pr would write, as a string.
-    "pr-str" { fn(xs: Rest) -> Result<Text> { to_text(Style::Readable, xs, "") } }
+    fn pr_str(xs: Rest) -> Result<Text> {
+        to_text(Style::Readable, xs, "")
+    }
+
     /// What prn would write, as a string.
-    "prn-str" { fn(xs: Rest) -> Result<Text> { to_text(Style::Readable, xs, "\n") } }
+    fn prn_str(xs: Rest) -> Result<Text> {
+        to_text(Style::Readable, xs, "\n")
+    }
+
     /// What print would write, as a string.
-    "print-str" { fn(xs: Rest) -> Result<Text> { to_text(Style::Plain, xs, "") } }
+    fn print_str(xs: Rest) -> Result<Text> {
+        to_text(Style::Plain, xs, "")
+    }
+
     /// What println would write, as a string.
-    "println-str" { fn(xs: Rest) -> Result<Text> { to_text(Style::Plain, xs, "\n") } }
+    fn println_str(xs: Rest) -> Result<Text> {
+        to_text(Style::Plain, xs, "\n")
+    }
+
     /// Ends the line on *out*.
-    "newline" { fn() -> Result<()> { io::write_out("\n") } }
+    fn newline() -> Result<()> {
+        io::write_out("\n")
+    }
+
     /// Sends on any output that *out* is holding back.
-    "flush" { fn() -> Result<()> { io::flush(&OUT.get()) } }
+    fn flush() -> Result<()> {
+        io::flush(&OUT.get())
+    }
+
     /// The next line of *in* without its ending, or nil when the input is used up.
-    "read-line" { fn() -> Result<Option<Ref<Str>>> { Input::of(&IN.get())?.read_line() } }
+    fn read_line() -> Result<Option<Ref<Str>>> {
+        Input::of(&IN.get())?.read_line()
+    }
 }
 
-builtins! { pub static INTERNAL in "clj-jit.rt";
+#[builtins]
+impl clj_jit::rt {
     /// A writer that collects its text, which str then gives.
-    "string-writer" { fn() -> Value { io::string_writer() } }
+    fn string_writer() -> Value {
+        io::string_writer()
+    }
+
     /// Empties such a writer, and returns its text.
-    "take-written" { fn(w: &Value) -> Text { io::take_written(w) } }
+    fn take_written(w: &Value) -> Text {
+        io::take_written(w)
+    }
+
     /// Writes the string s to the writer w.
-    "write" { fn(w: &Value, s: &str) -> Result<()> { io::write(w, s) } }
+    fn write(w: &Value, s: &str) -> Result<()> {
+        io::write(w, s)
+    }
+
+    /// Flushes the writer w as println does.
+    fn end_line(w: &Value) -> Result<()> {
+        io::end_line(w)
+    }
+
     /// A reader of the string s, fit to be *in*.
-    "string-reader" { fn(s: &Ref<Str>) -> Value { io::string_reader(s.clone()) } }
+    fn string_reader(s: &Ref<Str>) -> Value {
+        io::string_reader(s.clone())
+    }
 }

@@ -1,10 +1,11 @@
 //! Reading forms from strings and streams, as code and as EDN.
 
 use clj_reader::{CurrentNamespace, ReadError, ReadOptions, Reader, Resolver};
+use clj_runtime::builtins;
 use clj_runtime::io::Input;
 use clj_runtime::string::character::is_whitespace;
 use clj_runtime::var::core::{IN, READ_EVAL};
-use clj_runtime::{Ref, Result, Str, Symbol, Value, builtins, classes, keyword, throw, vector};
+use clj_runtime::{Ref, Result, Str, Symbol, Value, classes, keyword, throw, vector};
 
 /// One call's options.
 struct Request {
@@ -80,7 +81,8 @@ impl Request {
 
     /// The next form of `stream`, and what `keep` makes of its source.
     fn read_with_source<T>(self, stream: &Value, keep: impl Fn(&str) -> T) -> Result<(Value, T)> {
-        let (input, mut may_grow) = (stream.expect::<Input>(&classes::PUSHBACK_READER)?, true);
+        let input = stream.expect::<Input>(&classes::PUSHBACK_READER)?;
+        let mut may_grow = true;
         let line_numbers = stream.is_instance(&classes::LINE_NUMBERING_PUSHBACK_READER);
         let throw = if line_numbers { ReadError::throw_with_position } else { ReadError::into };
         loop {
@@ -121,38 +123,75 @@ impl Request {
     }
 }
 
-builtins! { pub static TABLE in "clojure.core";
+#[builtins]
+impl clojure::core {
     /// The first form in the string s. opts is as for read. Reading can run code, so use clojure.edn for
     /// text that you do not trust.
-    "read-string" {
-        fn(s: &str) -> Result<Value> { Request::code(&Value::NIL)?.read_string(s) }
-        fn(opts: &Value, s: &str) -> Result<Value> { Request::code(opts)?.read_string(s) }
+    fn read_string(s: &str) -> Result<Value> {
+        Request::code(&Value::NIL)?.read_string(s)
     }
+
+    #[overload]
+    fn read_string_opts(opts: &Value, s: &str) -> Result<Value> {
+        Request::code(opts)?.read_string(s)
+    }
+
     /// The next form of stream, or else of *in*. The end of the input throws unless a value is given for it.
     /// opts may have that value as :eof, :read-cond (:allow or :preserve) and a set of :features.
     /// Reading can run code, so use clojure.edn for text that you do not trust.
-    "read" {
-        fn() -> Result<Value> { Request::code(&Value::NIL)?.read(&IN.get()) }
-        fn(stream: &Value) -> Result<Value> { Request::code(&Value::NIL)?.read(stream) }
-        fn(opts: &Value, stream: &Value) -> Result<Value> { Request::code(opts)?.read(stream) }
-        fn(stream: &Value, eof_error: bool, eof_value: Value) -> Result<Value> {
-            Request::code_until(eof_error, eof_value)?.read(stream)
-        }
-        fn(stream: &Value, eof_error: bool, eof_value: Value, recursive: bool) -> Result<Value> {
-            Request::code_until(eof_error, eof_value)?.read(stream)
-        }
+    fn read() -> Result<Value> {
+        Request::code(&Value::NIL)?.read(&IN.get())
     }
+
+    #[overload]
+    fn read_stream(stream: &Value) -> Result<Value> {
+        Request::code(&Value::NIL)?.read(stream)
+    }
+
+    #[overload]
+    fn read_opts(opts: &Value, stream: &Value) -> Result<Value> {
+        Request::code(opts)?.read(stream)
+    }
+
+    #[overload]
+    fn read_eof_value(stream: &Value, eof_error: bool, eof_value: Value) -> Result<Value> {
+        Request::code_until(eof_error, eof_value)?.read(stream)
+    }
+
+    #[overload]
+    fn read_recursive(stream: &Value, eof_error: bool, eof_value: Value, _recursive: bool) -> Result<Value> {
+        Request::code_until(eof_error, eof_value)?.read(stream)
+    }
+
     /// Does as read, and gives a vector of the form and the text it was read from, trimmed.
-    "read+string" {
-        fn() -> Result<Value> { Request::code(&Value::NIL)?.read_and_string(&IN.get()) }
-        fn(stream: &Value) -> Result<Value> { Request::code(&Value::NIL)?.read_and_string(stream) }
-        fn(opts: &Value, stream: &Value) -> Result<Value> { Request::code(opts)?.read_and_string(stream) }
-        fn(stream: &Value, eof_error: bool, eof_value: Value) -> Result<Value> {
-            Request::code_until(eof_error, eof_value)?.read_and_string(stream)
-        }
-        fn(stream: &Value, eof_error: bool, eof_value: Value, recursive: bool) -> Result<Value> {
-            Request::code_until(eof_error, eof_value)?.read_and_string(stream)
-        }
+    #[name("read+string")]
+    fn read_string_of() -> Result<Value> {
+        Request::code(&Value::NIL)?.read_and_string(&IN.get())
+    }
+
+    #[overload]
+    fn read_string_of_stream(stream: &Value) -> Result<Value> {
+        Request::code(&Value::NIL)?.read_and_string(stream)
+    }
+
+    #[overload]
+    fn read_string_of_opts(opts: &Value, stream: &Value) -> Result<Value> {
+        Request::code(opts)?.read_and_string(stream)
+    }
+
+    #[overload]
+    fn read_string_of_eof_value(stream: &Value, eof_error: bool, eof_value: Value) -> Result<Value> {
+        Request::code_until(eof_error, eof_value)?.read_and_string(stream)
+    }
+
+    #[overload]
+    fn read_string_of_recursive(
+        stream: &Value,
+        eof_error: bool,
+        eof_value: Value,
+        _recursive: bool,
+    ) -> Result<Value> {
+        Request::code_until(eof_error, eof_value)?.read_and_string(stream)
     }
 }
 
@@ -163,19 +202,31 @@ fn read_edn_string(request: Request, s: &Value) -> Result<Value> {
     request.read_string(s.expect::<Str>(&classes::STRING)?.as_str())
 }
 
-builtins! { pub static EDN in "clojure.edn";
+#[builtins]
+impl clojure::edn {
     /// The first value in the EDN string s, or nil if s is nil or, with no opts, empty. opts is as for read.
-    "read-string" {
-        fn(s: &Value) -> Result<Value> {
-            read_edn_string(Request { at_end: Some(Value::NIL), ..Request::edn(&Value::NIL)? }, s)
-        }
-        fn(opts: &Value, s: &Value) -> Result<Value> { read_edn_string(Request::edn(opts)?, s) }
+    fn read_string(s: &Value) -> Result<Value> {
+        read_edn_string(Request { at_end: Some(Value::NIL), ..Request::edn(&Value::NIL)? }, s)
     }
+
+    #[overload]
+    fn read_string_opts(opts: &Value, s: &Value) -> Result<Value> {
+        read_edn_string(Request::edn(opts)?, s)
+    }
+
     /// The next EDN value of stream, or else of *in*. opts may have :eof, the value for the end of the input;
     /// :readers, a map from tags to functions; and :default, a function of any other tag and its value.
-    "read" {
-        fn() -> Result<Value> { Request::edn(&Value::NIL)?.read(&IN.get()) }
-        fn(stream: &Value) -> Result<Value> { Request::edn(&Value::NIL)?.read(stream) }
-        fn(opts: &Value, stream: &Value) -> Result<Value> { Request::edn(opts)?.read(stream) }
+    fn read() -> Result<Value> {
+        Request::edn(&Value::NIL)?.read(&IN.get())
+    }
+
+    #[overload]
+    fn read_stream(stream: &Value) -> Result<Value> {
+        Request::edn(&Value::NIL)?.read(stream)
+    }
+
+    #[overload]
+    fn read_opts(opts: &Value, stream: &Value) -> Result<Value> {
+        Request::edn(opts)?.read(stream)
     }
 }

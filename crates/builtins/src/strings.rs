@@ -2,9 +2,10 @@
 
 use std::cell::Cell;
 
+use clj_runtime::builtins;
 use clj_runtime::format::format;
 use clj_runtime::heap::check_capacity;
-use clj_runtime::{Ref, Rest, Result, Str, Text, Value, builtins, number};
+use clj_runtime::{Ref, Rest, Result, Str, Text, Value, number};
 
 const MAX_SPARE_BYTES: usize = 16 << 10;
 
@@ -52,41 +53,74 @@ fn concatenate_all<const N: usize>(first: Value, others: [&Value; N]) -> Result<
     concatenate(first, |text| others.into_iter().try_for_each(|value| push_value(text, value)))
 }
 
-builtins! { pub static TABLE in "clojure.core";
+#[builtins]
+impl clojure::core {
     /// Joins the text of its arguments into one string. nil has no text; anything else gives its toString.
-    "str" {
-        fn() -> Ref<Str> { Str::new("") }
-        fn(x: &Value) -> Result<Ref<Str>> { if x.is_nil() { Ok(Str::new("")) } else { x.to_str() } }
-        fn(x: Value, y: &Value) -> Result<Ref<Str>> {
-            match (x.try_cast::<Str>(), y.as_str()) {
-                (Ok(front), Some(back)) => front.append(back),
-                (x, _) => concatenate_all(x.map_or_else(|other| other, Value::from), [y]),
-            }
-        }
-        fn(x: Value, y: &Value, z: &Value) -> Result<Ref<Str>> { concatenate_all(x, [y, z]) }
-        fn(a: Value, b: &Value, c: &Value, d: &Value) -> Result<Ref<Str>> { concatenate_all(a, [b, c, d]) }
-        fn(a: Value, b: &Value, c: &Value, d: &Value, e: &Value) -> Result<Ref<Str>> { concatenate_all(a, [b, c, d, e]) }
-        fn(x: Value, y: &Value, z: &Value, more: Rest) -> Result<Ref<Str>> {
-            concatenate(x, |text| {
-                push_value(text, y)?;
-                push_value(text, z)?;
-                more.into_iter().try_for_each(|value| push_value(text, &value?))
-            })
+    fn str() -> Ref<Str> {
+        Str::new("")
+    }
+
+    #[overload]
+    fn str_one(x: &Value) -> Result<Ref<Str>> {
+        if x.is_nil() { Ok(Str::new("")) } else { x.to_str() }
+    }
+
+    #[overload]
+    fn str_two(x: Value, y: &Value) -> Result<Ref<Str>> {
+        match (x.try_cast::<Str>(), y.as_str()) {
+            (Ok(front), Some(back)) => front.append(back),
+            (x, _) => concatenate_all(x.map_or_else(|other| other, Value::from), [y]),
         }
     }
+
+    #[overload]
+    fn str_three(x: Value, y: &Value, z: &Value) -> Result<Ref<Str>> {
+        concatenate_all(x, [y, z])
+    }
+
+    #[overload]
+    fn str_four(a: Value, b: &Value, c: &Value, d: &Value) -> Result<Ref<Str>> {
+        concatenate_all(a, [b, c, d])
+    }
+
+    #[overload]
+    fn str_e(a: Value, b: &Value, c: &Value, d: &Value, e: &Value) -> Result<Ref<Str>> {
+        concatenate_all(a, [b, c, d, e])
+    }
+
+    #[overload]
+    fn str_more(x: Value, y: &Value, z: &Value, more: Rest) -> Result<Ref<Str>> {
+        concatenate(x, |text| {
+            push_value(text, y)?;
+            push_value(text, z)?;
+            more.into_iter().try_for_each(|value| push_value(text, &value?))
+        })
+    }
+
     /// The part of s from index start up to, but not including, end or else the end of s.
-    "subs" {
-        fn(s: &Ref<Str>, start: i64) -> Result<Ref<Str>> { s.substring(start, s.len_utf16() as i64) }
-        fn(s: &Ref<Str>, start: i64, end: i64) -> Result<Ref<Str>> { s.substring(start, end) }
+    fn subs(s: &Ref<Str>, start: i64) -> Result<Ref<Str>> {
+        s.substring(start, s.len_utf16() as i64)
     }
+
+    #[overload]
+    fn subs_end(s: &Ref<Str>, start: i64, end: i64) -> Result<Ref<Str>> {
+        s.substring(start, end)
+    }
+
     /// fmt with each % specifier replaced by one of args, as java.util.Formatter does it.
-    "format" {
-        fn(fmt: &str, args: Rest) -> Result<Text> {
-            format(fmt, &args.into_iter().collect::<Result<Vec<_>>>()?)
-        }
+    fn format(fmt: &str, args: Rest) -> Result<Text> {
+        format(fmt, &args.into_iter().collect::<Result<Vec<_>>>()?)
     }
+
     /// True when x is a string.
-    "string?" { fn(x: &Value) -> bool { x.is_a::<Str>() } }
+    #[compiler(pure, intrinsic = Is(Family::String))]
+    fn is_string(x: &Value) -> bool {
+        x.is_a::<Str>()
+    }
+
     /// True when x is a character.
-    "char?" { fn(x: &Value) -> bool { x.as_char().is_some() } }
+    #[compiler(pure)]
+    fn is_char(x: &Value) -> bool {
+        x.as_char().is_some()
+    }
 }

@@ -2,13 +2,15 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
+use clj_runtime::builtins;
 use clj_runtime::concurrent::transaction::{self, Transactional};
-use clj_runtime::{Ref, Rest, Result, Value, builtins, keyword, map, number};
+use clj_runtime::{Ref, Rest, Result, Value, keyword, map, number};
 
 use crate::references::apply_options;
 
 fn transactional(state: Value, options: Rest) -> Result<Ref<Transactional>> {
-    let (target, options) = (Transactional::new(state), map::hash_map(options.0)?);
+    let target = Transactional::new(state);
+    let options = map::hash_map(options.0)?;
     apply_options(target.as_value(), &options)?;
     for (key, bound) in
         [(keyword!("min-history"), &target.min_history), (keyword!("max-history"), &target.max_history)]
@@ -20,55 +22,75 @@ fn transactional(state: Value, options: Rest) -> Result<Ref<Transactional>> {
     Ok(target)
 }
 
-builtins! { pub static TABLE in "clojure.core";
+#[builtins]
+impl clojure::core {
     /// Returns a ref that holds x. The options are :meta, :validator, :min-history and :max-history.
-    "ref" {
-        fn(x: Value) -> Ref<Transactional> { Transactional::new(x) }
-        fn(x: Value, options: Rest) -> Result<Ref<Transactional>> { transactional(x, options) }
+    fn r#ref(x: Value) -> Ref<Transactional> {
+        Transactional::new(x)
     }
+
+    #[overload]
+    fn ref_options(x: Value, options: Rest) -> Result<Ref<Transactional>> {
+        transactional(x, options)
+    }
+
     /// In a transaction, sets the ref to val and returns val.
-    "ref-set" {
-        fn(reference: &Value, val: Value) -> Result<Value> { Transactional::of(reference)?.set(val) }
+    fn ref_set(reference: &Value, val: Value) -> Result<Value> {
+        Transactional::of(reference)?.set(val)
     }
+
     /// In a transaction, sets the ref to (f its-value args...) and returns that.
-    "alter" {
-        fn(reference: &Value, f: &Value, args: Rest) -> Result<Value> {
-            Transactional::of(reference)?.alter(f, args.0)
-        }
+    fn alter(reference: &Value, f: &Value, args: Rest) -> Result<Value> {
+        Transactional::of(reference)?.alter(f, args.0)
     }
+
     /// Like alter, but f is applied again to the latest value at the commit, so other commits cause no retry.
-    "commute" {
-        fn(reference: &Value, f: Value, args: Rest) -> Result<Value> {
-            Transactional::of(reference)?.commute(f, args.0)
-        }
+    fn commute(reference: &Value, f: Value, args: Rest) -> Result<Value> {
+        Transactional::of(reference)?.commute(f, args.0)
     }
+
     /// Returns the ref's value, and lets the transaction commit only if the ref still has it.
-    "ensure" { fn(reference: &Value) -> Result<Value> { Transactional::of(reference)?.ensure() } }
+    fn ensure(reference: &Value) -> Result<Value> {
+        Transactional::of(reference)?.ensure()
+    }
+
     /// How many old values the ref keeps for transactions that began before them.
-    "ref-history-count" {
-        fn(reference: &Value) -> Result<i32> { Ok(Transactional::of(reference)?.history_count() as i32) }
+    fn ref_history_count(reference: &Value) -> Result<i32> {
+        Ok(Transactional::of(reference)?.history_count() as i32)
     }
+
     /// The least number of old values that the ref keeps. Given n, sets that and returns the ref.
-    "ref-min-history" {
-        fn(reference: &Value) -> Result<i32> { Ok(Transactional::of(reference)?.min_history.load(Relaxed)) }
-        fn(reference: Value, n: i32) -> Result<Value> {
-            Transactional::of(&reference)?.min_history.store(n, Relaxed);
-            Ok(reference)
-        }
+    fn ref_min_history(reference: &Value) -> Result<i32> {
+        Ok(Transactional::of(reference)?.min_history.load(Relaxed))
     }
+
+    #[overload]
+    fn ref_min_history_n(reference: Value, n: i32) -> Result<Value> {
+        Transactional::of(&reference)?.min_history.store(n, Relaxed);
+        Ok(reference)
+    }
+
     /// The greatest number of old values that the ref keeps. Given n, sets that and returns the ref.
-    "ref-max-history" {
-        fn(reference: &Value) -> Result<i32> { Ok(Transactional::of(reference)?.max_history.load(Relaxed)) }
-        fn(reference: Value, n: i32) -> Result<Value> {
-            Transactional::of(&reference)?.max_history.store(n, Relaxed);
-            Ok(reference)
-        }
+    fn ref_max_history(reference: &Value) -> Result<i32> {
+        Ok(Transactional::of(reference)?.max_history.load(Relaxed))
+    }
+
+    #[overload]
+    fn ref_max_history_n(reference: Value, n: i32) -> Result<Value> {
+        Transactional::of(&reference)?.max_history.store(n, Relaxed);
+        Ok(reference)
     }
 }
 
-builtins! { pub static INTERNAL in "clj-jit.rt";
+#[builtins]
+impl clj_jit::rt {
     /// Calls body in a transaction.
-    "transact" { fn(body: &Value) -> Result<Value> { transaction::run(body) } }
+    fn transact(body: &Value) -> Result<Value> {
+        transaction::run(body)
+    }
+
     /// True in a transaction.
-    "in-transaction?" { fn() -> bool { transaction::is_running() } }
+    fn is_in_transaction() -> bool {
+        transaction::is_running()
+    }
 }

@@ -9,15 +9,19 @@ use crate::{Basis, Request};
 pub(crate) struct Slot(PathBuf);
 
 impl Slot {
-    pub(crate) fn new(project: &Path, Request { aliases, extra, .. }: &Request) -> Slot {
+    pub(crate) fn new(
+        project: &Path,
+        Request { aliases, extra, is_tool, is_reproducible, .. }: &Request,
+    ) -> Slot {
         let places = (project, crate::user_folder(), crate::git::home(), std::env::home_dir());
-        let key = format!("{:?}", (env!("CARGO_PKG_VERSION"), places, aliases, extra));
+        let key =
+            format!("{:?}", (env!("CARGO_PKG_VERSION"), places, aliases, extra, is_tool, is_reproducible));
         Slot(project.join(".cpcache").join(files::digest::<sha1::Sha1>(key.as_bytes()) + ".clj-jit"))
     }
 
     pub(crate) fn load(&self) -> Option<Basis> {
         let (basis, inputs): (Basis, Inputs) = postcard::from_bytes(&std::fs::read(&self.0).ok()?).ok()?;
-        (inputs.are_unchanged() && basis.libraries.iter().all(|path| path.exists())).then_some(basis)
+        inputs.are_unchanged().then_some(basis)
     }
 
     /// A project that cannot be written to only costs time.

@@ -4,7 +4,7 @@ use std::fmt::{self, Display};
 
 use anyhow::{Result, anyhow, bail, ensure};
 use clj_reader::{ReadOptions, Reader, Resolver};
-use clj_runtime::{Keyword, Ref, Symbol, Value, classes, function};
+use clj_runtime::{Keyword, Ref, Symbol, Value, classes, function, print};
 
 #[derive(Clone, Default, PartialEq)]
 pub(crate) enum Edn {
@@ -14,7 +14,8 @@ pub(crate) enum Edn {
     /// Without its colon.
     Keyword(String),
     Symbol(String),
-    Items(Vec<Edn>),
+    /// With the delimiters around them.
+    Items(Vec<Edn>, [&'static str; 2]),
     Map(Vec<(Edn, Edn)>),
     /// Anything else, as it prints.
     Other(String),
@@ -59,9 +60,17 @@ impl Edn {
                 value.entries().map(|entry| entry.and_then(|(k, v)| Ok((Edn::of(&k)?, Edn::of(&v)?))));
             Edn::Map(entries.collect::<clj_runtime::Result<_>>()?)
         } else if value.is_instance(&classes::COLLECTION) {
-            Edn::Items(value.iter().map(|item| Edn::of(&item?)).collect::<clj_runtime::Result<_>>()?)
+            let delimiters = match value {
+                _ if value.is_instance(&classes::SET) => ["#{", "}"],
+                _ if value.is_instance(&classes::I_SEQ) => ["(", ")"],
+                _ => ["[", "]"],
+            };
+            Edn::Items(
+                value.iter().map(|item| Edn::of(&item?)).collect::<clj_runtime::Result<_>>()?,
+                delimiters,
+            )
         } else {
-            Edn::Other(value.to_string())
+            Edn::Other(print::pr_str(value)?.to_string())
         })
     }
 
@@ -87,7 +96,7 @@ impl Edn {
     pub(crate) fn items(&self) -> Result<&[Edn]> {
         match self {
             Edn::Nil => Ok(&[]),
-            Edn::Items(items) => Ok(items),
+            Edn::Items(items, _) => Ok(items),
             other => bail!("expected a vector, not {other}"),
         }
     }
@@ -123,11 +132,11 @@ impl Display for Edn {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Edn::Nil => f.write_str("nil"),
-            Edn::String(text) => write!(f, "{text:?}"),
+            Edn::String(text) => write!(f, "\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\"")),
             Edn::Keyword(name) => write!(f, ":{name}"),
             Edn::Symbol(text) | Edn::Other(text) => f.write_str(text),
-            Edn::Items(items) => {
-                write!(f, "[{}]", items.iter().map(Edn::to_string).collect::<Vec<_>>().join(" "))
+            Edn::Items(items, [open, close]) => {
+                write!(f, "{open}{}{close}", items.iter().map(Edn::to_string).collect::<Vec<_>>().join(" "))
             }
             Edn::Map(entries) => {
                 let entries: Vec<_> = entries.iter().map(|(key, value)| format!("{key} {value}")).collect();

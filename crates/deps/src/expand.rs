@@ -3,16 +3,21 @@
 //! The project's own choice wins, and otherwise the newest that a chosen library asks for. Since each
 //! choice changes what is asked for, the graph is walked until the choices repeat.
 
-use std::collections::{BTreeSet, HashMap, VecDeque};
+use std::collections::{BTreeSet, HashMap, HashSet, VecDeque};
 use std::path::PathBuf;
 use std::rc::Rc;
 
 use anyhow::{Context, Result};
 use indexmap::{IndexMap, IndexSet};
 
+use crate::Preparation;
 use crate::library::{Contents, Coordinate, Dependency, Lib};
 use crate::manifest::Manifest;
 use crate::procure::Procurer;
+
+/// What Clojure 1.12 itself depends on, which libraries therefore do not declare.
+const COMPANIONS: [(&str, &str); 2] =
+    [("org.clojure/spec.alpha", "0.5.238"), ("org.clojure/core.specs.alpha", "0.4.74")];
 
 /// The version of each library, nearest to the project first.
 type Choices = IndexMap<Lib, Coordinate>;
@@ -33,20 +38,57 @@ struct Edge {
     excluded: BTreeSet<Lib>,
 }
 
-pub(crate) fn class_path(manifest: &Manifest, procurer: &Procurer) -> Result<Vec<PathBuf>> {
+/// What the project's dependencies amount to.
+#[derive(Default)]
+pub(crate) struct Libraries {
+    pub paths: Vec<PathBuf>,
+    pub preparations: Vec<Preparation>,
+    pub tree: String,
+}
+
+pub(crate) fn libraries(manifest: &Manifest, procurer: &Procurer) -> Result<Libraries> {
     let mut expansion = Expansion { manifest, procurer, exact: HashMap::new(), contents: HashMap::new() };
-    let (mut chosen, mut tried) = (Choices::new(), Vec::new());
+    let mut chosen = Choices::new();
+    let mut tried = Vec::new();
     while !tried.contains(&chosen) {
         let next = expansion.walk(&chosen)?;
         tried.push(std::mem::replace(&mut chosen, next));
     }
-    let mut paths = IndexSet::new();
-    for (lib, coordinate) in &chosen {
-        paths.extend(expansion.contents(lib, coordinate)?.paths.iter().filter(|path| path.exists()).cloned());
-        paths
-            .extend(procurer.jar(lib, coordinate).with_context(|| format!("Cannot get {lib} {coordinate}"))?);
+    if chosen.values().any(|coordinate| matches!(coordinate, Coordinate::Maven { .. })) {
+        add_companions(&mut chosen, manifest, procurer);
     }
-    Ok(paths.into_iter().collect())
+    let replacement = |lib: &Lib| manifest.replaced_paths.iter().find(|(replaced, _)| replaced == lib);
+    let mut jars = procurer.jars(chosen.iter().filter(|(lib, _)| replacement(lib).is_none()))?;
+    let mut paths = IndexSet::new();
+    let mut libraries = Libraries::default();
+    for (lib, coordinate) in &chosen {
+        if let Some((_, path)) = replacement(lib) {
+            paths.extend(path.clone());
+            continue;
+        }
+        let contents = expansion.contents(lib, coordinate)?;
+        paths.extend(contents.paths.iter().cloned().chain(jars.remove(lib)));
+        libraries.preparations.extend(contents.preparation.clone());
+    }
+    expansion.draw(&manifest.dependencies, 0, &chosen, &mut HashSet::new(), &mut libraries.tree)?;
+    Ok(Libraries { paths: paths.into_iter().collect(), ..libraries })
+}
+
+/// Adds the libraries that come with Clojure. A project whose repositories lack them may not need them.
+fn add_companions(chosen: &mut Choices, manifest: &Manifest, procurer: &Procurer) {
+    for (name, version) in COMPANIONS {
+        let lib = Lib::parse(name);
+        let coordinate = Coordinate::Maven { version: version.into(), extension: "jar".into() };
+        let is_named = manifest.dependencies.iter().chain(&manifest.overrides).any(|own| own.lib == lib);
+        let is_newer =
+            chosen.get(&lib).is_none_or(|other| procurer.is_newer(&coordinate, other).unwrap_or(false));
+        let is_at_hand = || {
+            procurer.contents(&lib, &coordinate).and_then(|_| procurer.jars([(&lib, &coordinate)])).is_ok()
+        };
+        if !is_named && is_newer && is_at_hand() {
+            chosen.insert(lib, coordinate);
+        }
+    }
 }
 
 impl Expansion<'_> {
@@ -56,7 +98,8 @@ impl Expansion<'_> {
         own.sort_by(|a, b| a.lib.cmp(&b.lib));
         let edge = |dependency| Edge { dependency, parent: None, excluded: BTreeSet::new() };
         let mut queue: VecDeque<_> = own.iter().cloned().map(edge).collect();
-        let (mut chosen, mut exclusions) = (Choices::new(), HashMap::<Lib, BTreeSet<Lib>>::new());
+        let mut chosen = Choices::new();
+        let mut exclusions = HashMap::<Lib, BTreeSet<Lib>>::new();
         while let Some(Edge { dependency, parent, mut excluded }) = queue.pop_front() {
             let lib = &dependency.lib;
             let is_settled = parent.is_some() && own.iter().any(|own| own.lib == *lib);
@@ -92,6 +135,42 @@ impl Expansion<'_> {
             exclusions.insert(lib.clone(), excluded);
         }
         Ok(chosen)
+    }
+
+    /// Adds a line to `tree` for each of `dependencies`, and those of each chosen library where it first appears.
+    fn draw(
+        &mut self,
+        dependencies: &[Dependency],
+        depth: usize,
+        chosen: &Choices,
+        drawn: &mut HashSet<Lib>,
+        tree: &mut String,
+    ) -> Result<()> {
+        for dependency in dependencies.iter().filter(|dependency| !dependency.lib.is_clojure()) {
+            let Dependency { lib, coordinate, .. } = self.with_aliases(dependency).clone();
+            let Some(asked) = coordinate else { continue };
+            let exact = self.exact.get(&(lib.clone(), asked.clone())).unwrap_or(&asked).clone();
+            let is_own = self.manifest.dependencies.iter().any(|own| own.lib == lib);
+            let refusal = match chosen.get(&lib) {
+                None => " :excluded",
+                Some(_) if is_own && depth > 0 => " :use-top",
+                Some(other) if *other != exact => " :older-version",
+                Some(_) => "",
+            };
+            let mark = if depth == 0 {
+                ""
+            } else if refusal.is_empty() {
+                ". "
+            } else {
+                "X "
+            };
+            *tree += &format!("{}{mark}{lib} {exact}{refusal}\n", "  ".repeat(depth));
+            if refusal.is_empty() && drawn.insert(lib.clone()) {
+                let contents = self.contents(&lib, &exact)?;
+                self.draw(&contents.dependencies, depth + 1, chosen, drawn, tree)?;
+            }
+        }
+        Ok(())
     }
 
     fn with_aliases<'d>(&self, dependency: &'d Dependency) -> &'d Dependency

@@ -1,24 +1,33 @@
 //! Reads and writes files so that neither a stale nor a half-written one is ever trusted.
 
-use std::cell::RefCell;
 use std::fs;
 use std::io::{self, ErrorKind, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+use std::time::SystemTime;
 
 use anyhow::{Context, Result, ensure};
+use clj_runtime::heap::lock;
 use serde::{Deserialize, Serialize};
 use sha2::Digest;
 
-/// The files that people edit and that a class path was worked out from, each with its digest.
+/// What a class path was worked out from, and so what can outdate it.
 #[derive(Default, Serialize, Deserialize)]
-pub(crate) struct Inputs(RefCell<Vec<(PathBuf, Option<String>)>>);
+pub(crate) struct Inputs {
+    /// The files that people edit, each with its digest.
+    files: Mutex<Vec<(PathBuf, Option<String>)>>,
+    /// The files and folders that were fetched or made for it.
+    needed: Mutex<Vec<PathBuf>>,
+    /// When to look for newer versions.
+    expiry: Mutex<Option<SystemTime>>,
+}
 
 impl Inputs {
     /// The contents of a file, if it exists. Its absence is an input too.
     pub(crate) fn bytes(&self, path: &Path) -> Result<Option<Vec<u8>>> {
         let bytes = read_if_present(path)?;
-        self.0.borrow_mut().push((path.into(), bytes.as_deref().map(digest::<sha1::Sha1>)));
+        lock(&self.files).push((path.into(), bytes.as_deref().map(digest::<sha1::Sha1>)));
         Ok(bytes)
     }
 
@@ -28,10 +37,21 @@ impl Inputs {
         text.ok().with_context(|| format!("{} is not UTF-8 text; save it as UTF-8", path.display()))
     }
 
+    pub(crate) fn need(&self, path: &Path) {
+        lock(&self.needed).push(path.into());
+    }
+
+    pub(crate) fn expire_at(&self, time: SystemTime) {
+        let mut expiry = lock(&self.expiry);
+        *expiry = Some(expiry.map_or(time, |earlier| earlier.min(time)));
+    }
+
     pub(crate) fn are_unchanged(&self) -> bool {
-        self.0.borrow().iter().all(|(path, seen)| {
-            read_if_present(path).is_ok_and(|bytes| bytes.as_deref().map(digest::<sha1::Sha1>) == *seen)
-        })
+        lock(&self.expiry).is_none_or(|time| SystemTime::now() < time)
+            && lock(&self.needed).iter().all(|path| path.exists())
+            && lock(&self.files).iter().all(|(path, seen)| {
+                read_if_present(path).is_ok_and(|bytes| bytes.as_deref().map(digest::<sha1::Sha1>) == *seen)
+            })
     }
 }
 

@@ -2,7 +2,7 @@
 //! Checkouts are where the Clojure CLI keeps its own, and so are shared with it.
 
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Command;
 
 use anyhow::{Context, Result, bail, ensure};
 
@@ -38,12 +38,12 @@ fn git(repository: &Path) -> Command {
     let mut command = Command::new("git");
     // A hook that runs a script has these set for its own repository.
     command.env_remove("GIT_WORK_TREE").env_remove("GIT_INDEX_FILE").env_remove("GIT_OBJECT_DIRECTORY");
-    command.env("GIT_DIR", repository).env("GIT_TERMINAL_PROMPT", "0").stdin(Stdio::null());
+    command.env("GIT_DIR", repository).env("GIT_TERMINAL_PROMPT", "0");
     command
 }
 
 fn run(command: &mut Command) -> Result<String> {
-    let output = command.output().context("cannot run git")?;
+    let output = clj_runtime::heap::huge_pages::output_of(command).context("cannot run git")?;
     ensure!(output.status.success(), "git failed: {}", String::from_utf8_lossy(&output.stderr).trim());
     Ok(String::from_utf8_lossy(&output.stdout).trim().into())
 }
@@ -57,6 +57,11 @@ fn checkout_folder(lib: &Lib, sha: &str) -> Result<PathBuf> {
 }
 
 impl Git<'_> {
+    fn fetch(&self, mirror: &Path, url: &str) -> Result<()> {
+        (self.progress)(&format!("Fetching {url}"));
+        run(git(mirror).args(["fetch", "--quiet", "origin"])).map(drop)
+    }
+
     /// A local copy of the repository that has `revision`, and that revision's commit.
     fn mirror_with(&self, url: &str, revision: &str) -> Result<(PathBuf, String)> {
         let mirror = in_home("_repos")?.join("clj-jit").join(files::digest::<sha1::Sha1>(url.as_bytes()));
@@ -66,8 +71,7 @@ impl Git<'_> {
                 run(git(folder).args(["clone", "--quiet", "--mirror", "--", url]).arg(folder)).map(drop)
             })?;
         } else if find_commit(&mirror, revision).is_none() {
-            (self.progress)(&format!("Fetching {url}"));
-            run(git(&mirror).args(["fetch", "--quiet", "origin"]))?;
+            self.fetch(&mirror, url)?;
         }
         let name = revision
             .strip_prefix("refs/tags/")
@@ -86,7 +90,13 @@ impl Git<'_> {
             ensure!(is_full, "{sha} is abbreviated; give the whole :git/sha, or a :git/tag with it");
             return Ok(sha.into());
         };
-        let (_, commit) = self.mirror_with(url, &format!("refs/tags/{tag}"))?;
+        let reference = format!("refs/tags/{tag}");
+        let (mirror, mut commit) = self.mirror_with(url, &reference)?;
+        if !commit.starts_with(sha) {
+            // The tag may have moved.
+            self.fetch(&mirror, url)?;
+            (_, commit) = self.mirror_with(url, &reference)?;
+        }
         ensure!(commit.starts_with(sha), "the tag {tag} is commit {commit}, not {sha}");
         Ok(commit)
     }

@@ -92,4 +92,5 @@ pub(crate) struct Contents {
     pub dependencies: Vec<Dependency>,
     /// A Maven library's jar is not among these, since it is fetched only if its version is chosen.
     pub paths: Vec<PathBuf>,
+    pub preparation: Option<crate::Preparation>,
 }

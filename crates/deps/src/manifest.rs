@@ -6,11 +6,14 @@ use anyhow::{Context, Result, bail, ensure};
 use indexmap::IndexSet;
 
 use crate::edn::Edn;
-use crate::git;
 use crate::library::{Contents, Coordinate, Dependency, Lib, ManifestKind, Project};
-use crate::maven::Remote;
+use crate::maven::{Remote, Settings};
+use crate::{Launch, Preparation, Request, git};
 
 pub(crate) const FILE: &str = "deps.edn";
+
+/// A tool runs apart from the project's own code and libraries.
+const FOR_TOOLS: &str = r#"{:replace-paths ["."] :replace-deps {}}"#;
 
 /// Aliases can name each other in `:paths`.
 const MAX_ALIAS_DEPTH: usize = 16;
@@ -21,25 +24,26 @@ pub(crate) struct Manifest {
     pub dependencies: Vec<Dependency>,
     pub overrides: Vec<Dependency>,
     pub defaults: Vec<Dependency>,
-    pub main_options: Vec<String>,
-    pub properties: Vec<(String, String)>,
+    /// The libraries that a folder or a jar stands in for, or nothing does.
+    pub replaced_paths: Vec<(Lib, Option<PathBuf>)>,
+    pub launch: Launch,
     pub remotes: Vec<Remote>,
     pub local_repository: Option<PathBuf>,
 }
 
 impl Manifest {
-    pub(crate) fn of_project(layers: [Edn; 4], names: &[String], folder: &Path) -> Result<Manifest> {
+    pub(crate) fn of_project(
+        layers: [Edn; 4],
+        request: &Request,
+        settings: &Settings,
+        folder: &Path,
+    ) -> Result<Manifest> {
         let mut edn = Edn::Nil;
         layers.into_iter().for_each(|layer| edn.merge(layer, 2));
-        let alias = |name: &String| {
-            let alias = edn.get("aliases").get(name).non_nil();
-            alias.with_context(|| {
-                let known = edn.get("aliases").entries().unwrap_or_default();
-                let known: Vec<_> = known.iter().map(|(name, _)| name.to_string()).collect();
-                format!("there is no alias :{name}, only {}", known.join(" "))
-            })
-        };
-        let aliases = names.iter().map(alias).collect::<Result<Vec<_>>>()?;
+        let alias = |name: &str| edn.get("aliases").get(name).non_nil();
+        let tool = request.is_tool.then(|| Edn::read_map(FOR_TOOLS, "the defaults")).transpose()?;
+        let aliases: Vec<_> =
+            tool.iter().chain(request.aliases.iter().filter_map(|name| alias(name))).collect();
         let each = |keys: &[&str]| -> Vec<&Edn> {
             aliases.iter().flat_map(|alias| keys.iter().filter_map(|key| alias.get(key).non_nil())).collect()
         };
@@ -56,10 +60,19 @@ impl Manifest {
             add_paths(&mut paths, listed, &edn, 0).context(":paths")?;
         }
         let jvm_options = each(&["jvm-opts"]).into_iter().map(strings).collect::<Result<Vec<_>>>();
-        let property = |option: &String| {
-            let setting = option.strip_prefix("-D")?;
-            let (name, value) = setting.split_once('=').unwrap_or((setting, ""));
-            Some((name.into(), value.into()))
+        let replaced_path = |(name, path): &(Edn, Edn)| {
+            let path = path.non_nil().map(Edn::string).transpose()?.filter(|path| !path.is_empty());
+            Ok((lib(name)?, path.map(PathBuf::from)))
+        };
+        let replaced =
+            each(&["classpath-overrides"]).into_iter().map(Edn::entries).collect::<Result<Vec<_>>>();
+        let replaced =
+            replaced.and_then(|maps| maps.into_iter().flatten().rev().map(replaced_path).collect());
+        let launch = Launch {
+            main_options: strings(each(&["main-opts"]).pop().unwrap_or(&Edn::Nil)).context(":main-opts")?,
+            jvm_options: jvm_options.context(":jvm-opts")?.concat(),
+            execution: aliases.iter().map(|own| execution(own, &edn)).collect(),
+            unknown_aliases: request.aliases.iter().filter(|name| alias(name).is_none()).cloned().collect(),
         };
         let local_repository = edn.string_at(&["mvn/local-repo"]).context(":mvn/local-repo")?;
         Ok(Manifest {
@@ -68,12 +81,30 @@ impl Manifest {
                 .context(":deps")?,
             overrides: merged(each(&["override-deps"])).context(":override-deps")?,
             defaults: merged(each(&["default-deps"])).context(":default-deps")?,
-            main_options: strings(each(&["main-opts"]).pop().unwrap_or(&Edn::Nil)).context(":main-opts")?,
-            properties: jvm_options.context(":jvm-opts")?.iter().flatten().filter_map(property).collect(),
-            remotes: Remote::configured(edn.get("mvn/repos")).context(":mvn/repos")?,
+            replaced_paths: replaced.context(":classpath-overrides")?,
+            launch,
+            remotes: Remote::configured(edn.get("mvn/repos"), settings).context(":mvn/repos")?,
             local_repository: local_repository.map(|path| folder.join(path)),
         })
     }
+}
+
+/// What `alias` says to `-X`, as EDN. A keyword for `:exec-args` names the alias that holds them.
+fn execution(alias: &Edn, whole: &Edn) -> String {
+    let entry = |key| match (key, alias.get(key)) {
+        ("exec-args", Edn::Keyword(name)) => format!(":{key} {} ", whole.get("aliases").get(name)),
+        (_, Edn::Nil) => String::new(),
+        (_, value) => format!(":{key} {value} "),
+    };
+    format!("{{{}}}", ["exec-fn", "exec-args", "ns-default", "ns-aliases"].map(entry).concat())
+}
+
+fn preparation(edn: &Edn, folder: &Path) -> Result<Preparation> {
+    let (Edn::Keyword(alias), Edn::Symbol(function)) = (edn.get("alias"), edn.get("fn")) else {
+        bail!("expected an :alias and a :fn in {edn}");
+    };
+    let result = folder.join(edn.get("ensure").string().context(":ensure")?);
+    Ok(Preparation { folder: folder.into(), alias: alias.clone(), function: function.clone(), result })
 }
 
 /// What the `deps.edn` of the library in `folder` declares.
@@ -86,6 +117,8 @@ pub(crate) fn contents(edn: &Edn, folder: &Path) -> Result<Contents> {
     Ok(Contents {
         dependencies: dependencies(edn.get("deps"), folder).context(":deps")?,
         paths: paths.iter().map(|path| folder.join(path)).collect(),
+        preparation: (edn.get("deps/prep-lib").non_nil().map(|edn| preparation(edn, folder)).transpose())
+            .context(":deps/prep-lib")?,
     })
 }
 

@@ -1,9 +1,10 @@
 //! The questions that expansion asks of a library, answered for each kind of coordinate.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
-use clj_host::Jar;
+use clj_jar::Jar;
 
 use crate::edn::Edn;
 use crate::files::Inputs;
@@ -25,7 +26,11 @@ impl<'a> Procurer<'a> {
         force: bool,
         progress: &'a dyn Fn(&str),
     ) -> Self {
-        Procurer { inputs, repositories: Repositories::new(manifest, force, progress), git: Git { progress } }
+        Procurer {
+            inputs,
+            repositories: Repositories::new(manifest, inputs, force, progress),
+            git: Git { progress },
+        }
     }
 
     /// The same coordinate with no range, abbreviation or symbolic link left in it.
@@ -67,14 +72,20 @@ impl<'a> Procurer<'a> {
         }
     }
 
-    /// The jar of a Maven library, fetched if need be.
-    pub(crate) fn jar(&self, lib: &Lib, coordinate: &Coordinate) -> Result<Option<PathBuf>> {
-        match coordinate {
-            Coordinate::Maven { version, extension } if extension == "jar" => {
-                self.repositories.file(lib, version, extension).map(Some)
-            }
-            _ => Ok(None),
-        }
+    /// The jars of those of these libraries that have one, fetched if need be.
+    pub(crate) fn jars<'l>(
+        &self,
+        libraries: impl IntoIterator<Item = (&'l Lib, &'l Coordinate)>,
+    ) -> Result<HashMap<&'l Lib, PathBuf>> {
+        let with_jar = |(lib, coordinate): (&'l Lib, &'l Coordinate)| match coordinate {
+            Coordinate::Maven { version, extension } if extension == "jar" => Some((lib, version.as_str())),
+            _ => None,
+        };
+        let wanted: Vec<_> = libraries.into_iter().filter_map(with_jar).collect();
+        let found = |((lib, version), jar): ((&'l Lib, &str), Result<PathBuf>)| {
+            Ok((lib, jar.with_context(|| format!("Cannot get {lib} {version}"))?))
+        };
+        wanted.iter().copied().zip(self.repositories.jars(&wanted)).map(found).collect()
     }
 
     fn folder(&self, root: &Path, kind: Option<ManifestKind>) -> Result<Contents> {

@@ -18,7 +18,7 @@ use rustc_hash::FxHashMap;
 use serde::Serialize;
 use xxhash_rust::xxh3::xxh3_128;
 
-use crate::function::Origin;
+use crate::function::CodeOrigin;
 use crate::stored::{self, Key, encode};
 use crate::{engine, timings};
 
@@ -110,7 +110,7 @@ impl Cache {
         graph: &Graph,
         compile: impl FnOnce() -> Result<Artifact<'static>>,
         link: impl FnOnce(&Artifact) -> Result<T>,
-    ) -> Result<(T, Origin)> {
+    ) -> Result<(T, CodeOrigin)> {
         let (batch, key) = (self.batch_key(file)?, key_of(graph));
         let mut batches = lock(&self.batches);
         let entry = batches
@@ -126,7 +126,7 @@ impl Cache {
         let cached = kept.as_deref().and_then(stored::decode_artifact);
         timings::count_cache_lookup(cached.is_some());
         if let Some(artifact) = cached {
-            return Ok((link(&artifact)?, Origin::Cache));
+            return Ok((link(&artifact)?, CodeOrigin::Cache));
         }
         let artifact = compile()?;
         if let Some(batch) =
@@ -136,7 +136,7 @@ impl Cache {
             batch.added_bytes += bytes.len();
             batch.entries.insert(key, Entry { artifact: bytes.into(), used: true });
         }
-        Ok((link(&artifact)?, Origin::Jit))
+        Ok((link(&artifact)?, CodeOrigin::Jit))
     }
 
     /// Writes each batch that has grown.

@@ -1,18 +1,16 @@
 //! Finds sources and resources: in the prelude, in a built program, and in folders and jars.
 
-use std::collections::BTreeMap;
 use std::io::{self, Cursor};
-use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::path::{Component, Path, PathBuf};
+use std::sync::{Mutex, OnceLock};
 
-use clj_host::Jar;
-use clj_runtime::{Result, Value, throw};
+use clj_jar::Jar;
+use clj_runtime::heap::lock;
+use clj_runtime::{Result, Value, vector};
+use walkdir::{DirEntry, WalkDir};
 
 use crate::image::Image;
-use crate::{Mode, Prelude, engine, read_source};
-
-/// The most that a built program may carry of the class path's files.
-const MAX_PACKED_MEGABYTES: u64 = 256;
+use crate::{Mode, engine, read_source};
 
 /// The files that declare reader tags. Every root's counts.
 pub(crate) const DATA_READERS: [&str; 2] = ["data_readers.clj", "data_readers.cljc"];
@@ -20,18 +18,37 @@ pub(crate) const DATA_READERS: [&str; 2] = ["data_readers.clj", "data_readers.cl
 /// One item of the class path.
 #[derive(Clone, Copy)]
 pub(crate) struct Root {
-    path: &'static Path,
+    pub path: &'static Path,
     /// `None` for a folder.
-    jar: Option<&'static Jar>,
+    pub jar: Option<&'static Jar>,
 }
 
 /// The class path in order. As on the JVM, an item that is neither a folder nor a jar has no files.
 pub(crate) fn roots() -> impl Iterator<Item = Root> {
     static JARS: OnceLock<Vec<Option<Jar>>> = OnceLock::new();
     let paths = &engine().settings.class_path;
-    let open = |path: &PathBuf| path.is_file().then(|| Jar::open(path).ok()).flatten();
-    let jars = JARS.get_or_init(|| paths.iter().map(open).collect());
-    paths.iter().zip(jars).map(|(path, jar)| Root { path, jar: jar.as_ref() })
+    let jars = JARS.get_or_init(|| paths.iter().map(|path| open(path)).collect());
+    let added = lock(&ADDED).clone();
+    paths.iter().zip(jars).map(|(path, jar)| Root { path, jar: jar.as_ref() }).chain(added)
+}
+
+/// The items that the program has put at the end of the class path. Each stays for good.
+static ADDED: Mutex<Vec<Root>> = Mutex::new(Vec::new());
+
+/// Puts a folder or a jar at the end of the class path, unless it is on it. Says whether it did.
+pub(crate) fn add(path: &Path) -> bool {
+    let mut added = lock(&ADDED);
+    let is_new =
+        added.iter().all(|root| root.path != path) && crate::class_path().iter().all(|own| own != path);
+    if is_new {
+        let jar = open(path).map(|jar| &*Box::leak(Box::new(jar)));
+        added.push(Root { path: Box::leak(path.into()), jar });
+    }
+    is_new
+}
+
+fn open(path: &Path) -> Option<Jar> {
+    path.is_file().then(|| Jar::open(path).ok()).flatten()
 }
 
 impl clj_native::Root for Root {
@@ -45,12 +62,28 @@ impl clj_native::Root for Root {
 }
 
 impl Root {
-    fn has_file(self, name: &str) -> bool {
-        self.jar.map_or_else(|| self.path.join(name).is_file(), |jar| jar.contains(name))
+    /// Where `name` leads in a folder, unless that is outside it. As on the JVM, a link may lead out,
+    /// but not in a name that has `..`.
+    fn place_of(self, name: &str) -> Option<PathBuf> {
+        let name = Some(Path::new(name)).filter(|name| name.is_relative())?;
+        if name.components().all(|part| part != Component::ParentDir) {
+            return Some(self.path.join(name));
+        }
+        let folder = self.path.canonicalize().ok()?;
+        let as_given = folder.join(name);
+        let place = without_dots(&as_given);
+        let leads_out = |path: &Path| path.canonicalize().is_ok_and(|real| !real.starts_with(&folder));
+        (place.starts_with(&folder) && !leads_out(&place) && !leads_out(&as_given)).then_some(place)
     }
 
-    fn bytes(self, name: &str) -> io::Result<Vec<u8>> {
-        self.jar.map_or_else(|| std::fs::read(self.path.join(name)), |jar| jar.read(name))
+    fn has_file(self, name: &str) -> bool {
+        let is_in_folder = || self.place_of(name).is_some_and(|place| place.is_file());
+        self.jar.map_or_else(is_in_folder, |jar| jar.contains(name))
+    }
+
+    pub(crate) fn bytes(self, name: &str) -> io::Result<Vec<u8>> {
+        let from_folder = || std::fs::read(self.place_of(name).ok_or(io::ErrorKind::NotFound)?);
+        self.jar.map_or_else(from_folder, |jar| jar.read(name))
     }
 
     /// The text of the source file called `name`.
@@ -58,33 +91,35 @@ impl Root {
         read_source(self.path.join(name).display(), self.bytes(name).map(Cursor::new))
     }
 
-    /// The name and size of each of its files, other than hidden ones.
-    fn files(self) -> io::Result<Vec<(String, u64)>> {
-        if let Some(jar) = self.jar {
-            return jar.files();
-        }
-        let is_shown = |entry: &walkdir::DirEntry| !entry.file_name().as_encoded_bytes().starts_with(b".");
-        let walk = walkdir::WalkDir::new(self.path).min_depth(1).follow_links(true);
-        let mut files = Vec::new();
-        // A link that leads nowhere, or in a ring, is no file.
-        for entry in
-            walk.into_iter().filter_entry(is_shown).flatten().filter(|entry| entry.file_type().is_file())
-        {
-            let name = entry.path().strip_prefix(self.path).unwrap_or(entry.path());
-            files.push((name.to_string_lossy().into_owned(), entry.metadata()?.len()));
-        }
-        Ok(files)
-    }
-
-    /// The URL of the file or folder called `name`, if it is here.
-    fn url(self, name: &str) -> Option<Result<Value>> {
+    /// Where the file or folder called `name` is, if it is here: a path, and the entry in it or `nil`.
+    fn resource(self, name: &str) -> Option<Value> {
+        let pair = |path: &Path, entry: Option<&str>| {
+            vector::from_iter([Value::from(&*path.to_string_lossy()), entry.into()])
+        };
         let Some(jar) = self.jar else {
-            return Some(clj_host::resource_url(&self.path.join(name).canonicalize().ok()?, None));
+            self.place_of(name).filter(|place| place.exists())?;
+            let mut place = without_dots(&self.path.canonicalize().ok()?.join(name));
+            if matches!(name.rsplit('/').next(), Some("" | "." | "..")) {
+                place.push("");
+            }
+            return Some(pair(&place, None));
         };
         let is_here = jar.contains(name) || jar.contains(&format!("{name}/"));
         let path = is_here.then(|| self.path.canonicalize().ok())??;
-        Some(clj_host::resource_url(&path, Some(name)))
+        Some(pair(&path, Some(name)))
     }
+}
+
+/// An absolute path with each `..` taking away the name before it, as in a URL.
+fn without_dots(path: &Path) -> PathBuf {
+    let mut plain = PathBuf::new();
+    for part in path.components() {
+        match part {
+            Component::ParentDir => drop(plain.pop()),
+            _ => plain.push(part),
+        }
+    }
+    plain
 }
 
 /// Where a namespace's code is.
@@ -99,6 +134,9 @@ impl Source {
     }
 }
 
+/// The built-in libraries whose originals are plain Clojure that runs here, so that a program's own copy wins.
+const STAND_INS: [&str; 3] = ["babashka/fs", "babashka/process", "clojure/data/csv"];
+
 /// The code at `resource`, a path with no extension. A `.clj` file in any root wins over a `.cljc` file.
 pub(crate) fn find(resource: &str) -> Option<Source> {
     let settings = &engine().settings;
@@ -108,14 +146,20 @@ pub(crate) fn find(resource: &str) -> Option<Source> {
         let name = format!("{resource}.{extension}");
         root.has_file(&name).then_some(Source::File { root, name, mode })
     };
-    let built_in = match &settings.prelude {
-        Prelude::Baked(image) => in_image(image, Mode::Library),
-        Prelude::Source(path) => in_root(Root { path, jar: None }, "clj", Mode::Library),
-    };
+    let built_in = (settings
+        .prelude
+        .baked
+        .and_then(|baked| in_image(baked.image_of(resource)?, Mode::Library)))
+    .or_else(|| in_root(Root { path: settings.prelude.sources.as_ref()?, jar: None }, "clj", Mode::Library));
     let on_class_path = |extension| roots().find_map(|root| in_root(root, extension, Mode::Program));
-    built_in
-        .or_else(|| in_image(settings.program?, Mode::Program))
-        .or_else(|| ["clj", "cljc"].into_iter().find_map(on_class_path))
+    let of_program = || {
+        let built = settings.program.and_then(|program| in_image(program, Mode::Program));
+        built.or_else(|| ["clj", "cljc"].into_iter().find_map(on_class_path))
+    };
+    let gives_way = STAND_INS.iter().any(|library| {
+        resource.strip_prefix(library).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+    });
+    if gives_way { of_program().or(built_in) } else { built_in.or_else(of_program) }
 }
 
 /// The text of each file with this name, which is absolute or relative to the class path.
@@ -125,43 +169,35 @@ pub(crate) fn sources_named(file: &str) -> impl Iterator<Item = String> {
     found.filter_map(|bytes| String::from_utf8(bytes.ok()?).ok())
 }
 
-/// The URL of each resource with this name.
-pub(crate) fn resources_named(name: &str) -> impl Iterator<Item = Result<Value>> {
-    roots().filter(|_| Path::new(name).is_relative()).filter_map(|root| root.url(name))
-}
-
-/// The files that a program built as `output` carries, by name. Of two with one name it is the first,
-/// but reader tags are all kept. The libraries of its `defnz` functions are among them.
-pub fn files_to_pack(output: &Path) -> Result<BTreeMap<String, Vec<u8>>> {
-    let (mut packed, mut total) = (BTreeMap::<String, Vec<u8>>::new(), 0);
-    let output = output.canonicalize().ok();
-    for root in roots() {
-        let cannot =
-            |error| throw!(IO_EXCEPTION, "Cannot read the files of {}: {error}", root.path.display());
-        for (name, size) in root.files().map_err(cannot)? {
-            let is_taken = packed.contains_key(&name) && !DATA_READERS.contains(&name.as_str());
-            let is_output = output.is_some() && root.path.join(&name).canonicalize().ok() == output;
-            if is_taken || is_output || name.ends_with(".class") {
-                continue;
-            }
-            total = size.saturating_add(total);
-            if total > MAX_PACKED_MEGABYTES << 20 {
-                return Err(throw!(
-                    ILLEGAL_ARGUMENT_EXCEPTION,
-                    "The files on the class path pass {MAX_PACKED_MEGABYTES} MB at {}, which is too much to build in",
-                    root.path.join(name).display()
-                ));
-            }
-            let bytes = root.bytes(&name).map_err(cannot)?;
-            packed.entry(name).and_modify(|earlier| earlier.push(b'\n')).or_default().extend(bytes);
-        }
-    }
-    packed.extend(clj_native::baked_files());
-    Ok(packed)
+/// Where each resource with this name is.
+pub(crate) fn resources_named(name: &str) -> impl Iterator<Item = Value> {
+    roots().filter_map(|root| root.resource(name))
 }
 
 /// Whether the source file with this name is one of the prelude's.
 pub(crate) fn is_built_in_file(file: &str) -> bool {
     file.strip_suffix(".clj").and_then(find).is_some_and(|source| source.is_built_in())
         && Path::new(file).is_relative()
+}
+
+/// The namespaces that the class path has files for, among them all whose names start with `prefix`.
+pub(crate) fn namespaces_like(prefix: &str) -> Vec<String> {
+    /// A folder on the class path may be a whole disk.
+    const MAX_ENTRIES: usize = 20_000;
+    let start = prefix.replace('.', "/").replace('-', "_");
+    let files = |root: Root| -> Vec<String> {
+        if let Some(jar) = root.jar {
+            return jar.files().into_iter().flatten().map(|(name, _)| name).collect();
+        }
+        let name = |entry: &DirEntry| Some(entry.path().strip_prefix(root.path).ok()?.to_str()?.to_owned());
+        let may_match = |name: String| name.starts_with(&start) || start.starts_with(&name);
+        let entries =
+            WalkDir::new(root.path).into_iter().filter_entry(|entry| name(entry).is_some_and(may_match));
+        entries.flatten().take(MAX_ENTRIES).filter_map(|entry| name(&entry)).collect()
+    };
+    let namespace = |file: String| {
+        let resource = file.strip_suffix(".clj").or_else(|| file.strip_suffix(".cljc"))?;
+        Some(resource.replace('/', ".").replace('_', "-"))
+    };
+    roots().flat_map(files).filter_map(namespace).collect()
 }

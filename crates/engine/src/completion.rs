@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use clj_runtime::namespace::Mapping;
-use clj_runtime::{Keyword, Namespace, Ref, Var};
+use clj_runtime::{Class, Keyword, Namespace, Ref, Thrown, Var, class};
 
 /// What a completed name is.
 #[derive(Clone)]
@@ -44,24 +44,28 @@ fn qualified(qualifier: &str, here: &Ref<Namespace>) -> Vec<(String, Meaning)> {
         return vars.map(|var| (format!("{qualifier}/{}", var.name()), Meaning::Var(var))).collect();
     }
     let Some(Mapping::Class(class)) = here.resolve_name(qualifier) else { return Vec::new() };
-    let statics =
-        members().filter(|member| member.namespace == class.name() && !member.name.starts_with('.'));
-    statics
-        .map(|member| (format!("{qualifier}/{}", member.name.trim_start_matches('-')), Meaning::Member))
-        .collect()
+    let statics = keys_of(class).filter(|key| !key.starts_with('.'));
+    statics.map(|key| (format!("{qualifier}/{}", key.trim_start_matches('-')), Meaning::Member)).collect()
 }
 
-fn members() -> impl Iterator<Item = &'static clj_runtime::Builtin> {
-    clj_host::tables().flatten()
+fn keys_of(class: &'static Class) -> impl Iterator<Item = String> {
+    clj_host::declared_keys(class).map_err(Thrown::take).into_iter().flatten()
 }
 
-fn unqualified(here: &Ref<Namespace>) -> Vec<(String, Meaning)> {
+fn instance_members() -> Vec<(String, Meaning)> {
+    let classes = clj_host::working_classes().into_iter().filter_map(|name| class::by_name(&name));
+    classes.flat_map(keys_of).map(|key| (key, Meaning::Member)).collect()
+}
+
+fn unqualified(prefix: &str, here: &Ref<Namespace>) -> Vec<(String, Meaning)> {
     let meaning = |mapping| if let Mapping::Var(var) = mapping { Meaning::Var(var) } else { Meaning::Class };
     let mapped = here.mappings().into_iter().map(|(name, mapping)| (name, meaning(mapping)));
     let loaded = Namespace::all().into_iter().map(|namespace| namespace.name().to_owned());
     let namespaces =
         loaded.chain(here.aliases().into_iter().map(|(alias, _)| alias)).chain(crate::library::namespaces());
-    let namespaces = namespaces.filter(|name| name != crate::library::PRIMITIVES);
+    let namespaces = namespaces
+        .chain(crate::class_path::namespaces_like(prefix))
+        .filter(|name| name != crate::library::PRIMITIVES);
     let special = SPECIAL_FORMS.map(|name| (name.into(), Meaning::SpecialForm));
     namespaces.map(|name| (name, Meaning::Namespace)).chain(mapped).chain(special).collect()
 }
@@ -72,11 +76,9 @@ pub fn complete(prefix: &str, here: &Ref<Namespace>) -> BTreeMap<String, Meaning
         _ if prefix.starts_with(':') => {
             keywords(prefix, here).into_iter().map(|name| (name, Meaning::Keyword)).collect()
         }
-        _ if prefix.starts_with('.') => {
-            members().map(|member| (member.name.into(), Meaning::Member)).collect()
-        }
+        _ if prefix.starts_with('.') => instance_members(),
         Some((qualifier, _)) => qualified(qualifier, here),
-        None => unqualified(here),
+        None => unqualified(prefix, here),
     };
     candidates.into_iter().filter(|(name, _)| name.starts_with(prefix)).collect()
 }

@@ -3,13 +3,14 @@
 use std::sync::Arc;
 
 use clj_analyzer::ir::Position;
-use clj_analyzer::{Evaluation, Options, TopLevel, analyze, expand, position_of, primitives};
-use clj_runtime::error::Frame;
+use clj_analyzer::{Evaluation, Options, TopLevel, analyze, expand, head_symbol, position_of, primitives};
 use clj_runtime::function::{Closure, Lambda};
+use clj_runtime::stack::Frame;
 use clj_runtime::var::core::FILE;
-use clj_runtime::{Ref, Result, Symbol, Thrown, Value, Var, classes, poll};
+use clj_runtime::{Ref, Result, Thrown, Value, Var, classes, poll};
 
-use crate::function::Host;
+use crate::companions::check_macro_call;
+use crate::function::Lambdas;
 use crate::timings::{Phase, timed};
 
 /// What sort of code a form is.
@@ -41,20 +42,27 @@ impl Origin {
     }
 
     /// As on the JVM, a top-level macro call with the wrong arity throws with no word of where it is.
-    fn locate(&self, thrown: &Thrown) {
+    pub(crate) fn locate(&self, thrown: &Thrown) {
         if thrown.is_instance(&classes::ARITY_EXCEPTION) {
-            let Position { line, column } = self.position;
-            thrown.add_frame(Frame {
-                function: "clojure.core/eval".into(),
-                file: self.file.clone(),
-                line,
-                column,
-            });
+            self.blame(thrown);
         }
     }
 
+    /// Has the trace of `thrown` show this place as the caller.
+    pub fn blame(&self, thrown: &Thrown) {
+        let Position { line, column } = self.position;
+        thrown.add_frame(Frame {
+            function: "clojure.core/eval".into(),
+            file: self.file.clone(),
+            line,
+            column,
+        });
+    }
+
     pub(crate) fn options(&self) -> Options {
-        let call_macro = |var: &Ref<Var>, args| timed(Phase::Expanding, || var.as_value().apply(args));
+        let call_macro = |var: &Ref<Var>, args| {
+            timed(Phase::Expanding, || check_macro_call(var, &args).and_then(|()| var.as_value().apply(args)))
+        };
         Options {
             file: self.file.clone(),
             position: self.position,
@@ -72,6 +80,10 @@ pub(crate) struct Step {
     pub mode: Mode,
 }
 
+pub(crate) fn is_do(form: &Value) -> Result<bool> {
+    Ok(head_symbol(form)?.is_some_and(|head| head.simple_name() == Some("do")))
+}
+
 /// Expands and analyses `form`, and hands it to `perform`. The forms of a `do` are taken one by
 /// one, so that each may use the macros of those before.
 pub(crate) fn for_each_step(
@@ -83,17 +95,16 @@ pub(crate) fn for_each_step(
     let origin = &Origin { position: position_of(&form)?.unwrap_or(origin.position), ..origin.clone() };
     let form = timed(Phase::Analysing, || expand(form, &origin.options()))
         .inspect_err(|thrown| origin.locate(thrown))?;
-    let is_do = |head: Value| head.downcast::<Symbol>().is_some_and(|head| head.simple_name() == Some("do"));
-    if form.is_seq() && is_do(form.first()?) {
+    if is_do(&form)? {
         return form
             .into_items()
             .skip(1)
             .try_fold(Value::NIL, |_, part| for_each_step(part?, origin, perform));
     }
-    let host = Host::new(origin.mode);
-    let action = timed(Phase::Analysing, || analyze(&form, &host, &origin.options()))?;
+    let lambdas = Lambdas::new(origin.mode);
+    let action = timed(Phase::Analysing, || analyze(&form, &lambdas, &origin.options()))?;
     drop(form);
-    perform(Step { action, lambdas: host.lambdas.into_inner(), mode: origin.mode })
+    perform(Step { action, lambdas: lambdas.made.into_inner(), mode: origin.mode })
 }
 
 impl Step {

@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 use std::sync::Mutex;
 
+use clj_analyzer::head_symbol;
 use clj_runtime::error::throw;
 use clj_runtime::heap::{Shared, lock};
-use clj_runtime::{Namespace, Result, Symbol, Value, Var};
+use clj_runtime::{Namespace, Ref, Result, Symbol, Value, Var};
 
 /// Exceptions by the var's full name.
 static FAILURES: Mutex<BTreeMap<String, Shared>> = Mutex::new(BTreeMap::new());
@@ -13,11 +14,8 @@ static FAILURES: Mutex<BTreeMap<String, Shared>> = Mutex::new(BTreeMap::new());
 /// The full name that `form` defines, going by the convention that defining forms start with `def`.
 /// It has to go by that, since a macro may refuse the form before any `def` is seen.
 fn defined_by(form: &Value) -> Result<Option<String>> {
-    let is_defining = |head: Value| {
-        head.downcast::<Symbol>()
-            .is_some_and(|head| head.name().starts_with("def") && head.name() != "defmethod")
-    };
-    if !form.is_seq() || !is_defining(form.first()?) {
+    let is_defining = |head: Ref<Symbol>| head.name().starts_with("def") && head.name() != "defmethod";
+    if !head_symbol(form)?.is_some_and(is_defining) {
         return Ok(None);
     }
     let (here, name) = (Namespace::current()?, form.clone().next()?.first()?);

@@ -8,8 +8,8 @@ use clj_analyzer::{Environment, passes};
 use clj_backend::{Artifact, Code};
 use clj_runtime::function::Lambda;
 use clj_runtime::heap::{checking, make_immortal};
-use clj_runtime::support::Sites;
-use clj_runtime::{Builtin, Class, Ref, Result, Value, Visitor, throw};
+use clj_runtime::stack::Sites;
+use clj_runtime::{Ref, Result, Trace, throw};
 
 use crate::tiers::Compiled;
 use crate::timings::{Phase, timed};
@@ -17,35 +17,35 @@ use crate::{Mode, engine};
 
 /// Where some code came from, the readiest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Origin {
+pub(crate) enum CodeOrigin {
     Baked,
     Cache,
     Jit,
 }
 
 /// How some code was got.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Trace)]
+#[trace(plain)]
 pub(crate) struct Provenance {
-    pub origin: Origin,
+    pub origin: CodeOrigin,
     pub took: std::time::Duration,
 }
 
 /// Where a function's IR and first-tier code come from: analysis, or an image.
-pub(crate) trait FirstTier: Any {
+pub(crate) trait FirstTier: Any + Trace {
     fn file(&self) -> Arc<str>;
-    fn link(&self, body: usize) -> Result<(Code, Origin)>;
+    fn link(&self, body: usize) -> Result<(Code, CodeOrigin)>;
     /// The IR of a body, as analysed.
     fn body(&self, body: usize) -> Result<Body>;
     /// Where its code will come from, if that is known before it is linked.
-    fn known_origin(&self) -> Option<Origin> {
+    fn known_origin(&self) -> Option<CodeOrigin> {
         None
     }
-    fn visit(&self, _visitor: &mut Visitor) {}
 }
 
 /// The analysed form of `lambda`, unless it is precompiled or built in.
 pub(crate) fn analysed(lambda: &Ref<Lambda>) -> Option<&Function> {
-    (&*lambda.base().source_as::<Compiled>()?.origin as &dyn Any).downcast_ref()
+    (&*lambda.base().source_as::<Compiled>()?.first_tier as &dyn Any).downcast_ref()
 }
 
 /// The compiler checks itself in debug builds, and while the heap is checked.
@@ -72,7 +72,7 @@ impl FirstTier for Function {
         self.file.clone()
     }
 
-    fn link(&self, index: usize) -> Result<(Code, Origin)> {
+    fn link(&self, index: usize) -> Result<(Code, CodeOrigin)> {
         let body = &self.bodies[index];
         let link = |artifact: &Artifact| {
             let (function, positions) = (self.name.clone(), body.sites.raw[..].into());
@@ -83,25 +83,22 @@ impl FirstTier for Function {
             Some(cache) => {
                 cache.with_artifact(&self.file, &body.graph, || compile(body, Style::Compact), link)
             }
-            None => Ok((link(&compile(body, Style::Compact)?)?, Origin::Jit)),
+            None => Ok((link(&compile(body, Style::Compact)?)?, CodeOrigin::Jit)),
         })
     }
 
     fn body(&self, body: usize) -> Result<Body> {
         Ok(self.bodies[body].clone())
     }
-
-    fn visit(&self, visitor: &mut Visitor) {
-        self.bodies.iter().for_each(|body| visitor.all(&body.slots.raw));
-    }
 }
 
 /// The first tier of a variant: that of its base, linked again so that it has its own profile.
+#[derive(Trace)]
 pub(crate) struct SameAs(pub Ref<Lambda>);
 
 impl SameAs {
     fn base(&self) -> &dyn FirstTier {
-        &*self.0.source_as::<Compiled>().expect("only a compiled lambda is duplicated").origin
+        &*self.0.source_as::<Compiled>().expect("only a compiled lambda is duplicated").first_tier
     }
 }
 
@@ -110,56 +107,36 @@ impl FirstTier for SameAs {
         self.base().file()
     }
 
-    fn link(&self, body: usize) -> Result<(Code, Origin)> {
+    fn link(&self, body: usize) -> Result<(Code, CodeOrigin)> {
         self.base().link(body)
     }
 
     fn body(&self, body: usize) -> Result<Body> {
         self.base().body(body)
     }
-
-    fn visit(&self, visitor: &mut Visitor) {
-        visitor.all(&self.0);
-    }
 }
 
 /// What the analyzer sees of the engine, and the lambdas that it has made.
-pub(crate) struct Host {
+pub(crate) struct Lambdas {
     mode: Mode,
-    pub lambdas: std::cell::RefCell<Vec<Ref<Lambda>>>,
+    pub made: std::cell::RefCell<Vec<Ref<Lambda>>>,
 }
 
-impl Host {
-    pub fn new(mode: Mode) -> Host {
-        Host { mode, lambdas: Default::default() }
+impl Lambdas {
+    pub fn new(mode: Mode) -> Lambdas {
+        Lambdas { mode, made: Default::default() }
     }
 }
 
-impl Environment for Host {
+impl Environment for Lambdas {
     fn lambda(&self, function: Function) -> Ref<Lambda> {
-        let (name, in_letfn) = (function.name.clone(), function.in_letfn);
+        let (name, captures) = (function.name.clone(), function.captures);
         let arities: Vec<_> = function.bodies.iter().map(|body| body.arity).collect();
-        let mut lambda = Compiled::lambda(name, &arities, in_letfn, Box::new(function));
+        let mut lambda = Compiled::lambda(name, &arities, captures, Box::new(function));
         if self.mode == Mode::Library {
             lambda = make_immortal(lambda).clone();
         }
-        self.lambdas.borrow_mut().push(lambda.clone());
+        self.made.borrow_mut().push(lambda.clone());
         lambda
-    }
-
-    fn static_member(&self, class: &'static Class, name: &str) -> Option<&'static Builtin> {
-        clj_host::member(class, name)
-    }
-
-    fn is_absent(&self, class: &'static Class, name: &str) -> bool {
-        clj_host::is_absent_member(class, name)
-    }
-
-    fn constructor(&self, class: &'static Class) -> Option<Value> {
-        clj_host::constructor(class)
-    }
-
-    fn method(&self, name: &str) -> Value {
-        clj_host::MethodSite::new(name).into()
     }
 }

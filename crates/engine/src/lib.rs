@@ -6,6 +6,7 @@
 mod builtins;
 mod cache;
 mod class_path;
+mod companions;
 pub mod completion;
 pub mod diagnostic;
 mod eval;
@@ -17,6 +18,9 @@ mod library;
 pub mod listing;
 mod load;
 mod native;
+mod package;
+mod prelude;
+pub mod profiler;
 mod rehearsal;
 mod script;
 pub mod session;
@@ -28,17 +32,21 @@ pub mod timings;
 use std::path::PathBuf;
 use std::sync::OnceLock;
 
-pub use class_path::files_to_pack;
 pub use clj_analyzer::ir::Position;
 use clj_backend::Compiler;
 pub use clj_backend::{Cpu, write_perf_map};
-pub use clj_host::Jar;
+use clj_builtins as _; // The linker gathers its declarations.
+pub use clj_jar::Jar;
 pub use clj_native::bake_into;
+use clj_runtime::concurrent::Thread;
 use clj_runtime::namespace::CORE;
 use clj_runtime::{Result, throw};
+use diagnostic::{Diagnostic, Rendering};
 pub use eval::{Mode, Origin, eval};
-use image::Image;
+use image::{Baked, Image};
 pub use load::require;
+pub use package::Package;
+pub use prelude::JAVA;
 pub use script::{Script, not_utf8, read_form, read_source};
 
 /// The file of a form that came from none.
@@ -48,11 +56,18 @@ pub const NO_FILE: &str = "NO_SOURCE_PATH";
 pub const HOT_CALLS: i64 = 20_000;
 
 /// Where the built-in library comes from.
-pub enum Prelude {
-    /// An image of it.
-    Baked(&'static Image),
-    /// A folder of its sources.
-    Source(PathBuf),
+pub struct Prelude {
+    /// The images of its parts.
+    pub baked: Option<&'static Baked>,
+    /// A folder of the sources of the others.
+    pub sources: Option<PathBuf>,
+}
+
+impl Prelude {
+    /// The library that is baked whole in `bytes`, unless they are damaged.
+    pub fn baked(bytes: &'static [u8]) -> Option<Prelude> {
+        Some(Prelude { baked: Some(Baked::open(bytes)?), sources: None })
+    }
 }
 
 /// How to set up the engine.
@@ -81,26 +96,32 @@ struct Engine {
 
 static ENGINE: OnceLock<Engine> = OnceLock::new();
 
+fn baked() -> Option<&'static Baked> {
+    engine().settings.prelude.baked
+}
+
 fn engine() -> &'static Engine {
     ENGINE.get().expect("the engine is started before anything is evaluated")
 }
 
 /// Sets up the engine and `clojure.core`. Call it once, on a thread from [`clj_runtime::context::spawn`].
 pub fn start(settings: Settings) -> Result<()> {
-    let cache = match (&settings.prelude, &settings.cache) {
-        (Prelude::Baked(image), Some(folder)) => Some(cache::Cache::new(folder.clone(), image.build())),
-        _ => None,
-    };
+    let cache = settings.prelude.baked.zip(settings.cache.clone());
+    let cache = cache.map(|(baked, folder)| cache::Cache::new(folder, baked.core.build()));
     let compiler = Compiler::new(settings.cpu);
     ENGINE
         .set(Engine { settings, compiler, cache })
         .map_err(|_| throw!(ILLEGAL_STATE_EXCEPTION, "Already started"))?;
-    clj_runtime::class::install(&library::CLASSES);
+    clj_runtime::prelude::install(&prelude::SOURCE);
+    clj_runtime::context::make_attendant_with(|| engine().compiler.attendant());
     clj_host::add_properties(|| {
         let class_path = ("java.class.path".into(), class_path_text());
         engine().settings.properties.iter().cloned().chain([class_path]).collect()
     });
     clj_runtime::process::before_exit(save_cache);
+    Thread::report_with(|thread, exception| {
+        Diagnostic::of(exception).render_on_thread(thread, Rendering::Plain)
+    });
     library::install();
     require(CORE, false)?;
     load::data_readers()

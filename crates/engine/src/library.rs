@@ -1,19 +1,19 @@
 //! Gives each built-in namespace its builtins and baked definitions, none of which is made until
 //! its name is looked up.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::sync::Mutex;
 
-use clj_runtime::class::ClassPath;
+pub(crate) use clj_analyzer::PRIMITIVES;
+use clj_analyzer::primitives;
+use clj_runtime::builtin::{self, OF_NAMESPACES};
 use clj_runtime::heap::lock;
 use clj_runtime::namespace::{self, CORE, Library};
 use clj_runtime::var::{Definition, Flags};
-use clj_runtime::{Builtin, Namespace, Ref, Result, Symbol, Value, keyword, list, map, vector};
+use clj_runtime::{Builtin, Namespace, Ref, Result, Symbol, Thrown, Value, keyword, list, map, vector};
 
-use crate::{Prelude, engine};
-
-/// The namespace of the primitives that only the prelude uses. The prelude knows it as `rt`.
-pub(crate) const PRIMITIVES: &str = "clj-jit.rt";
+use crate::baked;
+use crate::prelude::JAVA;
 
 /// The namespaces that a program may use without requiring them, as it may on the JVM.
 const PRELOADED: &[&str] = &[
@@ -26,51 +26,26 @@ const PRELOADED: &[&str] = &[
     "clojure.main",
 ];
 
-/// The emulated classes, and those of `clojure.lang` that the prelude defines.
-pub(crate) static CLASSES: ClassPath = ClassPath {
-    by_name: |name| {
-        (clj_host::CLASS_PATH.by_name)(name).or_else(|| match engine().settings.prelude {
-            Prelude::Baked(image) if name.starts_with("clojure.lang.") => {
-                image.class_named(name).map_err(clj_runtime::Thrown::take).ok()?
-            }
-            _ => None,
-        })
-    },
-    default_imports: || (clj_host::CLASS_PATH.default_imports)(),
-};
+/// The docstrings of the namespaces that have no `ns` form.
+const DOCSTRINGS: [(&str, &str); 3] = [
+    (CORE, "The functions and macros that every namespace starts with."),
+    ("clojure.edn", "Reading data in the edn notation, which runs no code."),
+    ("clojure.string", "Searching, splitting, joining and changing strings."),
+];
 
-fn tables() -> impl Iterator<Item = &'static [Builtin]> {
-    clj_builtins::TABLES.iter().copied().chain([
-        crate::builtins::CORE,
-        crate::builtins::PRIMITIVES,
-        crate::inspect::TABLE,
-        crate::native::PRIMITIVES,
-    ])
-}
-
-fn in_namespace(
-    tables: impl Iterator<Item = &'static [Builtin]>,
-    name: &str,
-) -> impl Iterator<Item = &'static Builtin> {
-    tables.filter(move |table| table.first().is_some_and(|first| first.namespace == name)).flatten()
-}
-
-/// Any builtin, whether a var, a class or the compiler holds it.
-pub(crate) fn find_builtin(namespace: &str, name: &str) -> Option<&'static Builtin> {
-    let all = tables().chain([clj_analyzer::primitives::TABLE]).chain(clj_host::tables());
-    in_namespace(all, namespace).find(|builtin| builtin.name == name)
+fn builtins_of(namespace: &str) -> impl Iterator<Item = &'static Builtin> {
+    builtin::declared_in(&OF_NAMESPACES, namespace)
 }
 
 pub(crate) fn has_builtins(namespace: &str) -> bool {
-    in_namespace(tables(), namespace).next().is_some()
+    builtins_of(namespace).next().is_some()
 }
 
-/// The built-in namespaces, whether or not they are loaded.
+/// The built-in namespaces that a program may use, whether or not they are loaded.
 pub(crate) fn namespaces() -> impl Iterator<Item = String> {
-    let baked =
-        if let Prelude::Baked(image) = engine().settings.prelude { Some(image.namespaces()) } else { None };
-    let native = tables().filter_map(|table| Some(table.first()?.namespace));
-    native.chain(baked.into_iter().flatten()).map(String::from)
+    let native = OF_NAMESPACES.iter().map(|table| table.owner);
+    let all = native.chain(baked().into_iter().flat_map(|baked| baked.namespaces()));
+    all.filter(|&name| name != JAVA && name != primitives::NAMESPACE).map(String::from)
 }
 
 pub(crate) fn install() {
@@ -81,20 +56,32 @@ pub(crate) fn install() {
 
 /// The namespace called `name`, with whatever is built in for it.
 pub(crate) fn attach(name: &str) -> Ref<Namespace> {
-    static ATTACHED: Mutex<BTreeSet<u64>> = Mutex::new(BTreeSet::new());
+    /// Kept by name, since a namespace may be removed and made again.
+    static LIBRARIES: Mutex<BTreeMap<String, Vec<&dyn Library>>> = Mutex::new(BTreeMap::new());
     let namespace = if name == CORE { Namespace::core() } else { Namespace::find_or_create(name) };
-    let mut attached = lock(&ATTACHED);
-    if attached.insert(namespace.as_value().bits()) {
-        if let Prelude::Baked(image) = engine().settings.prelude
-            && let Some(definitions) = image.definitions(name)
-        {
-            namespace.add_library(Box::leak(Box::new(definitions)));
-        }
-        if let Some(first) = in_namespace(tables(), name).next() {
-            namespace.add_library(Box::leak(Box::new(Builtins(first.namespace))));
+    let mut libraries = lock(&LIBRARIES);
+    if !libraries.contains_key(name) {
+        libraries.insert(name.into(), libraries_of(name));
+    }
+    for &library in libraries[name].iter().filter(|&&library| !namespace.has_library(library)) {
+        namespace.add_library(library);
+        if let Some(&(_, doc)) = DOCSTRINGS.iter().find(|&&(documented, _)| documented == name) {
+            let meta = map::empty().assoc(keyword!("doc").clone(), doc.into());
+            namespace.meta.set(meta.map_err(Thrown::take).unwrap_or_default());
         }
     }
     namespace
+}
+
+fn libraries_of(namespace: &str) -> Vec<&'static dyn Library> {
+    let images = baked().into_iter().flat_map(|baked| baked.definitions(namespace));
+    let native =
+        builtins_of(namespace).next().map(|first| Box::new(Builtins(first.owner)) as Box<dyn Library>);
+    images
+        .map(|definitions| Box::new(definitions) as _)
+        .chain(native)
+        .map(|library| &*Box::leak(library))
+        .collect()
 }
 
 /// The builtins of the namespace with this name.
@@ -102,13 +89,11 @@ struct Builtins(&'static str);
 
 impl Library for Builtins {
     fn find(&self, name: &str) -> Option<Box<dyn Definition>> {
-        in_namespace(tables(), self.0)
-            .find(|builtin| builtin.name == name)
-            .map(|builtin| Box::new(BuiltinVar(builtin)) as _)
+        builtin::find_in(&OF_NAMESPACES, self.0, name).map(|builtin| Box::new(BuiltinVar(builtin)) as _)
     }
 
     fn names(&self) -> Vec<&str> {
-        in_namespace(tables(), self.0).map(|builtin| builtin.name).collect()
+        builtins_of(self.0).map(|builtin| builtin.name).collect()
     }
 }
 
@@ -128,15 +113,13 @@ impl Definition for BuiltinVar {
     }
 
     fn meta(&self) -> Result<Value> {
-        let arglists = self.0.arities.iter().map(|body| {
-            let names = body.parameters.iter().flat_map(|parameter| {
-                let name = parameter.name.trim_start_matches("r#").trim_matches('_').replace('_', "-");
-                parameter.is_rest.then(|| "&".into()).into_iter().chain([name])
-            });
-            vector::from_iter(names.map(|name| Symbol::new(None, &name).into()))
+        let arglists = self.0.overloads.iter().map(|body| {
+            let names = body.parameter_names.split(' ').zip(body.parameters);
+            let names = names
+                .flat_map(|(name, parameter)| parameter.is_rest.then_some("&").into_iter().chain([name]));
+            vector::from_iter(names.map(|name| Symbol::new(None, name).into()))
         });
-        let doc = self.0.doc.lines().map(str::trim).collect::<Vec<_>>().join("\n  ");
         let meta = map::empty().assoc(keyword!("arglists").clone(), list::from_vec(arglists.collect()))?;
-        meta.assoc(keyword!("doc").clone(), doc.into())
+        meta.assoc(keyword!("doc").clone(), self.0.doc.into())
     }
 }

@@ -4,7 +4,6 @@ use clj_analyzer::ir::{Body, Style};
 use clj_runtime::Result;
 
 use crate::function::{analysed, lowered};
-use crate::rehearsal::rehearse;
 use crate::{Script, engine};
 
 /// How far to take a function.
@@ -41,11 +40,11 @@ pub(crate) fn text(name: &str, body: &Body, stage: Stage) -> Result<String> {
 
 /// Hands `show` each body in `script` under its function's name. It runs only what `build` would.
 pub fn list(script: &Script, stage: Stage, mut show: impl FnMut(&str) -> Result<()>) -> Result<()> {
-    let list_and_rehearse = |form: &_, step: crate::eval::Step| {
+    let list_step = |step: &crate::eval::Step| {
         for function in step.lambdas.iter().rev().filter_map(analysed) {
             function.bodies.iter().try_for_each(|body| show(&text(&function.name, body, stage)?))?;
         }
-        rehearse(form, step)
+        Ok(())
     };
-    script.perform(list_and_rehearse).map(drop)
+    script.rehearse(list_step).map(drop)
 }

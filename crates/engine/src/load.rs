@@ -7,7 +7,8 @@ use std::sync::Mutex;
 use clj_runtime::heap::lock;
 use clj_runtime::{Result, Thrown, throw};
 
-use crate::class_path::{Source, find, sources_named};
+use crate::class_path::{self, Source, find, sources_named};
+use crate::companions::Companion;
 use crate::script::{Script, in_file_scope};
 use crate::{image, library};
 
@@ -16,6 +17,12 @@ static LOADED: Mutex<BTreeSet<Box<str>>> = Mutex::new(BTreeSet::new());
 thread_local! {
     /// The resources being loaded, outermost first.
     static LOADING: RefCell<Vec<String>> = const { RefCell::new(Vec::new()) };
+    /// The namespace that was required last, of those being loaded.
+    static REQUIRED: RefCell<Option<String>> = const { RefCell::new(None) };
+}
+
+pub(crate) fn library_being_loaded() -> Option<String> {
+    REQUIRED.with_borrow(Clone::clone)
 }
 
 pub(crate) fn is_loaded(name: &str) -> bool {
@@ -30,16 +37,25 @@ pub(crate) fn resource_of(name: &str) -> String {
 /// Loads the namespace `name`, unless it is loaded already and `reload` is false.
 pub fn require(name: &str, reload: bool) -> Result<()> {
     let resource = resource_of(name);
-    let source = find(&resource);
+    let source = find(&resource).or_else(|| {
+        class_path::add(&Companion::of(name)?.local_jar()?);
+        find(&resource)
+    });
     let is_built_in = library::has_builtins(name) || source.as_ref().is_some_and(Source::is_built_in);
-    if is_loaded(name) && (is_built_in || !reload) {
+    // On the JVM a companion is compiled already, so loading it again keeps its protocols and the specs made with them.
+    if is_loaded(name) && (is_built_in || !reload || Companion::of(name).is_some()) {
         return Ok(());
     }
     if is_built_in {
         library::attach(name);
     }
     match source {
-        Some(source) => load(&resource, source)?,
+        Some(source) => {
+            let outer = REQUIRED.replace(Some(name.into()));
+            let loaded = load(&resource, source);
+            REQUIRED.set(outer);
+            loaded?;
+        }
         None if is_built_in => {}
         None => return Err(not_found(&resource)),
     }
@@ -53,16 +69,17 @@ pub(crate) fn load_resource(resource: &str) -> Result<()> {
 
 /// Adds the tags of the class path's `data_readers` files to the root of `*data-readers*`.
 pub(crate) fn data_readers() -> Result<()> {
-    let mut sources = crate::class_path::DATA_READERS.into_iter().flat_map(sources_named);
-    sources
-        .try_for_each(|text| clj_runtime::namespace::ask_prelude("add-data-readers", &text.into()).map(drop))
+    let mut sources = class_path::DATA_READERS.into_iter().flat_map(sources_named);
+    sources.try_for_each(|text| clj_runtime::prelude::add_data_readers(&text.into()).map(drop))
 }
 
 fn not_found(resource: &str) -> Thrown {
-    let advice = if resource.contains('_') {
-        " Please check that namespaces with dashes use underscores in the Clojure file name."
-    } else {
-        ""
+    let advice = match Companion::of(&resource.replace('/', ".")) {
+        Some(companion) => companion.advice(),
+        None if resource.contains('_') => {
+            " Please check that namespaces with dashes use underscores in the Clojure file name.".into()
+        }
+        None => String::new(),
     };
     throw!(
         FILE_NOT_FOUND_EXCEPTION,

@@ -1,7 +1,8 @@
 //! Joins native functions to the engine's cache, class path and compiler.
 
 use clj_native::{Definition, Store};
-use clj_runtime::{Ref, Result, Symbol, Value, builtins, keyword};
+use clj_runtime::builtins;
+use clj_runtime::{Ref, Result, Symbol, Value, keyword};
 
 use crate::{cache, class_path, engine, failures};
 
@@ -22,19 +23,21 @@ fn define(name: &Symbol, definition: impl FnOnce() -> Result<Definition>) -> Res
     failures::noting_for(name.to_string(), || definition()?.load(&store(), &engine().compiler))
 }
 
-builtins! { pub static PRIMITIVES in "clj-jit.rt";
+#[builtins]
+impl clj_jit::rt {
     /// Returns the function called name, compiled from Zig. declarations maps names to sources.
-    "zig-function" {
-        fn(
-            name: &Ref<Symbol>, options: &Value, signature: &Value, body: &Value, declarations: &Value
-        ) -> Result<Value> {
-            define(name, || Definition::zig(name, options, signature, body, declarations))
-        }
+    fn zig_function(
+        name: &Ref<Symbol>,
+        options: &Value,
+        signature: &Value,
+        body: &Value,
+        declarations: &Value,
+    ) -> Result<Value> {
+        define(name, || Definition::zig(name, options, signature, body, declarations))
     }
+
     /// Returns the function called name, from a C library.
-    "c-function" {
-        fn(name: &Ref<Symbol>, options: &Value, signature: &Value) -> Result<Value> {
-            define(name, || Definition::c(name, options, signature))
-        }
+    fn c_function(name: &Ref<Symbol>, options: &Value, signature: &Value) -> Result<Value> {
+        define(name, || Definition::c(name, options, signature))
     }
 }

@@ -1,17 +1,41 @@
 //! Loads a program without its effects, for `build` and `emit`.
 
-use clj_analyzer::{Evaluation, TopLevel, primitives};
+use clj_analyzer::{Evaluation, TopLevel, expand_once, head_symbol, position_of, primitives};
 use clj_runtime::function::Lambda;
 use clj_runtime::heap::Shared;
+use clj_runtime::namespace::{CORE, Mapping};
 use clj_runtime::var::{Definition, Flags};
-use clj_runtime::{Result, Symbol, Value};
+use clj_runtime::{Namespace, Ref, Result, Symbol, Value, poll};
 
-use crate::eval::{Step, value_of};
+use crate::Origin;
+use crate::eval::{Step, for_each_step, is_do, value_of};
 
-/// Runs only as much of a step as later forms may need in order to compile. `form` is the top-level
-/// form that it came from. A `def` that computes its value does so only if a macro reads it, or
-/// if it is a `defnz`.
-pub(crate) fn rehearse(form: &Value, step: Step) -> Result<Value> {
+/// Shows `note` each step of `form`, and runs only as much as later forms may need in order to compile.
+/// It expands macros one at a time, since any of them may give a declaration.
+pub(crate) fn rehearse(
+    form: Value,
+    origin: &Origin,
+    note: &mut dyn FnMut(&Step) -> Result<()>,
+) -> Result<Value> {
+    poll()?;
+    let origin = &Origin { position: position_of(&form)?.unwrap_or(origin.position), ..origin.clone() };
+    if is_do(&form)? {
+        return form.into_items().skip(1).try_fold(Value::NIL, |_, part| rehearse(part?, origin, note));
+    }
+    let is_declaration = head_symbol(&form)?.map_or(Ok(false), |head| declares(&head))?;
+    if !is_declaration {
+        let expansion =
+            expand_once(form.clone(), &origin.options()).inspect_err(|thrown| origin.locate(thrown))?;
+        if !expansion.is(&form) {
+            // No tail call, so that a macro that expands for ever overflows the stack.
+            return std::hint::black_box(rehearse(expansion, origin, note));
+        }
+    }
+    for_each_step(form, origin, &mut |step| note(&step).and_then(|()| run_if_needed(step, is_declaration)))
+}
+
+/// A `def` that computes its value does so only if a macro reads it, or if it is a `defnz`.
+fn run_if_needed(step: Step, is_declaration: bool) -> Result<Value> {
     match &step.action {
         TopLevel::Definition { var, root: Some(root @ (Evaluation::Run(_) | Evaluation::Read(_))), meta } => {
             let meta = value_of(meta)?;
@@ -22,12 +46,13 @@ pub(crate) fn rehearse(form: &Value, step: Step) -> Result<Value> {
             var.defer_root(Box::new(Deferred::new(root)));
             Ok(Value::NIL)
         }
-        TopLevel::Expression(_) if !is_declaration(form)? => Ok(Value::NIL),
+        TopLevel::Expression(_) if !is_declaration => Ok(Value::NIL),
         _ => step.run(),
     }
 }
 
-fn is_declaration(form: &Value) -> Result<bool> {
+/// Whether a form that starts with `head` is a declaration. A program's own `load` or `use` makes none.
+fn declares(head: &Ref<Symbol>) -> Result<bool> {
     const DECLARING: &[&str] = &[
         "ns",
         "in-ns",
@@ -38,7 +63,6 @@ fn is_declaration(form: &Value) -> Result<bool> {
         "alias",
         "import",
         "load",
-        "set!",
         "defprotocol",
         "definterface",
         "deftype",
@@ -51,8 +75,9 @@ fn is_declaration(form: &Value) -> Result<bool> {
         "extend-type",
         "extend-protocol",
     ];
-    let head = if form.is_seq() { form.first()? } else { Value::NIL };
-    Ok(head.downcast::<Symbol>().is_some_and(|head| DECLARING.contains(&head.name())))
+    Ok(head.simple_name() == Some("set!")
+        || matches!(Namespace::current()?.resolve(head), Some(Mapping::Var(var))
+            if var.namespace().is_some_and(|home| home.name() == CORE) && DECLARING.contains(&var.name())))
 }
 
 /// A root that is computed if it is read: a function to call, or a var to read.

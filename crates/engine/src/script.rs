@@ -12,6 +12,7 @@ use clj_runtime::{Namespace, Result, Thrown, Value, throw};
 
 use crate::eval::{Step, eval, for_each_step};
 use crate::library::{self, PRIMITIVES};
+use crate::rehearsal::rehearse;
 use crate::sources::Excerpt;
 use crate::timings::{Phase, timed};
 use crate::{Mode, Origin};
@@ -37,10 +38,12 @@ pub fn read_source(
         }
         _ => throw!(IO_EXCEPTION, "Cannot read {name}: {error}"),
     })?;
-    String::from_utf8(bytes).map_err(|error| {
-        let valid = String::from_utf8_lossy(&error.as_bytes()[..error.utf8_error().valid_up_to()]);
-        not_utf8(name, Position::START.after(&valid, 0..valid.len()))
-    })
+    String::from_utf8(bytes)
+        .map(|text| clj_runtime::string::utf16::adopted(text.into()).into_owned())
+        .map_err(|error| {
+            let valid = String::from_utf8_lossy(&error.as_bytes()[..error.utf8_error().valid_up_to()]);
+            not_utf8(name, Position::START.after(&valid, 0..valid.len()))
+        })
 }
 
 /// Throws the error for a source whose bytes stop being UTF-8 at a position.
@@ -159,9 +162,16 @@ impl Script {
         self.in_scope(|form, origin| eval(form, origin).map_err(|thrown| wrap(thrown, origin.position)))
     }
 
-    /// The same, but `perform` decides what to do with each step of each form.
-    pub(crate) fn perform(&self, mut perform: impl FnMut(&Value, Step) -> Result<Value>) -> Result<Value> {
-        self.in_scope(|form, origin| for_each_step(form.clone(), origin, &mut |step| perform(&form, step)))
+    /// The same, but it shows `note` each step before running it.
+    pub(crate) fn load_noting(&self, mut note: impl FnMut(&Step) -> Result<()>) -> Result<Value> {
+        self.in_scope(|form, origin| {
+            for_each_step(form, origin, &mut |step| note(&step).and_then(|()| step.run()))
+        })
+    }
+
+    /// The same, but without the program's effects.
+    pub(crate) fn rehearse(&self, mut note: impl FnMut(&Step) -> Result<()>) -> Result<Value> {
+        self.in_scope(|form, origin| rehearse(form, origin, &mut note))
     }
 
     fn in_scope(&self, mut evaluate: impl FnMut(Value, &Origin) -> Result<Value>) -> Result<Value> {

@@ -5,13 +5,14 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use clj_runtime::var::binding::{self, Binding};
 use clj_runtime::var::core::*;
-use clj_runtime::{Namespace, Ref, Result, Symbol, Value, Var, throw};
+use clj_runtime::{Namespace, Ref, Result, Symbol, Value, Var, classes, seq, throw};
 
 use crate::{NO_FILE, Position, Script, require};
 
 /// What a REPL has at hand, from each namespace.
-const TOOLS: [(&str, &[&str]); 3] = [
+const TOOLS: [(&str, &[&str]); 4] = [
     ("clojure.repl", &["doc", "find-doc", "source", "dir", "apropos", "pst"]),
+    ("clojure.repl.deps", &["add-lib", "add-libs", "sync-deps"]),
     ("clojure.pprint", &["pprint", "pp"]),
     ("clj-jit.native", &["defnz", "defz", "defc"]),
 ];
@@ -42,6 +43,12 @@ pub fn user_bindings() -> Vec<Binding> {
 /// Runs `body` with the [`user_bindings`].
 pub fn in_user_scope<T>(body: impl FnOnce() -> Result<T>) -> Result<T> {
     binding::with(user_bindings(), body)
+}
+
+/// Loads the `user.clj` of the class path, if there is one.
+pub fn load_user_file() -> Result<()> {
+    let is_present = crate::class_path::resources_named("user.clj").next().is_some();
+    if is_present { crate::load::load_resource("user") } else { Ok(()) }
 }
 
 /// Calls `clojure.core/require`, which also keeps `loaded-libs`.
@@ -79,6 +86,24 @@ pub fn provide_tools() -> Result<()> {
     }
     require("clj-jit.inspect", false)?;
     user.add_alias("jit", &Namespace::find_or_create("clj-jit.inspect"))
+}
+
+/// `form`, with the full name of the tool that it calls, if the current namespace has no meaning for that name.
+pub fn with_tool_qualified(form: Value) -> Result<Value> {
+    if !form.is_instance(&classes::I_PERSISTENT_LIST) {
+        return Ok(form);
+    }
+    let (head, here) = (seq::first(&form)?, Namespace::current()?);
+    let unknown =
+        head.downcast::<Symbol>().filter(|name| name.namespace().is_none() && here.resolve(name).is_none());
+    let tool = unknown.and_then(|name| {
+        let (home, _) = TOOLS.into_iter().find(|(_, names)| names.contains(&name.name()))?;
+        Some(Symbol::new(Some(home), name.name()))
+    });
+    match tool {
+        Some(tool) => seq::cons(tool.into(), seq::rest(form)?),
+        None => Ok(form),
+    }
 }
 
 /// A REPL's input that is from no file. Each has lines of its own, so that reports and `source` can tell

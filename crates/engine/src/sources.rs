@@ -8,8 +8,6 @@ use clj_runtime::heap::lock;
 use clj_runtime::io::Position;
 use clj_runtime::{Result, Var, keyword};
 
-use crate::{Prelude, engine};
-
 /// Beyond this many forms of one file, as from an endless pipe, the earliest are forgotten.
 const MAX_FORMS: usize = 20_000;
 
@@ -64,7 +62,7 @@ pub(crate) fn all() -> Vec<(Arc<str>, Vec<Excerpt>)> {
 
 /// The top-level form of `file` that `position` is in.
 pub(crate) fn form_at(file: &str, position: Position) -> Option<Excerpt> {
-    if let Prelude::Baked(image) = engine().settings.prelude
+    if let Some(image) = file.strip_suffix(".clj").and_then(|resource| crate::baked()?.image_of(resource))
         && !lock(&FILES).contains_key(file)
     {
         image.excerpts(file).into_iter().for_each(|excerpt| excerpt.remember(&file.into()));
@@ -83,4 +81,17 @@ pub(crate) fn definition_of(var: &Var) -> Result<Option<String>> {
         .zip(clj_analyzer::position_in(&meta)?)
         .and_then(|(file, position)| form_at(file, position));
     Ok(form.map(|form| form.text[form.span].into()))
+}
+
+/// The forms of one of the prelude's files, each on its own line.
+pub(crate) fn of_built_in_file(file: &str) -> Option<String> {
+    let mut forms = crate::baked()?.image_of(file.strip_suffix(".clj")?)?.excerpts(file);
+    forms.sort_by_key(|form| form.start.line);
+    let (mut text, mut line) = (String::new(), 1);
+    for form in forms {
+        text.extend(std::iter::repeat_n('\n', form.start.line.saturating_sub(line) as usize));
+        text.push_str(&form.text[form.span.clone()]);
+        line = form.end().line;
+    }
+    Some(text + "\n")
 }

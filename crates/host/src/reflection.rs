@@ -1,158 +1,234 @@
-//! The class loader, and calls of members by name.
+//! Which classes and members work, for the prelude's reflection, for completion and for the manual.
 
-use clj_runtime::classes::OBJECT;
-use clj_runtime::user::Sort;
-use clj_runtime::{Class, Object, Ref, Result, Value, Visitor, array, builtins, heap_type, seq, throw};
+use std::collections::BTreeSet;
 
-use crate::util::items_of;
-use crate::{MethodSite, call_var};
+use clj_jdk::flag::{FINAL, INTERFACE, PUBLIC};
+use clj_runtime::user::{Primitive, Sort, UserType};
+use clj_runtime::{
+    Class, Ref, Result, Thrown, Value, array, builtin, builtins, class, classes, function, prelude, throw,
+    vector,
+};
 
-clj_runtime::classes! { pub(crate) static CLASSES;
-    class CLASS_LOADER = "java.lang.ClassLoader": OBJECT;
-    class CONSTRUCTOR = "java.lang.reflect.Constructor": OBJECT;
-    class ARRAY = "java.lang.reflect.Array": OBJECT;
-    class REFLECTOR = "clojure.lang.Reflector": OBJECT;
+use crate::signatures::{declared_by, search_order, signatures, type_named};
+use crate::{Request, Site, enumeration, items_of};
+
+/// The names of the classes that have a declaration. Any exception works too.
+pub fn working_classes() -> BTreeSet<String> {
+    let owners = builtin::OF_CLASSES.iter().map(|table| table.owner);
+    class::declared()
+        .map(Class::name)
+        .chain(owners)
+        .map(String::from)
+        .chain(prelude::classes_with_members())
+        .collect()
 }
 
-/// The class loader. All its instances are equal, since there is one class path.
-struct Loader;
-
-heap_type!(Loader);
-
-impl Object for Loader {
-    fn class(_: &Ref<Self>) -> &'static Class {
-        &CLASS_LOADER
+/// The keys of the members that work, of those that `class` itself declares.
+pub fn declared_keys(class: &Class) -> Result<BTreeSet<String>> {
+    let in_rust = builtin::declared_in(&builtin::OF_CLASSES, class.name()).map(|member| member.name);
+    let mut keys: BTreeSet<_> = in_rust.chain(enumeration::keys(class)).map(String::from).collect();
+    for entry in prelude::members(class)?.entries() {
+        keys.insert(entry?.0.to_string());
     }
+    keys.extend(
+        class.user_type().into_iter().flat_map(|user_type| of_user_type(class, user_type)).map(|it| it.key),
+    );
+    // The prelude has keys of its own, for what Rust asks of it.
+    keys.retain(|key| !key.starts_with('^') && !key.contains(['%', ' ']));
+    Ok(keys)
+}
 
-    fn visit(&self, _: &mut Visitor) {}
+fn works(class: &'static Class) -> Result<bool> {
+    Ok(class.entry().is_none()
+        || class.user_type().is_some()
+        || class.extends(&classes::THROWABLE)
+        || class.is_interface() && declared_by(class).all(|member| member.key.starts_with('.'))
+        || class::declared().any(|declared| declared == class)
+        || !declared_keys(class)?.is_empty())
+}
 
-    fn equals(_: &Ref<Self>, other: &Value) -> Result<bool> {
-        Ok(other.downcast::<Loader>().is_some())
+/// `Class/forName`. It finds only what works, so that a library which probes for a class takes its other path.
+pub fn class_named(name: &str) -> Result<&'static Class> {
+    match class::by_name(name) {
+        Some(class) if works(array::class::element(class).0)? => Ok(class),
+        _ => Err(throw!(CLASS_NOT_FOUND_EXCEPTION, "{name}")),
     }
+}
 
-    fn hash_code(_: &Ref<Self>) -> Result<i32> {
-        Ok(0)
+/// One member, as reflection shows it.
+struct Description {
+    key: String,
+    flags: u16,
+    result: &'static Class,
+    parameters: Vec<&'static Class>,
+    exceptions: Vec<&'static Class>,
+}
+
+fn class_vector(classes: impl IntoIterator<Item = &'static Class>) -> Value {
+    vector::from_iter(classes.into_iter().map(Value::from))
+}
+
+impl Description {
+    fn into_vector(self) -> Value {
+        let Description { key, flags, result, parameters, exceptions } = self;
+        vector::from_iter([
+            key.into(),
+            Value::int(flags.into()),
+            result.into(),
+            class_vector(parameters),
+            class_vector(exceptions),
+        ])
     }
 }
 
-pub(crate) fn loader() -> Value {
-    Ref::new(Loader).into()
-}
-
-fn resources(name: Value) -> Result<Value> {
-    call_var("clj-jit.rt", "resources", [name])
-}
-
-/// One constructor of a record or deftype.
-struct Signature {
-    class: &'static Class,
-    parameters: usize,
-}
-
-heap_type!(Signature);
-
-impl Object for Signature {
-    fn class(_: &Ref<Self>) -> &'static Class {
-        &CONSTRUCTOR
-    }
-
-    fn visit(&self, _: &mut Visitor) {}
-}
-
-pub(crate) fn constructors(class: &'static Class) -> Result<Value> {
-    let Some(user_type) = class.user_type().filter(|user_type| user_type.sort.has_fields()) else {
-        let name = class.name();
-        return Err(throw!(UNSUPPORTED_OPERATION_EXCEPTION, "Cannot list the constructors of {name}"));
+/// The methods by which programs find out how many arguments a function takes.
+fn of_function(class: &Class) -> impl Iterator<Item = Description> {
+    let describe = |key: &str, result, count| Description {
+        key: key.into(),
+        flags: PUBLIC,
+        result,
+        parameters: vec![&classes::OBJECT; count],
+        exceptions: Vec::new(),
     };
-    // A record's second constructor also takes its metadata and its other entries.
-    let extras: &[usize] = if user_type.sort == Sort::Record { &[0, 2] } else { &[0] };
-    let signature = |extra| Ref::new(Signature { class, parameters: user_type.fields.len() + extra }).into();
-    array::from_collection(clj_runtime::vector::from_iter(extras.iter().map(signature)))
+    function::arities_of(class).into_iter().flat_map(move |arity| {
+        let body = describe(
+            if arity.variadic { ".doInvoke" } else { ".invoke" },
+            &classes::OBJECT,
+            arity.parameters(),
+        );
+        [body].into_iter().chain(arity.variadic.then(|| describe(".getRequiredArity", &array::class::INT, 0)))
+    })
 }
 
-pub(crate) fn construct(class: &'static Class, args: &Value) -> Result<Value> {
-    let missing = || throw!(ILLEGAL_ARGUMENT_EXCEPTION, "No matching ctor found for class {}", class.name());
-    crate::constructor(class).ok_or_else(missing)?.invoke(&mut items_of(args)?)
+fn of_user_type(class: &Class, user_type: &UserType) -> Vec<Description> {
+    let describe = |key, flags, result, parameters| Description {
+        key,
+        flags,
+        result,
+        parameters,
+        exceptions: Vec::new(),
+    };
+    let types: Vec<_> = user_type
+        .fields
+        .iter()
+        .map(|field| field.primitive.map_or(&classes::OBJECT, Primitive::class))
+        .collect();
+    let mut members = Vec::new();
+    for (field, &ty) in user_type.fields.iter().zip(&types) {
+        let flags = if field.mutable { 0 } else { PUBLIC | FINAL };
+        members.push(describe(format!(".-{}", class::munge(&field.name)), flags, ty, Vec::new()));
+    }
+    let implied = user_type.sort.implied_fields().iter();
+    members.extend(
+        implied.map(|name| describe(format!(".-{name}"), PUBLIC | FINAL, &classes::OBJECT, Vec::new())),
+    );
+    // A record's further constructors also take its metadata and its other entries, and then its hashes.
+    let extras: &[usize] = match user_type.sort {
+        Sort::Record => &[0, 2, 4],
+        Sort::Type => &[0],
+        Sort::Reify | Sort::Proxy => &[],
+    };
+    for &extra in extras {
+        let parameters = [&types[..], &vec![&classes::OBJECT; extra]].concat();
+        members.push(describe("new".into(), PUBLIC, &array::class::VOID, parameters));
+    }
+    for (name, arity) in user_type.method_arities() {
+        let key = format!(".{name}");
+        let mut declared: Vec<_> =
+            class.supers().iter().flat_map(|parent| signatures(parent, &key, arity)).collect();
+        declared.dedup_by(|later, earlier| later.parameters == earlier.parameters);
+        members.extend(
+            declared
+                .is_empty()
+                .then(|| describe(key.clone(), PUBLIC, &classes::OBJECT, vec![&classes::OBJECT; arity])),
+        );
+        members
+            .extend(declared.into_iter().map(|it| describe(key.clone(), PUBLIC, it.result, it.parameters)));
+    }
+    members
 }
 
-fn call_static(class: &'static Class, name: &str, args: &mut [Value]) -> Result<Value> {
-    match (class.user_type().map(|user_type| user_type.sort), name, args) {
-        (Some(Sort::Record), "create", [entries]) => {
-            call_var("clj-jit.rt", "create-record", [class.into(), entries.clone()])
+fn classes_in(coll: &Value) -> Result<Vec<&'static Class>> {
+    items_of(coll)?
+        .iter()
+        .map(|item| item.as_class().ok_or_else(|| item.cast_error(&classes::CLASS)))
+        .collect()
+}
+
+#[builtins]
+impl clj_jit::rt {
+    /// Throws for a use of something that Java has and clj-jit does not.
+    fn absent(what: &str) -> Result<()> {
+        Err(crate::not_available(what))
+    }
+
+    /// Returns the names of the classes that have a declaration.
+    fn host_classes() -> Value {
+        vector::from_iter(working_classes().into_iter().map(Value::from))
+    }
+
+    /// Returns [class-name key] for each member that works.
+    fn host_members() -> Result<Value> {
+        let mut members = Vec::new();
+        for class in working_classes().iter().filter_map(|name| class::by_name(name)) {
+            let pair = |key: String| vector::from_iter([class.name().into(), key.into()]);
+            members.extend(declared_keys(class)?.into_iter().map(pair));
         }
-        (_, _, args) => {
-            let count = args.len();
-            let missing =
-                || throw!(ILLEGAL_ARGUMENT_EXCEPTION, "No matching method {name} found taking {count} args");
-            let member = crate::member(class, name).filter(|member| member.accepts(count));
-            member.ok_or_else(missing)?.to_function().invoke(args)
-        }
+        Ok(vector::from_iter(members))
     }
-}
 
-fn call_method(target: Value, name: &str, args: &Value) -> Result<Value> {
-    let mut args: Vec<Value> = std::iter::once(target).chain(items_of(args)?).collect();
-    Value::from(MethodSite::new(name)).invoke(&mut args)
-}
+    /// Returns the class c and its ancestors, each before its own, and Object last.
+    fn search_order(c: &'static Class) -> Value {
+        class_vector(search_order(c))
+    }
 
-builtins! { pub static LOADER in "java.lang.ClassLoader";
-    "getSystemClassLoader" { fn() -> Value { loader() } }
-    ".getResource" { fn(_this: &Value, name: Value) -> Result<Value> { resources(name)?.first() } }
-    ".getResources" {
-        fn(_this: &Value, name: Value) -> Result<Value> { resources(name).map(seq::iterator) }
+    /// Returns the modifiers of the class c.
+    fn class_flags(c: &'static Class) -> i32 {
+        let usual =
+            if c.is_interface() { PUBLIC | INTERFACE | clj_jdk::flag::ABSTRACT } else { PUBLIC | FINAL };
+        c.entry().map_or(usual, clj_jdk::Entry::flags).into()
     }
-    ".getResourceAsStream" {
-        fn(_this: &Value, name: Value) -> Result<Option<Value>> {
-            let url = resources(name)?.first()?.non_nil();
-            url.map(|url| crate::net::uri::open(&url).map(Value::from)).transpose()
-        }
-    }
-    ".loadClass" {
-        fn(_this: &Value, name: &str) -> Result<&'static Class> { crate::object::class_named(name) }
-    }
-    "getSystemResource" { fn(name: Value) -> Result<Value> { resources(name)?.first() } }
-    ".getParent" { fn(_this: &Value) -> () {} }
-}
 
-builtins! { pub static SIGNATURE in "java.lang.reflect.Constructor";
-    ".getParameterCount" {
-        fn(this: &Value) -> Result<i32> { Ok(this.expect::<Signature>(&CONSTRUCTOR)?.parameters as i32) }
+    /// Returns true if the JDK lists the members of the class c.
+    fn is_listed(c: &'static Class) -> bool {
+        c.entry().is_some()
     }
-    ".getParameterTypes" {
-        fn(this: &Value) -> Result<Value> {
-            let count = this.expect::<Signature>(&CONSTRUCTOR)?.parameters;
-            let types = (0..count).map(|_| Value::from(&OBJECT));
-            array::from_collection(clj_runtime::vector::from_iter(types))
-        }
-    }
-    ".newInstance" {
-        fn(this: &Value, args: &Value) -> Result<Value> {
-            construct(this.expect::<Signature>(&CONSTRUCTOR)?.class, args)
-        }
-    }
-}
 
-builtins! { pub static BY_NAME in "clojure.lang.Reflector";
-    "invokeConstructor" { fn(class: &'static Class, args: &Value) -> Result<Value> { construct(class, args) } }
-    "invokeStaticMethod" {
-        fn(class: &Value, name: &str, args: &Value) -> Result<Value> {
-            let named = || crate::object::class_named(class.to_str()?.as_str());
-            call_static(class.as_class().map_or_else(named, Ok)?, name, &mut items_of(args)?)
-        }
+    /// Returns [key modifiers result parameters exceptions] for each member that the class c declares in Java.
+    fn declared_members(c: &'static Class) -> Value {
+        let describe = |member: clj_jdk::Member| Description {
+            key: member.key.into(),
+            flags: member.flags(),
+            result: type_named(member.result()),
+            parameters: member.parameters().map(type_named).collect(),
+            exceptions: member.exceptions().map(type_named).collect(),
+        };
+        let members = match c.user_type().filter(|_| c.entry().is_none()) {
+            Some(user_type) => of_user_type(c, user_type),
+            None => declared_by(c).map(describe).chain(of_function(c)).collect(),
+        };
+        vector::from_iter(members.into_iter().map(Description::into_vector))
     }
-    "invokeInstanceMethod" {
-        fn(target: Value, name: &str, args: &Value) -> Result<Value> { call_method(target, name, args) }
-    }
-    "invokeNoArgInstanceMember" {
-        fn(target: Value, name: &str) -> Result<Value> { Value::from(MethodSite::new(name)).call([target]) }
-    }
-    "getInstanceField" { fn(target: Value, name: &str) -> Result<Value> { Value::from(MethodSite::new(&format!("-{name}"))).call([target]) } }
-    "getStaticField" { fn(class: &'static Class, name: &str) -> Result<Value> { call_static(class, &format!("-{name}"), &mut []) } }
-}
 
-builtins! { pub static ARRAYS in "java.lang.reflect.Array";
-    "newInstance" { fn(component: &'static Class, length: i64) -> Result<Value> { array::new(component, length) } }
-    "getLength" { fn(items: &Value) -> Result<i32> { Ok(array::length(items)? as i32) } }
-    "get" { fn(items: &Value, index: i64) -> Result<Value> { array::get(items, index) } }
-    "set" { fn(items: &Value, index: i64, item: Value) -> Result<()> { array::set(items, index, item).map(drop) } }
+    /// Returns [result parameters] for each overload with arity parameters that Java gives the class c under key.
+    fn signatures(c: &'static Class, key: &str, arity: i64) -> Value {
+        let found = signatures(c, key, arity as usize).into_iter();
+        vector::from_iter(found.map(|it| vector::from_iter([it.result.into(), class_vector(it.parameters)])))
+    }
+
+    /// Returns true if the member of the class c with this key works, with arity parameters.
+    fn is_available(c: &'static Class, key: &str, arity: i64) -> bool {
+        let request = Request::of_instance(key);
+        request
+            .resolve(c, arity as usize + usize::from(request.is_of_instance()))
+            .map_err(Thrown::take)
+            .is_ok()
+    }
+
+    /// Returns a function that calls the member with this key. It is that of the class c, or of the first argument.
+    /// Unless parameters is nil, they are the types by which an overload is chosen.
+    fn member(c: &Value, key: &str, parameters: &Value) -> Result<Ref<Site>> {
+        let parameters = (!parameters.is_nil()).then(|| classes_in(parameters)).transpose()?;
+        Ok(Site::new(Request { key: key.into(), class: c.as_class().map(Into::into), parameters }))
+    }
 }

@@ -11,13 +11,14 @@ use clj_runtime::heap::HeapType;
 use clj_runtime::number::{BigInt, Number};
 use clj_runtime::string::utf16;
 use clj_runtime::value::View;
-use clj_runtime::{Keyword, Ref, Result, Value, throw};
+use clj_runtime::{Keyword, Ref, Result, Thrown, Value, throw};
 use smallvec::SmallVec;
 
 use crate::definition::Definition;
 use crate::pointer::Pointer;
-use crate::signature::{Language, Parameter, Type};
+use crate::signature::{Language, Parameter, SIZE, Type};
 use crate::throw_info;
+use crate::variadic::MAX_ARGUMENTS;
 
 /// What a call gives. For C, the status is always zero.
 #[derive(Clone, Copy)]
@@ -54,6 +55,18 @@ pub(crate) struct Arguments {
 
 fn wanted(what: &'static str) -> Misfit {
     Misfit::Type(what.into())
+}
+
+impl Misfit {
+    fn thrown(self, argument: std::fmt::Arguments, definition: &Definition, value: &Value) -> Thrown {
+        let problem = match self {
+            Misfit::Type(wanted) if value.is_a::<Pointer>() => format!("must be {wanted}, not {value}"),
+            Misfit::Type(wanted) => format!("must be {wanted}, not {}", value.class_name()),
+            Misfit::Range => format!("cannot hold {value}"),
+            Misfit::Nul => "cannot hold a NUL character".into(),
+        };
+        throw!(ILLEGAL_ARGUMENT_EXCEPTION, "Argument {argument} of {} {problem}", *definition.var())
+    }
 }
 
 fn integer(number: Number) -> Option<std::result::Result<i128, Misfit>> {
@@ -151,27 +164,62 @@ unsafe fn c_string<'a>(address: u64) -> &'a [u8] {
     unsafe { CStr::from_ptr(std::ptr::with_exposed_provenance(address as usize)) }.to_bytes()
 }
 
+const UNTYPED: &str =
+    "an integer, a double, a boolean, a character, a string, a pointer, a primitive array or nil";
+
+/// That of a pointer, or of a primitive array's elements.
+fn address_of(value: &Value) -> Option<u64> {
+    let elements =
+        [8, 16, 32, 64].map(Scalar::Signed).into_iter().chain([Scalar::Float, Scalar::Double, Scalar::Bool]);
+    let mut runs = elements.filter_map(|scalar| (Arrays::of(scalar).elements)(value).ok());
+    value.downcast::<Pointer>().map(|pointer| pointer.address).or_else(|| Some(runs.next()?[0] as u64))
+}
+
 impl Arguments {
     /// Adds the words for `values`, which must outlive their use.
     pub fn add_all(&mut self, definition: &Definition, values: &[Value]) -> Result<()> {
         for (Parameter { name, ty }, value) in definition.signature.parameters.iter().zip(values) {
-            self.add(ty, value, definition.code.language()).map_err(|misfit| {
-                let problem = match misfit {
-                    Misfit::Type(wanted) if value.is_a::<Pointer>() => {
-                        format!("must be {wanted}, not {value}")
-                    }
-                    Misfit::Type(wanted) => format!("must be {wanted}, not {}", value.class_name()),
-                    Misfit::Range => format!("cannot hold {value}"),
-                    Misfit::Nul => "cannot hold a NUL character".into(),
-                };
-                throw!(
-                    ILLEGAL_ARGUMENT_EXCEPTION,
-                    "Argument {name} ({ty}) of {} {problem}",
-                    *definition.var()
-                )
-            })?;
+            self.add(ty, value, definition.code.language())
+                .map_err(|misfit| misfit.thrown(format_args!("{name} ({ty})"), definition, value))?;
         }
         Ok(())
+    }
+
+    /// Adds the words for those of `values` that have no parameter, and gives their types.
+    pub fn add_rest(&mut self, definition: &Definition, values: &[Value]) -> Result<Vec<Scalar>> {
+        if values.len() > MAX_ARGUMENTS {
+            let var = definition.var();
+            return Err(throw!(
+                ILLEGAL_ARGUMENT_EXCEPTION,
+                "{} takes at most {MAX_ARGUMENTS} arguments",
+                *var
+            ));
+        }
+        let add = |(value, number): (&Value, usize)| {
+            self.add_untyped(value)
+                .map_err(|misfit| misfit.thrown(format_args!("{number}"), definition, value))
+        };
+        values.iter().zip(1..).skip(definition.signature.parameters.len()).map(add).collect()
+    }
+
+    /// An integer takes a whole word, from which C can read an `int` as well as a `long`.
+    fn add_untyped(&mut self, value: &Value) -> std::result::Result<Scalar, Misfit> {
+        let (scalar, word) = match (value.view(), Number::of(value).and_then(integer)) {
+            (_, Some(n)) => {
+                let scalar = if n? < 0 { Scalar::Signed(64) } else { Scalar::Unsigned(64) };
+                (SIZE, word_of(scalar, value)?)
+            }
+            (View::Nil, _) => (SIZE, 0),
+            (View::Bool(flag), _) => (SIZE, flag.into()),
+            (View::Char(unit), _) => (SIZE, unit.into()),
+            (View::Double(_) | View::Float(_), _) => (Scalar::Double, word_of(Scalar::Double, value)?),
+            _ if value.as_str().is_some() => {
+                return self.add(&Type::String, value, Language::C).map(|()| SIZE);
+            }
+            _ => (SIZE, address_of(value).ok_or_else(|| wanted(UNTYPED))?),
+        };
+        self.words.push(word);
+        Ok(scalar)
     }
 
     fn add(&mut self, ty: &Type, value: &Value, language: Language) -> std::result::Result<(), Misfit> {
@@ -246,7 +294,8 @@ pub(crate) unsafe fn result(definition: &Definition, Outcome { word, status }: O
         }
         _ => {}
     }
-    let (length, language) = ((status >> status::BITS) as usize, definition.code.language());
+    let length = (status >> status::BITS) as usize;
+    let language = definition.code.language();
     if i32::try_from(length).is_err() {
         return Err(throw!(OUT_OF_MEMORY_ERROR, "{} returned {length} elements", *definition.var()));
     }

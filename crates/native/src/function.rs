@@ -9,16 +9,16 @@ use std::time::{Duration, Instant};
 
 use clj_backend::{Compiler, Foreign, Handlers, Stub};
 use clj_runtime::error::guard;
-use clj_runtime::function::{Arity, Closure, CodeAddress, CodeSource, Lambda};
+use clj_runtime::function::{Arity, Captures, Closure, CodeAddress, CodeSource, Lambda};
 use clj_runtime::heap::make_immortal;
-use clj_runtime::{Result, Value, throw};
+use clj_runtime::{Result, Trace, Value, throw};
 use smallvec::SmallVec;
 
 use crate::convert::{self, Arguments, Outcome};
 use crate::definition::{Code, Definition, Zig};
 use crate::library::Library;
-use crate::signature::{Language, SIZE, Type};
-use crate::{Store, panic};
+use crate::signature::{Language, SIZE, Type, Variadic};
+use crate::{Store, panic, variadic};
 
 /// Where a function's library came from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,10 +34,14 @@ pub enum Origin {
 }
 
 /// A definition that is bound to its code.
+#[derive(Trace)]
+#[trace(plain)]
 pub struct Function {
     definition: Arc<Definition>,
     foreign: Foreign,
     stub: Stub,
+    /// If it takes any number of arguments.
+    open_stubs: Option<variadic::Stubs>,
     origin: Origin,
     library: Option<PathBuf>,
     took: Duration,
@@ -45,25 +49,33 @@ pub struct Function {
 
 impl Definition {
     /// Finds or makes the code, and gives the function value.
-    pub fn load(self, store: &Store, compiler: &Compiler) -> Result<Value> {
+    pub fn load(self, store: &Store, compiler: &'static Compiler) -> Result<Value> {
         Function::bind(self.into(), |definition, zig| store.resolve(definition, zig), compiler)
     }
 
     fn foreign(&self, address: usize) -> Foreign {
-        let (language, signature) = (self.code.language(), &self.signature);
+        let language = self.code.language();
+        let signature = &self.signature;
         let types = || signature.parameters.iter().map(|parameter| &parameter.ty);
         let payload = signature.result.payload();
+        let parameters: Vec<_> = types().flat_map(|ty| ty.scalars(language)).collect();
         Foreign {
             address,
-            parameters: types().flat_map(|ty| ty.scalars(language)).collect(),
+            fixed: if let Some(Variadic::Declared(first)) = signature.variadic {
+                first
+            } else {
+                parameters.len()
+            },
+            parameters,
             result: match payload {
                 Type::Void => None,
                 Type::Primitive(primitive) => Some(primitive.scalar),
                 _ => Some(SIZE),
             },
             has_status: language == Language::Zig,
-            arity: signature.parameters.len(),
-            is_plain: matches!(payload, Type::Void | Type::Primitive(_))
+            arity: signature.parameters.len() + usize::from(signature.is_open()),
+            is_plain: !signature.is_open()
+                && matches!(payload, Type::Void | Type::Primitive(_))
                 && types().all(|ty| matches!(ty, Type::Primitive(_))),
             handlers: Handlers {
                 call: (call as *const ()).expose_provenance(),
@@ -77,8 +89,10 @@ impl Function {
     fn bind(
         definition: Arc<Definition>,
         zig_library: impl FnOnce(&Definition, &Zig) -> Result<(Library, Origin)>,
-        compiler: &Compiler,
+        compiler: &'static Compiler,
     ) -> Result<Value> {
+        // Native code may wait for anything, and its stub says nothing of that.
+        clj_runtime::heap::stop_keeping_roots();
         let started = Instant::now();
         let (library, origin) = match &definition.code {
             Code::Zig(zig) => zig_library(&definition, zig)?,
@@ -98,11 +112,14 @@ impl Function {
             panic::handle_panics_of(&library);
             [stub.entry(), stub.bridge()].into_iter().for_each(panic::catch_in);
         }
-        let arity = Arity { required: foreign.arity as u8, variadic: false };
-        let (library, took) = (library.file_of(address), started.elapsed());
+        let signature = &definition.signature;
+        let arity = Arity { required: signature.parameters.len() as u8, variadic: signature.is_open() };
+        let open_stubs = signature.is_open().then(|| variadic::Stubs::new(compiler));
+        let library = library.file_of(address);
+        let took = started.elapsed();
         let name = (*definition.var()).to_string().into();
-        let function = Box::new(Function { definition, foreign, stub, origin, library, took });
-        let lambda = Lambda::new(name, [arity], false, function);
+        let function = Box::new(Function { definition, foreign, stub, open_stubs, origin, library, took });
+        let lambda = Lambda::new(name, [arity], Captures::NONE, function);
         Ok(make_immortal(Closure::new(make_immortal(lambda).clone(), std::iter::empty())).to_value())
     }
 
@@ -112,7 +129,7 @@ impl Function {
     }
 
     /// A function value with the same definition, for which Zig has run again.
-    pub fn recompiled(&self, store: &Store, compiler: &Compiler) -> Result<Value> {
+    pub fn recompiled(&self, store: &Store, compiler: &'static Compiler) -> Result<Value> {
         Function::bind(self.definition.clone(), |definition, zig| store.compile(definition, zig), compiler)
     }
 
@@ -148,7 +165,7 @@ impl Function {
 }
 
 impl CodeSource for Function {
-    fn link(&self, _: usize) -> Result<CodeAddress> {
+    fn link(&self, _: usize) -> Result<CodeAddress<'_>> {
         // SAFETY: the entry has the calling convention for this arity, and `self` owns it.
         Ok(unsafe { CodeAddress::new(std::ptr::with_exposed_provenance(self.stub.entry().start)) })
     }
@@ -160,13 +177,22 @@ fn called(closure: &Value) -> &Function {
 
 unsafe extern "C" fn call(closure: ManuallyDrop<Value>, args: *mut Value) -> Result<Value> {
     guard(|| {
-        let Function { definition, foreign, stub, .. } = called(&closure);
+        let Function { definition, foreign, stub, open_stubs, .. } = called(&closure);
         // SAFETY: the stub passes an array with a value for each parameter.
         let args = unsafe { std::slice::from_raw_parts_mut(args, foreign.arity) };
-        let values: SmallVec<[Value; 8]> = args.iter_mut().map(Value::take).collect();
+        let mut values: SmallVec<[Value; 8]> = args.iter_mut().map(Value::take).collect();
         let mut arguments = Arguments::default();
         arguments.add_all(definition, &values)?;
-        let bridge = std::ptr::with_exposed_provenance::<u8>(stub.bridge().start);
+        let mut open_stub = None;
+        if let Some(stubs) = open_stubs {
+            let rest = values.pop().unwrap_or(Value::NIL);
+            for value in rest.into_items().take(variadic::MAX_ARGUMENTS + 1) {
+                values.push(value?);
+            }
+            open_stub = Some(stubs.get(foreign, &arguments.add_rest(definition, &values)?)?);
+        }
+        let bridge =
+            std::ptr::with_exposed_provenance::<u8>(open_stub.as_deref().unwrap_or(stub).bridge().start);
         // SAFETY: the bridge has this type, and there is a word for each C parameter. What they point to
         // lives until the result is copied. The program that defines native code answers for what it does.
         unsafe {

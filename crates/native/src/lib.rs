@@ -16,6 +16,7 @@ mod pointer;
 mod signature;
 mod store;
 mod toolchain;
+mod variadic;
 mod wrapper;
 
 pub use definition::Definition;

@@ -2,11 +2,13 @@
 
 use std::fmt::Write;
 
-use clj_runtime::{Class, Object, Ref, Result, Text, Value, Visitor, classes, heap_type, number};
+use clj_runtime::{Class, Object, Ref, Result, Text, Trace, Value, classes, heap_type, number};
 
 static POINTER: Class = Class::new("clj_jit.native.Pointer", &[&classes::OBJECT], false);
 
 /// An address that is not null.
+#[derive(Trace)]
+#[trace(plain)]
 pub(crate) struct Pointer {
     pub address: u64,
     /// The name of what it points to, if its type gave one.
@@ -16,11 +18,7 @@ pub(crate) struct Pointer {
 heap_type!(Pointer);
 
 impl Object for Pointer {
-    fn class(_: &Ref<Self>) -> &'static Class {
-        &POINTER
-    }
-
-    fn visit(&self, _: &mut Visitor) {}
+    const CLASS: Option<&'static Class> = Some(&POINTER);
 
     fn equals(this: &Ref<Self>, other: &Value) -> Result<bool> {
         Ok(other.downcast::<Pointer>().is_some_and(|other| other.address == this.address))

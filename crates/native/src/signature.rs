@@ -70,8 +70,17 @@ pub(crate) struct Parameter {
     pub ty: Type,
 }
 
+/// What follows the `&` of a C function.
+pub(crate) enum Variadic {
+    /// The parameters from this index on.
+    Declared(usize),
+    /// Any number of arguments, under this name. Their values give their types.
+    Open(String),
+}
+
 pub(crate) struct Signature {
     pub parameters: Vec<Parameter>,
+    pub variadic: Option<Variadic>,
     pub result: Type,
 }
 
@@ -218,8 +227,9 @@ impl fmt::Display for Type {
 
 impl Signature {
     pub fn parse(form: &Value, language: Language) -> Result<Signature> {
-        if !form.is_vector() || !form.count()?.is_multiple_of(2) {
-            return Err(refuse(form, "is not a vector of names and types, such as [x :i64 :ret :i64]"));
+        let malformed = || refuse(form, "is not a vector of names and types, such as [x :i64 :ret :i64]");
+        if !form.is_vector() {
+            return Err(malformed());
         }
         let parse_type = |form, is_result| {
             let ty = Type::parse(form)?;
@@ -232,6 +242,24 @@ impl Signature {
             }
             pairs => (pairs, Type::Void),
         };
+        let is_ampersand =
+            |form: &Value| form.downcast::<Symbol>().is_some_and(|it| it.simple_name() == Some("&"));
+        let (pairs, variadic) = match pairs.split(is_ampersand).collect::<Vec<_>>()[..] {
+            [pairs] => (pairs.to_vec(), None),
+            _ if language == Language::Zig => {
+                return Err(refuse(form, "has an &, which only a C function can"));
+            }
+            [fixed, [rest]] if rest.is_a::<Symbol>() => {
+                (fixed.to_vec(), Some(Variadic::Open(zig_name(rest)?)))
+            }
+            [fixed, rest] if !rest.is_empty() && rest.len().is_multiple_of(2) => {
+                ([fixed, rest].concat(), Some(Variadic::Declared(fixed.len() / 2)))
+            }
+            _ => return Err(refuse(form, "must have one name, or names and types, after one &")),
+        };
+        if !pairs.len().is_multiple_of(2) {
+            return Err(malformed());
+        }
         if pairs.len() > 2 * MAX_PARAMETERS {
             return Err(throw!(
                 ILLEGAL_ARGUMENT_EXCEPTION,
@@ -249,7 +277,12 @@ impl Signature {
             }
             parameters.push(Parameter { name, ty: parse_type(ty, false)? });
         }
-        Ok(Signature { parameters, result })
+        Ok(Signature { parameters, variadic, result })
+    }
+
+    /// Whether it takes any number of arguments.
+    pub fn is_open(&self) -> bool {
+        matches!(self.variadic, Some(Variadic::Open(_)))
     }
 }
 
@@ -257,7 +290,14 @@ impl Signature {
 impl fmt::Display for Signature {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "[")?;
-        self.parameters.iter().try_for_each(|Parameter { name, ty }| write!(f, "{name} {ty} "))?;
+        for (index, Parameter { name, ty }) in self.parameters.iter().enumerate() {
+            let is_first_variadic =
+                matches!(self.variadic, Some(Variadic::Declared(first)) if first == index);
+            write!(f, "{}{name} {ty} ", if is_first_variadic { "& " } else { "" })?;
+        }
+        if let Some(Variadic::Open(name)) = &self.variadic {
+            write!(f, "& {name} ")?;
+        }
         write!(f, ":ret {}]", self.result)
     }
 }

@@ -92,7 +92,8 @@ impl Store {
     /// Makes the artifact of `definition` afresh, and loads its library.
     pub(crate) fn compile(&self, definition: &Definition, zig: &Zig) -> Result<(Library, Origin)> {
         toolchain::find(definition)?;
-        let (relative, source) = (relative_path(definition), crate::wrapper::source(definition, zig));
+        let relative = relative_path(definition);
+        let source = crate::wrapper::source(definition, zig);
         let begin_in = |cache: &Path| {
             let folder = std::path::absolute(cache.join(&relative))?;
             put(&folder, SOURCE, source.as_bytes()).map(|()| folder)

@@ -2,9 +2,10 @@
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Output, Stdio};
+use std::process::{Command, Output};
 use std::sync::OnceLock;
 
+use clj_runtime::heap::huge_pages::output_of;
 use clj_runtime::{Keyword, Result, Thrown, Value, poll};
 
 use crate::definition::{Definition, Zig};
@@ -20,7 +21,8 @@ const NAMES: [&str; 2] = ["zig", "python-zig"];
 
 /// The arguments that decide the code. A panic needs the unwind tables.
 pub(crate) fn flags(zig: &Zig) -> Vec<String> {
-    let (mode, target) = (zig.mode.1, artifact::target());
+    let mode = zig.mode.1;
+    let target = artifact::target();
     let flags = format!(
         "build-lib -dynamic -lc -O {mode} -target {target} -mcpu baseline \
          -fstrip -fomit-frame-pointer -funwind-tables --eh-frame-hdr"
@@ -55,7 +57,7 @@ pub(crate) fn find(definition: &Definition) -> Result<&'static OsString> {
         None => ("zig/not-found", "there is no zig on the PATH".into()),
     };
     for program in chosen.map_or_else(|| NAMES.map(OsString::from).into(), |program| vec![program]) {
-        let answer = Command::new(&program).arg("version").stdin(Stdio::null()).output();
+        let answer = output_of(Command::new(&program).arg("version"));
         let Some(answer) = answer.ok().filter(|answer| answer.status.success()) else { continue };
         match String::from_utf8_lossy(&answer.stdout).trim() {
             VERSION => return Ok(FOUND.get_or_init(|| program)),
@@ -78,12 +80,13 @@ pub(crate) fn compile(
     source: &Path,
     workspace: &Path,
 ) -> Result<PathBuf> {
-    let (program, library) = (find(definition)?, workspace.join("library.so"));
+    let program = find(definition)?;
+    let library = workspace.join(artifact::LIBRARY);
     let mut output = OsString::from("-femit-bin=");
     output.push(&library);
     let mut command = Command::new(program);
     command.args(flags(zig)).args(["--color", "off", "--cache-dir"]).arg(workspace).arg(output).arg(source);
-    let outcome = command.stdin(Stdio::null()).output();
+    let outcome = output_of(&mut command);
     // Ctrl-C ends Zig too, which is no fault of the source.
     poll()?;
     let Output { status, stderr, .. } = outcome.map_err(|error| {

@@ -116,8 +116,10 @@ pub(crate) fn source(definition: &Definition, zig: &Zig) -> String {
         let _ = write!(text, "\n// {}\n{source}\n", name.escape_default());
     }
 
-    let (mut parameters, mut uses) = (Vec::new(), String::new());
-    let (mut scalars, mut arguments) = (Vec::new(), Vec::new());
+    let mut parameters = Vec::new();
+    let mut uses = String::new();
+    let mut scalars = Vec::new();
+    let mut arguments = Vec::new();
     for Parameter { name, ty } in &signature.parameters {
         let name = identifier(name);
         parameters.push(format!("{name}: {}", zig_type(ty)));
@@ -139,7 +141,9 @@ pub(crate) fn source(definition: &Definition, zig: &Zig) -> String {
     };
     let binding = if *payload == Type::Void { "_" } else { "const clj_result" };
     let call = unwrapped(&signature.result, format!("clj_body({arguments})"));
-    let (result, outcome, body) = (zig_type(&signature.result), outcome(payload), &zig.body);
+    let result = zig_type(&signature.result);
+    let outcome = outcome(payload);
+    let body = &zig.body;
     text + &format!(
         r#"
 fn clj_body({parameters}) {result} {{

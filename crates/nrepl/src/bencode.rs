@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::io::{self, BufRead, Read};
 
 /// The most bytes in one message.
-pub const MAX_MESSAGE_BYTES: u64 = 32 << 20;
+const MAX_MESSAGE_BYTES: u64 = 32 << 20;
 const MAX_DEPTH: usize = 32;
 const MAX_DIGITS: usize = 20;
 
@@ -159,7 +159,8 @@ mod tests {
     fn a_message_reads_back_and_no_part_of_one_does() {
         let mut random = fastrand::Rng::with_seed(1);
         for _ in 0..500 {
-            let (message, mut bytes) = (Item::dictionary([("op", random_item(&mut random, 3))]), Vec::new());
+            let message = Item::dictionary([("op", random_item(&mut random, 3))]);
+            let mut bytes = Vec::new();
             message.encode(&mut bytes);
             assert_eq!(Item::Dictionary(read_message(&bytes[..]).unwrap()), message);
             assert!(read_message(&bytes[..random.usize(..bytes.len())]).is_err());

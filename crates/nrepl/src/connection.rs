@@ -4,10 +4,12 @@ use std::io::{BufReader, Write};
 use std::net::{Shutdown, TcpStream};
 use std::sync::{Arc, Mutex};
 
-use clj_runtime::heap::lock;
+use clj_runtime::heap::{blocking, lock, resting};
 
 use crate::bencode::{Dictionary, Item, read_message};
 use crate::operations;
+
+pub const CIDER: &str = "cider/";
 
 /// A message from a client.
 #[derive(Clone)]
@@ -17,6 +19,16 @@ pub struct Request {
 }
 
 impl Request {
+    pub fn fields(&self) -> &Dictionary {
+        &self.fields
+    }
+
+    /// The name of its operation. CIDER's own are known with and without their prefix.
+    pub fn operation(&self) -> &str {
+        let name = self.text("op").unwrap_or_default();
+        name.strip_prefix(CIDER).unwrap_or(name)
+    }
+
     pub fn field(&self, name: &str) -> Option<&Item> {
         self.fields.get(name)
     }
@@ -35,7 +47,7 @@ impl Request {
         let mut bytes = Vec::new();
         Item::dictionary(echoed.chain(entries)).encode(&mut bytes);
         // Evaluation goes on after a client has left, as its effects may still be wanted.
-        let _client_gone = lock(&self.client).write_all(&bytes);
+        let _client_gone = blocking(|| lock(&self.client).write_all(&bytes));
     }
 
     pub fn status(&self, words: &[&str]) {
@@ -50,8 +62,9 @@ impl Request {
 
 pub fn serve(stream: TcpStream) {
     let Ok(writing) = stream.set_nodelay(true).and_then(|()| stream.try_clone()) else { return };
-    let (client, mut input) = (Arc::new(Mutex::new(writing)), BufReader::new(&stream));
-    while let Ok(fields) = clj_runtime::context::idle(|| read_message(&mut input)) {
+    let client = Arc::new(Mutex::new(writing));
+    let mut input = BufReader::new(&stream);
+    while let Ok(fields) = resting(|| read_message(&mut input)) {
         operations::perform(Request { fields: fields.into(), client: client.clone() });
     }
     let _already_closed = stream.shutdown(Shutdown::Both);

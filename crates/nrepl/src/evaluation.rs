@@ -1,16 +1,16 @@
-//! `eval` and `load-file`, on a session's thread.
+//! The requests that run a program's code, on a session's thread.
 
 use clj_engine::diagnostic::{Diagnostic, Rendering};
 use clj_engine::session::{remember_value, typed};
 use clj_engine::{NO_FILE, Position, Script};
 use clj_runtime::error::Throwable;
 use clj_runtime::var::binding;
-use clj_runtime::var::core::{ERR, FILE, LAST_EXCEPTION, NS, OUT};
-use clj_runtime::{Namespace, Result, Thrown, Value, io};
+use clj_runtime::var::core::{DATA_READERS, ERR, FILE, LAST_EXCEPTION, NS, OUT};
+use clj_runtime::{Namespace, Result, Thrown, Value, classes, io};
 
 use crate::bencode::Item;
 use crate::connection::Request;
-use crate::printing;
+use crate::{printing, tools};
 
 fn flush() -> Result<()> {
     [&OUT, &ERR].into_iter().try_for_each(|stream| io::flush(&stream.get()))
@@ -18,18 +18,25 @@ fn flush() -> Result<()> {
 
 fn answer(value: Value, request: &Request) -> Result<()> {
     remember_value(&value)?;
-    let printed = printing::entries(&value, request)?;
+    let printed = match request.field("inspect") {
+        Some(_) => vec![("value", tools::ask("inspect", request, value)?.to_string().into())],
+        None => printing::entries(&value, request)?,
+    };
     flush()?;
     request.reply(printed.into_iter().chain([("ns", Namespace::current()?.name().into())]));
     Ok(())
 }
 
 fn complain(exception: Value, request: &Request) -> Result<()> {
-    let cause = |outer: &Value| outer.downcast::<Throwable>()?.cause.get().non_nil();
+    let cause = |outer: &Value| outer.downcast::<Throwable>()?.cause().non_nil();
     let root = std::iter::successors(Some(exception.clone()), cause).take(64).last().unwrap_or_default();
     let class = |exception: &Value| Item::from(Value::from(exception.class()).to_string());
     flush()?;
-    request.reply([("err", Diagnostic::of(&exception).render(Rendering::Plain).into())]);
+    // Editors find the place of a compile error in the line that the JVM prints for it.
+    let place =
+        exception.downcast::<Throwable>().filter(|_| exception.is_instance(&classes::COMPILER_EXCEPTION));
+    let place = place.map(|error| format!("{}\n", error.message)).unwrap_or_default();
+    request.reply([("err", (place + &Diagnostic::of(&exception).render(Rendering::Plain)).into())]);
     request.reply([
         ("ex", class(&exception)),
         ("root-ex", class(&root)),
@@ -38,22 +45,36 @@ fn complain(exception: Value, request: &Request) -> Result<()> {
     LAST_EXCEPTION.set(exception)
 }
 
+/// The binding that lets `source` use the debugger's tags, if it may.
+fn debugging(request: &Request, source: &str) -> Result<Vec<binding::Binding>> {
+    if !["#dbg", "#break"].iter().any(|tag| source.contains(tag)) {
+        return Ok(Vec::new());
+    }
+    Ok(vec![(DATA_READERS.clone(), tools::ask("with-debug-readers", request, DATA_READERS.get())?)])
+}
+
 /// Sends all that the request gives rise to, but for its last status.
 pub fn evaluate(request: &Request, is_interrupted: impl Fn() -> bool) -> Result<()> {
     let recover = |outcome: Result<()>| match outcome {
         Err(thrown) if is_interrupted() => Err(thrown),
         outcome => outcome.map_err(Thrown::take).or_else(|exception| complain(exception, request)),
     };
-    if request.text("op") == Some("load-file") {
-        let name = request.text("file-path").or(request.text("file-name")).unwrap_or(NO_FILE);
-        let script = Script::new(name, request.text("file").unwrap_or_default().into());
-        return recover(script.load().and_then(|value| answer(value, request)));
+    match request.operation() {
+        "eval" => {}
+        "load-file" => {
+            let name = request.text("file-path").or(request.text("file-name")).unwrap_or(NO_FILE);
+            let text = request.text("file").unwrap_or_default();
+            let load = || Script::new(name, text.into()).load().and_then(|value| answer(value, request));
+            return recover(binding::with(debugging(request, text)?, load));
+        }
+        _ => return recover(tools::perform(request).and_then(|()| flush())),
     }
     let (Some(code), file) = (request.text("code"), request.text("file").unwrap_or(NO_FILE)) else {
         request.status(&["error", "no-code"]);
         return Ok(());
     };
-    let mut bindings = vec![(FILE.clone(), file.into())];
+    let mut bindings = debugging(request, code)?;
+    bindings.push((FILE.clone(), file.into()));
     if let Some(name) = request.text("ns") {
         let Some(namespace) = Namespace::find(name) else {
             request.reply([

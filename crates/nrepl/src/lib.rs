@@ -10,13 +10,12 @@ mod lookup;
 mod operations;
 mod printing;
 mod session;
+mod tools;
 
 use std::net::{SocketAddr, TcpListener};
 use std::sync::OnceLock;
 
-use clj_runtime::{Result, context, io, process, throw};
-use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
-use signal_hook::iterator::Signals;
+use clj_runtime::{Result, context, heap, io, process, throw};
 
 /// The file by which editors find a server that runs in their project.
 const PORT_FILE: &str = ".nrepl-port";
@@ -30,27 +29,15 @@ fn remove_port_file() {
     }
 }
 
-fn exit_on_signal() -> std::io::Result<()> {
-    let mut signals = Signals::new([SIGINT, SIGTERM, SIGHUP])?;
-    let exit = move || {
-        signals.forever().next();
-        remove_port_file();
-        io::flush_standard_streams();
-        std::process::exit(0)
-    };
-    std::thread::Builder::new().spawn(exit).map(drop)
-}
-
 /// Serves at `address` until the process is told to end. The engine must be started.
 pub fn serve(address: SocketAddr) -> Result<()> {
     let failure = |error: &dyn std::error::Error| throw!(IO_EXCEPTION, "Cannot serve at {address}: {error}");
     let listener = TcpListener::bind(address).map_err(|error| failure(&error))?;
     let address = listener.local_addr().map_err(|error| failure(&error))?;
     clj_engine::session::provide_tools()?;
-    // Editors call it without requiring it.
-    clj_engine::session::require_lib("clojure.stacktrace")?;
+    // Editors call them without requiring them.
+    ["clojure.stacktrace", "clojure.test"].into_iter().try_for_each(clj_engine::session::require_lib)?;
     process::before_exit(remove_port_file);
-    exit_on_signal().map_err(|error| failure(&error))?;
     if let Err(error) = std::fs::write(PORT_FILE, PORT.get_or_init(|| address.port().to_string())) {
         io::write_err(&format!("Cannot write {PORT_FILE}: {error}\n"))?;
     }
@@ -61,7 +48,7 @@ pub fn serve(address: SocketAddr) -> Result<()> {
         address.ip()
     ))?;
     io::flush_standard_streams();
-    for stream in std::iter::from_fn(|| context::idle(|| listener.incoming().next())).flatten() {
+    for (stream, _) in std::iter::repeat_with(|| heap::resting(|| listener.accept())).flatten() {
         // Without a thread the connection closes, which tells its client.
         let _detached = context::spawn(|| connection::serve(stream));
     }

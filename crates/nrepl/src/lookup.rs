@@ -26,7 +26,9 @@ fn subject(request: &Request) -> Option<&str> {
 fn kind(var: &Var) -> &'static str {
     match var.flags().is_macro {
         true => "macro",
-        false if var.root().is_instance(&clj_runtime::classes::FN) => "function",
+        false if var.root_at_hand().is_some_and(|root| root.is_instance(&clj_runtime::classes::FN)) => {
+            "function"
+        }
         false => "var",
     }
 }
@@ -63,30 +65,24 @@ fn field(meta: &Value, key: &str) -> Result<Value> {
 /// The metadata of the var, special form or namespace that the request names.
 fn metadata(request: &Request) -> Result<Option<Value>> {
     let Some(name) = subject(request) else { return Ok(None) };
-    if let Some(var) = var(request) {
-        return var.metadata().map(Some);
-    }
     let name = namespace(request)
         .qualifier(name)
         .map_or_else(|| Symbol::parse(name), |found| found.symbol().clone());
-    Ok(call("clojure.repl", "entry-of-no-var", [name.into()])?.non_nil())
-}
-
-/// A path that an editor can open, if the file is in a folder of the class path.
-fn locate(file: String) -> String {
-    let found = clj_engine::class_path().iter().find_map(|folder| folder.join(&file).canonicalize().ok());
-    found.map_or(file, |path| path.display().to_string())
+    let entry = var(request)
+        .map_or_else(|| call("clojure.repl", "entry-of-no-var", [name.into()]), |var| var.metadata())?;
+    Ok(call("clj-jit.editor.sources", "with-file", [entry])?.non_nil())
 }
 
 fn description(meta: &Value) -> Result<Vec<(&'static str, Item)>> {
     let mut entries = Vec::new();
     for key in ["ns", "name", "doc", "arglists", "file", "line", "column", "macro", "special-form"] {
-        let item = |value: Value| match number::as_integer(&value) {
-            Some(n) => Item::Integer(n),
-            None if key == "file" => locate(value.to_string()).into(),
-            None => value.to_string().into(),
-        };
-        entries.extend(field(meta, key)?.non_nil().map(|value| (key, item(value))));
+        let mut value = field(meta, key)?;
+        if key == "file" && !value.is_nil() {
+            value = call("clj-jit.editor.sources", "url", [value.clone()])?.non_nil().unwrap_or(value);
+        }
+        let item =
+            |value: Value| number::as_integer(&value).map_or_else(|| value.to_string().into(), Item::Integer);
+        entries.extend(value.non_nil().map(|value| (key, item(value))));
     }
     for (key, source) in [("arglists-str", "arglists"), ("forms-str", "forms")] {
         let lines = field(meta, source)?.into_items().map(|line| line.map(|line| line.to_string()));

@@ -5,9 +5,9 @@ use clj_runtime::error::guard;
 use clj_runtime::{Namespace, Result};
 
 use crate::bencode::Item;
-use crate::connection::Request;
-use crate::lookup;
+use crate::connection::{CIDER, Request};
 use crate::session::{self, Session};
+use crate::{lookup, tools};
 
 type Operation = fn(&Request) -> Result<()>;
 
@@ -17,10 +17,12 @@ const OPERATIONS: &[(&str, Operation)] = &[
     ("close", session::close),
     ("complete", lookup::completions),
     ("completions", lookup::completions),
+    ("debug-input", debug_input),
     ("describe", describe),
     ("eldoc", lookup::eldoc),
     ("eval", session::evaluate),
     ("info", lookup::info),
+    ("init-debugger", tools::perform),
     ("interrupt", session::interrupt),
     ("load-file", session::evaluate),
     ("lookup", lookup::lookup),
@@ -33,16 +35,27 @@ pub fn perform(request: Request) {
     if request.text("session").is_some() && Session::of(&request).is_none() {
         return request.status(&["error", "unknown-session", "done"]);
     }
-    let Some((_, operation)) = OPERATIONS.iter().find(|(name, _)| request.text("op") == Some(name)) else {
-        let op = request.field("op").map(|op| ("op", op.clone()));
-        return request.reply(
-            op.into_iter().chain([("status", ["error", "unknown-op", "done"].into_iter().collect())]),
-        );
-    };
-    if let Err(thrown) = guard(|| operation(&request)) {
+    if let Err(thrown) = guard(|| dispatch(&request)) {
         request.reply([("err", Diagnostic::of(&thrown.take()).render(Rendering::Plain).into())]);
         request.status(&["error", "done"]);
     }
+}
+
+fn dispatch(request: &Request) -> Result<()> {
+    if let Some((_, operation)) = OPERATIONS.iter().find(|(name, _)| request.operation() == *name) {
+        return operation(request);
+    }
+    if tools::names()?.iter().any(|name| name == request.operation()) {
+        return session::evaluate(request);
+    }
+    let op = request.field("op").map(|op| ("op", op.clone()));
+    request.reply(op.into_iter().chain([("status", ["error", "unknown-op", "done"].into_iter().collect())]));
+    Ok(())
+}
+
+/// The session's thread is the one that is waiting for this.
+fn debug_input(request: &Request) -> Result<()> {
+    tools::perform(request).map(|()| request.status(&["done"]))
 }
 
 fn version(text: &str) -> Item {
@@ -56,8 +69,10 @@ fn describe(request: &Request) -> Result<()> {
     let clojure = clj_engine::session::call("clojure.core", "clojure-version", [])?;
     let versions = [("clojure", clojure.to_string().as_str()), ("clj-jit", env!("CARGO_PKG_VERSION"))]
         .map(|(name, text)| (name, version(text)));
+    let names = OPERATIONS.iter().map(|(name, _)| name.to_string()).chain(tools::names()?);
+    let names = names.flat_map(|name| [format!("{CIDER}{name}"), name]);
     request.finish([
-        ("ops", Item::dictionary(OPERATIONS.iter().map(|(name, _)| (*name, Item::dictionary([]))))),
+        ("ops", Item::Dictionary(names.map(|name| (name, Item::dictionary([]))).collect())),
         ("versions", Item::dictionary(versions)),
         ("aux", Item::dictionary([("current-ns", lookup::namespace(request).name().into())])),
     ]);

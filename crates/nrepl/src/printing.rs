@@ -52,7 +52,9 @@ fn option(request: &Request, names: [&str; 2]) -> Option<i64> {
 /// Editors name printers that exist only on the JVM, so any that is not `pr` by name means `pprint`.
 fn is_pretty(request: &Request) -> bool {
     request.text(PRINTER).is_some_and(|printer| !printer.ends_with("/pr"))
-        || request.field("pprint").is_some()
+        || request
+            .field("pprint")
+            .is_some_and(|wish| *wish != Item::Integer(0) && *wish != Item::List(Vec::new()))
 }
 
 /// A page with what `print` writes, given its writer, up to the request's quota.

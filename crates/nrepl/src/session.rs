@@ -5,8 +5,9 @@ use std::io::{self, BufReader, Read, Write};
 use std::sync::mpsc::{Sender, channel};
 use std::sync::{Arc, Condvar, Mutex};
 
+use clj_engine::session::requiring_resolve;
 use clj_runtime::context::{self, Interrupter};
-use clj_runtime::heap::{Shared, lock};
+use clj_runtime::heap::{Shared, lock, resting};
 use clj_runtime::var::binding::{self, Binding};
 use clj_runtime::var::core::{ERR, IN, OUT};
 use clj_runtime::{Namespace, Ref, Result, Value, Var, throw};
@@ -64,12 +65,13 @@ impl Session {
                 .map(|(var, value)| (var.into_inner(), value.into_inner()));
             let input = (
                 IN.clone(),
-                clj_runtime::io::reader_from(Box::new(BufReader::new(Input(own.clone(), VecDeque::new())))),
+                clj_runtime::io::reader_from(BufReader::new(Input(own.clone(), VecDeque::new()))),
             );
             let bindings: Vec<Binding> =
                 clj_engine::session::user_bindings().into_iter().chain(inherited).chain([input]).collect();
-            let mut awaited = std::iter::from_fn(|| context::idle(|| requests.recv().ok()));
-            binding::with(bindings, || awaited.try_for_each(|request| own.run(&request)))
+            let requests = Mutex::new(requests);
+            let mut arriving = std::iter::from_fn(|| resting(|| lock(&requests).recv().ok()));
+            binding::with(bindings, || arriving.try_for_each(|request| own.run(&request)))
                 .map_err(|thrown| drop(thrown.take()))
         };
         context::spawn(serve)
@@ -82,7 +84,9 @@ impl Session {
             (var.clone(), clj_runtime::io::writer_to(Box::new(Output(request.clone(), key))))
         };
         lock(&self.state).running = Some((request.clone(), Interrupter::current()));
-        let outcome = binding::with(vec![stream(&OUT, "out"), stream(&ERR, "err")], || {
+        let out = stream(&OUT, "out");
+        let reports = requiring_resolve("clojure.test", "*test-out*")?;
+        let outcome = binding::with(vec![(reports, out.1.clone()), out, stream(&ERR, "err")], || {
             evaluation::evaluate(request, || lock(&self.state).is_interrupted)
         });
         let mut state = lock(&self.state);
@@ -139,29 +143,40 @@ impl Write for Output {
 /// Asks the client for input when what it has sent is used up.
 struct Input(Arc<Session>, VecDeque<u8>);
 
+impl clj_runtime::io::Available for Input {
+    fn available(&mut self) -> io::Result<usize> {
+        let Input(session, unread) = self;
+        Ok(unread.len() + lock(&session.state).input.front().map_or(0, String::len))
+    }
+}
+
+impl Input {
+    fn wait_for_more(&mut self) {
+        let Input(session, unread) = self;
+        let state = lock(&session.state);
+        if let Some((request, _)) = state.running.as_ref().filter(|_| state.input.is_empty()) {
+            request.status(&["need-input"]);
+        }
+        let is_waiting =
+            |state: &mut State| state.input.is_empty() && !state.is_interrupted && state.queue.is_some();
+        let mut state =
+            session.changed.wait_while(state, is_waiting).unwrap_or_else(std::sync::PoisonError::into_inner);
+        unread.extend(state.input.pop_front().unwrap_or_default().bytes());
+    }
+}
+
 impl Read for Input {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let Input(session, unread) = self;
-        if unread.is_empty() {
-            let state = lock(&session.state);
-            if let Some((request, _)) = state.running.as_ref().filter(|_| state.input.is_empty()) {
-                request.status(&["need-input"]);
-            }
-            let is_waiting =
-                |state: &mut State| state.input.is_empty() && !state.is_interrupted && state.queue.is_some();
-            let mut state = session
-                .changed
-                .wait_while(state, is_waiting)
-                .unwrap_or_else(std::sync::PoisonError::into_inner);
-            unread.extend(state.input.pop_front().unwrap_or_default().bytes());
+        if self.1.is_empty() {
+            resting(|| self.wait_for_more());
         }
-        unread.read(buffer)
+        self.1.read(buffer)
     }
 }
 
 pub fn clone(request: &Request) -> Result<()> {
-    let (session, id) =
-        (Session::start(Session::of(request).as_deref())?, format!("{:032x}", fastrand::u128(..)));
+    let session = Session::start(Session::of(request).as_deref())?;
+    let id = format!("{:032x}", fastrand::u128(..));
     lock(&SESSIONS).insert(id.clone(), session);
     request.finish([("new-session", id.into())]);
     Ok(())

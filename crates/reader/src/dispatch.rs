@@ -1,6 +1,7 @@
 //! The syntax that starts with `#`.
 
 use clj_runtime::literal::{self, Date, Uuid};
+use clj_runtime::name::symbol_of;
 use clj_runtime::regex::Pattern;
 use clj_runtime::var::core::{READ_EVAL, SUPPRESS_READ};
 use clj_runtime::{Keyword, Ref, Result, Str, Symbol, Value, class, map, set, throw, vector};
@@ -48,7 +49,7 @@ impl Parameters {
 
 /// A key of `#:namespace{...}`: a bare name gains the namespace, and `_/name` stays bare.
 fn qualify_key(key: &Value, namespace: &str) -> Option<Value> {
-    let symbol = key.downcast::<Keyword>().map(|keyword| keyword.symbol()).or_else(|| key.downcast())?;
+    let symbol = symbol_of(key)?;
     let namespace = match symbol.namespace() {
         None => Some(namespace),
         Some("_") => None,

@@ -133,9 +133,4 @@ impl<'a> Reader<'a> {
     pub fn offset(&self) -> usize {
         self.cursor.offset()
     }
-
-    /// The position at [`Reader::offset`].
-    pub fn position(&mut self) -> Position {
-        self.cursor.position()
-    }
 }

@@ -1,9 +1,21 @@
 //! What only the Rust interface shows: positions, unfinished input and the stack limit.
 
+use std::sync::Once;
+
 use clj_reader::{CurrentNamespace, Position, ReadError, ReadOptions, Reader};
-use clj_runtime::{Value, classes, context};
+use clj_runtime::{Namespace, Value, classes, context};
+
+/// Each test has a thread of its own, but vars belong to the first that uses them until it starts another.
+fn share_vars() {
+    static SHARING: Once = Once::new();
+    SHARING.call_once(|| {
+        Namespace::core();
+        context::spawn(|| ()).unwrap().join().unwrap();
+    });
+}
 
 fn reader(source: &str) -> Reader<'_> {
+    share_vars();
     Reader::new(source, &CurrentNamespace, ReadOptions { conditionals: true, ..ReadOptions::default() })
 }
 

@@ -116,14 +116,24 @@ macro_rules! shared_methods {
         fn equiv(this: &Ref<Self>, other: &Value) -> Result<bool> {
             $crate::collection::same_sequence(this.as_value(), other, $crate::equality::equiv)
         }
-
-        fn hasheq(this: &Ref<Self>) -> Result<i32> {
-            $crate::collection::hash_sequence(this.as_value())
-        }
     };
     (@java_sequence_equality) => {
         fn equals(this: &Ref<Self>, other: &Value) -> Result<bool> {
             $crate::collection::same_sequence(this.as_value(), other, $crate::equality::equals)
+        }
+    };
+    (@sequence_hashes) => {
+        fn hasheq(this: &Ref<Self>) -> Result<i32> {
+            this.hashes.hasheq(|| $crate::collection::hash_sequence(this.as_value()))
+        }
+
+        fn hash_code(this: &Ref<Self>) -> Result<i32> {
+            this.hashes.hash_code(|| $crate::collection::hash_code_of_sequence(this.as_value()))
+        }
+    };
+    (@uncached_sequence_hashes) => {
+        fn hasheq(this: &Ref<Self>) -> Result<i32> {
+            $crate::collection::hash_sequence(this.as_value())
         }
 
         fn hash_code(this: &Ref<Self>) -> Result<i32> {

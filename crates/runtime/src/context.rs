@@ -1,18 +1,24 @@
 //! The state of one thread, which generated code receives as its first argument.
 //!
 //! One comparison of the stack pointer with `limit`, made at function entry and by [`poll`], notices a
-//! full stack, an interrupt and a full heap: for the last two, the limit is raised past every address.
+//! full stack, an interrupt, a full heap and a request from another thread: for the last three, the limit is raised
+//! past every address.
 //! A loop needs no more stack, so its back-edge only tests the limit's top bit.
 
 #![allow(unsafe_code)]
 
 use std::cell::Cell;
 use std::mem::ManuallyDrop;
-use std::sync::Mutex;
-use std::sync::atomic::Ordering::{Relaxed, SeqCst};
-use std::sync::atomic::{AtomicUsize, fence};
+use std::ops::Range;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::{Mutex, OnceLock};
+use std::thread::Thread;
 
-use crate::heap::{FreeLists, usage};
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use crate::heap::parking::Parked;
+use crate::heap::{self, FreeLists, kept, lock, usage};
+use crate::stack::Enrolment;
 use crate::{Result, Value, throw};
 
 /// The stack reserved for a thread that evaluates. Only the pages it touches take memory.
@@ -21,6 +27,8 @@ const STACK_SIZE: usize = 256 << 20;
 const STACK_MARGIN: usize = 2 << 20;
 const INTERRUPTED: usize = usize::MAX;
 const OUT_OF_MEMORY: usize = usize::MAX - 1;
+/// The limit of a thread that is to call [`Context::attend`] and go on. Only generated code does.
+pub const ASKED: usize = usize::MAX - 2;
 
 /// One thread's allocator, stack limit and pending exception.
 #[repr(C)]
@@ -30,6 +38,9 @@ pub struct Context {
     stack_limit: Cell<usize>,
     stack_base: Cell<usize>,
     exception: ManuallyDrop<Cell<Option<Value>>>,
+    is_asked_to_tidy: AtomicBool,
+    ignores_polls: Cell<bool>,
+    pub(crate) parked: Parked,
 }
 
 thread_local! {
@@ -41,15 +52,61 @@ thread_local! {
             stack_limit: Cell::new(0),
             stack_base: Cell::new(0),
             exception: ManuallyDrop::new(Cell::new(None)),
+            is_asked_to_tidy: AtomicBool::new(false),
+            ignores_polls: Cell::new(false),
+            parked: Parked::new(),
         }
     };
 }
 
-/// The limit words of the threads inside [`spawn`], by address.
-static EVALUATING: Mutex<Vec<usize>> = Mutex::new(Vec::new());
+/// The threads inside [`spawn`], by [`Context::thread_id`].
+static EVALUATING: Mutex<FxHashMap<usize, Thread>> = Mutex::new(FxHashMap::with_hasher(FxBuildHasher));
 
-/// How many of them are not [`idle`].
-static BUSY: AtomicUsize = AtomicUsize::new(0);
+/// The address of code that calls [`Helper::Attend`](crate::support::Helper) and preserves every register, so that
+/// the chance of a request costs a loop nothing.
+pub(crate) static ATTENDANT: AtomicUsize = AtomicUsize::new(0);
+static MAKE_ATTENDANT: OnceLock<fn() -> Result<usize>> = OnceLock::new();
+
+/// Says how to make the code through which a thread attends to a request. Only the first call counts.
+pub fn make_attendant_with(make: fn() -> Result<usize>) {
+    MAKE_ATTENDANT.get_or_init(|| make);
+}
+
+/// Makes that code if need be, and says whether there is any.
+pub(crate) fn has_attendant() -> bool {
+    if let Some(make) = MAKE_ATTENDANT.get().filter(|_| ATTENDANT.load(Relaxed) == 0) {
+        ATTENDANT.fetch_max(make().map_err(crate::Thrown::take).unwrap_or(0), Relaxed);
+    }
+    ATTENDANT.load(Relaxed) != 0
+}
+
+/// Lets `act` use the atomic fields of the context of the `wanted` thread unless that has ended, or else of each.
+fn with_contexts(wanted: Option<usize>, act: fn(&Context, &Thread)) {
+    // SAFETY: a thread takes its entry out, under the same lock, before its context goes away.
+    let act = |(&id, thread)| act(unsafe { &*std::ptr::with_exposed_provenance(id) }, thread);
+    let evaluating = lock(&EVALUATING);
+    match wanted {
+        Some(id) => evaluating.get_key_value(&id).into_iter().for_each(act),
+        None => evaluating.iter().for_each(act),
+    }
+}
+
+/// Has the thread with this id attend at its next check.
+pub(crate) fn ask(thread: usize) {
+    with_contexts(Some(thread), |context, _| context.ask());
+}
+
+pub(crate) fn ask_self() {
+    Context::current().ask();
+}
+
+/// Has each thread let go of what it holds only for speed.
+pub(crate) fn ask_all_to_tidy() {
+    with_contexts(None, |context, _| {
+        context.is_asked_to_tidy.store(true, Relaxed);
+        context.ask();
+    });
+}
 
 impl Context {
     /// The calling thread's context.
@@ -62,37 +119,53 @@ impl Context {
     /// A number that no other running thread has.
     #[inline]
     pub fn thread_id(&self) -> usize {
-        self as *const Context as usize
+        std::ptr::from_ref(self).expose_provenance()
+    }
+
+    /// Whether the thread is inside [`spawn`], so that its stack is searched and it can be asked.
+    #[inline]
+    pub(crate) fn is_enrolled(&self) -> bool {
+        self.stack_base.get() != 0
+    }
+
+    fn ask(&self) {
+        if ATTENDANT.load(Relaxed) != 0 {
+            self.limit.fetch_max(ASKED, Relaxed);
+        }
+    }
+
+    /// Does what was asked.
+    pub(crate) fn attend(&self) {
+        let _has_worse_news = self.limit.compare_exchange(ASKED, self.stack_limit.get(), Relaxed, Relaxed);
+        heap::attend(self.is_asked_to_tidy.swap(false, Relaxed));
     }
 
     pub(crate) fn replace_exception(&self, exception: Option<Value>) -> Option<Value> {
         self.exception.replace(exception)
     }
 
-    /// Calls `see` with every word on this thread's stack. Returns false if its extent is unknown.
+    /// The part of this thread's stack that is above the calling frame, if it is on the stack that [`spawn`] gave it.
     #[inline(never)]
-    pub(crate) fn scan_stack(&self, mut see: impl FnMut(usize)) -> bool {
-        let base = self.stack_base.get();
-        for address in (stack_pointer() & !7..base).step_by(8) {
-            // SAFETY: the range lies in this thread's mapped stack; the words are only compared.
-            see(unsafe { std::ptr::with_exposed_provenance::<usize>(address).read_volatile() });
-        }
-        base != 0
+    pub(crate) fn stack_in_use(&self) -> Option<Range<usize>> {
+        let (top, base) = (stack_pointer() & !7, self.stack_base.get() & !7);
+        (base.checked_sub(top)? < STACK_SIZE).then_some(top..base)
     }
 
-    /// The slow path of the limit check.
+    /// The slow path of [`poll`]. Rust code may be using a cell, so it leaves a request for later.
+    #[cold]
+    fn poll_slowly(&self) -> Result<()> {
+        let is_only_asked = self.limit.load(Relaxed) == ASKED && stack_pointer() >= self.stack_limit.get();
+        if is_only_asked || self.ignores_polls.get() { Ok(()) } else { self.limit_reached() }
+    }
+
+    /// Throws for a limit check that has failed.
     #[cold]
     pub(crate) fn limit_reached(&self) -> Result<()> {
         Err(match self.limit.swap(self.stack_limit.get(), Relaxed) {
             INTERRUPTED => throw!(THREAD_DEATH, "Evaluation interrupted"),
-            OUT_OF_MEMORY => {
-                throw!(
-                    OUT_OF_MEMORY_ERROR,
-                    "The heap is over its limit of {} MB (--max-heap)",
-                    usage::limit() / 1_000_000
-                )
-            }
-            _ => crate::error::throw_new(&crate::classes::STACK_OVERFLOW_ERROR, Value::NIL),
+            limit if limit != OUT_OF_MEMORY && stack_pointer() < limit => throw!(STACK_OVERFLOW_ERROR),
+            // What was released on the way here may have taken the request back.
+            _ => usage::out_of_memory(),
         })
     }
 
@@ -101,6 +174,11 @@ impl Context {
         if self.stack_limit.get() != 0 {
             self.limit.fetch_max(OUT_OF_MEMORY, Relaxed);
         }
+    }
+
+    /// Takes that back.
+    pub(crate) fn regain_memory(&self) {
+        let _unchanged = self.limit.compare_exchange(OUT_OF_MEMORY, self.stack_limit.get(), Relaxed, Relaxed);
     }
 }
 
@@ -115,17 +193,40 @@ fn stack_pointer() -> usize {
 #[inline(always)]
 pub fn poll() -> Result<()> {
     let context = Context::current();
-    if stack_pointer() < context.limit.load(Relaxed) { context.limit_reached() } else { Ok(()) }
+    if stack_pointer() < context.limit.load(Relaxed) { context.poll_slowly() } else { Ok(()) }
 }
 
 /// Runs `work`, whose use of the stack is bounded, with [`poll`] switched off. An interrupt waits for it.
 pub fn uninterrupted<T>(work: impl FnOnce() -> T) -> T {
+    struct Suspended {
+        stack_limit: usize,
+        limit: usize,
+    }
+    impl Drop for Suspended {
+        fn drop(&mut self) {
+            let context = Context::current();
+            context.stack_limit.set(self.stack_limit);
+            context.limit.fetch_max(self.limit, Relaxed);
+        }
+    }
     let context = Context::current();
-    let (stack_limit, limit) = (context.stack_limit.replace(0), context.limit.swap(0, Relaxed));
-    let result = work();
-    context.stack_limit.set(stack_limit);
-    context.limit.fetch_max(limit, Relaxed);
-    result
+    let _suspended =
+        Suspended { stack_limit: context.stack_limit.replace(0), limit: context.limit.swap(0, Relaxed) };
+    work()
+}
+
+/// The same for work that runs no generated code. It leaves the limit alone, which saves two atomic operations.
+#[inline(always)]
+pub(crate) fn unpolled<T>(work: impl FnOnce() -> T) -> T {
+    struct Ignoring(bool);
+    impl Drop for Ignoring {
+        #[inline(always)]
+        fn drop(&mut self) {
+            Context::current().ignores_polls.set(self.0);
+        }
+    }
+    let _ignoring = Ignoring(Context::current().ignores_polls.replace(true));
+    work()
 }
 
 /// Lets any thread stop what one thread from [`spawn`] is evaluating.
@@ -135,16 +236,15 @@ pub struct Interrupter(usize);
 impl Interrupter {
     /// The one for the calling thread.
     pub fn current() -> Interrupter {
-        Interrupter((&raw const Context::current().limit).expose_provenance())
+        Interrupter(Context::current().thread_id())
     }
 
     /// Makes the thread throw at its next check, unless it has ended.
     pub fn interrupt(self) {
-        let evaluating = crate::heap::lock(&EVALUATING);
-        if evaluating.contains(&self.0) {
-            // SAFETY: a thread takes its entry out, under the same lock, before its context goes away.
-            unsafe { &*std::ptr::with_exposed_provenance::<AtomicUsize>(self.0) }.store(INTERRUPTED, Relaxed);
-        }
+        with_contexts(Some(self.0), |context, thread| {
+            context.limit.store(INTERRUPTED, Relaxed);
+            thread.unpark();
+        });
     }
 }
 
@@ -154,35 +254,22 @@ pub fn clear_interrupt() {
     context.limit.store(context.stack_limit.get(), Relaxed);
 }
 
-/// Runs `wait` on a thread from [`spawn`] that is inside no function that was called through a var.
-pub fn idle<T>(wait: impl FnOnce() -> T) -> T {
-    BUSY.fetch_sub(1, SeqCst);
-    let outcome = wait();
-    become_busy();
-    outcome
-}
-
-fn become_busy() {
-    BUSY.fetch_add(1, SeqCst);
-    fence(SeqCst);
-}
-
-/// Whether every other thread is [`idle`]. One that wakes later sees what this one has stored.
-pub(crate) fn is_alone() -> bool {
-    fence(SeqCst);
-    BUSY.load(SeqCst) == 1
-}
-
 /// Runs `body` on a new thread that has a large, checked stack.
 pub fn spawn<T: Send + 'static>(
     body: impl FnOnce() -> T + Send + 'static,
 ) -> std::io::Result<std::thread::JoinHandle<T>> {
-    struct Registration(usize);
+    struct Registration {
+        _enrolment: Enrolment,
+    }
     impl Drop for Registration {
         fn drop(&mut self) {
-            crate::heap::lock(&EVALUATING).retain(|&limit| limit != self.0);
-            Context::current().free_lists.flush();
-            BUSY.fetch_sub(1, SeqCst);
+            let context = Context::current();
+            kept::resign();
+            context.parked.set_open(false);
+            context.parked.empty();
+            lock(&EVALUATING).remove(&context.thread_id());
+            context.stack_base.set(0);
+            context.free_lists.flush();
         }
     }
     crate::var::roots::share_all();
@@ -191,9 +278,9 @@ pub fn spawn<T: Send + 'static>(
         context.stack_base.set(stack_pointer());
         context.stack_limit.set(stack_pointer() - STACK_SIZE + STACK_MARGIN);
         clear_interrupt();
-        become_busy();
-        let registration = Registration(Interrupter::current().0);
-        crate::heap::lock(&EVALUATING).push(registration.0);
+        let _registration = Registration { _enrolment: Enrolment::new() };
+        lock(&EVALUATING).insert(context.thread_id(), std::thread::current());
+        context.parked.set_open(true);
         below_this_frame(body)
     })
 }

@@ -1,7 +1,5 @@
 //! Equality and hashing, with the commonest keys answered before the type table is asked.
 
-use std::sync::atomic::{AtomicI32, Ordering::Relaxed};
-
 use crate::{Keyword, Result, Symbol, Value, murmur};
 
 /// Clojure's `=`.
@@ -10,11 +8,17 @@ pub fn equiv(a: &Value, b: &Value) -> Result<bool> {
     if a.is(b) {
         return Ok(a.as_flonum().is_none_or(|x| !x.is_nan()));
     }
-    if a.bits() & b.bits() & 1 == 1 || a.is_a::<Keyword>() || a.as_char().is_some() {
+    if a.bits() & b.bits() & 1 == 1 || a.is_a::<Keyword>() || a.is_nil() || a.as_char().is_some() {
         return Ok(false);
+    }
+    if let (Some(m), Some(n)) = (a.as_small_integer(), b.as_small_integer()) {
+        return Ok(m == n);
     }
     if let Some(symbol) = a.downcast::<Symbol>() {
         return Ok(b.downcast::<Symbol>().is_some_and(|other| symbol.is_spelt_as(other)));
+    }
+    if let Some(text) = a.as_str() {
+        return Ok(b.as_str() == Some(text));
     }
     a.equiv(b)
 }
@@ -72,29 +76,6 @@ fn sum_of_powers(hashes: impl Iterator<Item = Result<i32>>, seed: i32, base: i32
         (sum, count) = (sum.wrapping_mul(base).wrapping_add(hash?), count.wrapping_add(1));
     }
     Ok((sum, count))
-}
-
-/// A large collection's hash, or zero until it is asked for. Whatever changes the contents resets it.
-#[repr(transparent)]
-pub(crate) struct CachedHash(AtomicI32);
-
-impl CachedHash {
-    pub(crate) const fn unknown() -> CachedHash {
-        CachedHash(AtomicI32::new(0))
-    }
-
-    pub(crate) fn get_or(&self, compute: impl FnOnce() -> Result<i32>) -> Result<i32> {
-        match self.0.load(Relaxed) {
-            0 => compute().inspect(|&hash| self.0.store(hash, Relaxed)),
-            hash => Ok(hash),
-        }
-    }
-}
-
-impl Clone for CachedHash {
-    fn clone(&self) -> CachedHash {
-        CachedHash(AtomicI32::new(self.0.load(Relaxed)))
-    }
 }
 
 impl Value {

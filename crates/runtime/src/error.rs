@@ -1,14 +1,11 @@
 //! Exceptions. A throw stores its exception in the thread's context and returns [`Thrown`]; nothing
-//! unwinds. Each compiled function that the exception leaves adds a [`Frame`] to its trace.
+//! unwinds. An exception records the stack when it is made.
 
 use std::fmt::Write;
-use std::sync::Arc;
 
 use crate::context::Context;
-use crate::{Class, Guarded, Object, Ref, Text, Trace, Value, Visitor, classes, heap_type};
-
-/// The JVM keeps as many.
-const MAX_FRAMES: usize = 1024;
+use crate::stack::{Frame, StackTrace};
+use crate::{Class, Guarded, Object, Ref, Text, Trace, Value, classes, heap_type};
 
 /// The outcome of anything that can throw.
 pub type Result<T> = std::result::Result<T, Thrown>;
@@ -36,13 +33,13 @@ impl Thrown {
         result
     }
 
-    /// Records that the exception is leaving a function.
+    /// Has the trace show the calling Rust code as `frame`.
     pub fn add_frame(&self, frame: Frame) {
-        self.inspect(|exception| {
-            if let Some(throwable) = Throwable::of(exception) {
-                throwable.frames.update(|frames| frames.extend((frames.len() < MAX_FRAMES).then_some(frame)));
-            }
-        });
+        self.edit_trace(|trace| trace.insert_caller(frame));
+    }
+
+    pub(crate) fn edit_trace(&self, edit: impl FnOnce(&mut StackTrace)) {
+        self.inspect(|exception| Throwable::of(exception).map(|throwable| throwable.trace.update(edit)));
     }
 
     /// For generated code's helpers, which are called only while an exception is pending.
@@ -102,48 +99,22 @@ fn internal_error(panic: Box<dyn std::any::Any + Send>) -> Thrown {
     throw!(INTERNAL_ERROR, "A fault in clj-jit: {}", message.unwrap_or("unknown"))
 }
 
-/// A place in a Clojure function that an exception passed through.
-#[derive(Clone, Debug)]
-pub struct Frame {
-    /// The function's name, such as `user/add`.
-    pub function: Arc<str>,
-    /// Its source file.
-    pub file: Arc<str>,
-    /// The line of the failing form, or zero if unknown.
-    pub line: u32,
-    /// Its column, or zero.
-    pub column: u32,
-}
-
-impl Frame {
-    /// The name that the function's class would have on the JVM.
-    pub fn class_name(&self) -> String {
-        crate::class::munge(&self.function.replace('/', "$").replace("$$", "$/"))
-    }
-
-    /// The source file without its directory.
-    pub fn file_name(&self) -> &str {
-        self.file.rsplit('/').next().unwrap_or_default()
-    }
-}
-
-impl Trace for Frame {
-    fn trace(&self, _: &mut Visitor) {}
-}
-
 /// A `java.lang.Throwable` of any class.
+#[derive(Trace)]
 pub struct Throwable {
     class: &'static Class,
     /// A string or `nil`.
     pub message: Value,
     /// The `ex-data` map or `nil`.
     pub data: Value,
+    /// What a subclass says beyond its message, such as where parsing stopped: a map or `nil`.
+    pub details: Guarded<Value>,
     /// Another throwable or `nil`.
-    pub cause: Guarded<Value>,
+    cause: Guarded<Value>,
     /// The exceptions that were passed over to throw this one.
-    pub suppressed: Guarded<Vec<Value>>,
-    /// Innermost first.
-    pub frames: Guarded<Vec<Frame>>,
+    suppressed: Guarded<Vec<Value>>,
+    /// The calls that were under way when it was made.
+    pub trace: Guarded<StackTrace>,
 }
 
 heap_type!(Throwable);
@@ -155,9 +126,10 @@ impl Throwable {
             class,
             message,
             data,
+            details: Guarded::default(),
             cause: Guarded::new(cause),
             suppressed: Guarded::default(),
-            frames: Guarded::default(),
+            trace: Guarded::new(StackTrace::here()),
         })
     }
 
@@ -165,19 +137,39 @@ impl Throwable {
     pub fn of(value: &Value) -> Option<Ref<Throwable>> {
         value.downcast().cloned().or_else(|| crate::user::base_of(value)?.try_cast().ok())
     }
+
+    /// The exception that led to it, or `nil`.
+    pub fn cause(&self) -> Value {
+        self.cause.get()
+    }
+
+    /// The exceptions that were passed over to throw it.
+    pub fn suppressed(&self) -> Vec<Value> {
+        self.suppressed.get()
+    }
+}
+
+impl Ref<Throwable> {
+    /// Replaces its cause.
+    pub fn set_cause(&self, cause: Value) {
+        self.may_close_cycle();
+        self.cause.set(cause);
+    }
+
+    /// Notes that `other` was passed over to throw it.
+    pub fn suppress(&self, other: Value) {
+        self.may_close_cycle();
+        self.suppressed.update(|all| all.push(other));
+    }
 }
 
 impl Object for Throwable {
+    const CLASS_FIELD: Option<usize> = Some(std::mem::offset_of!(Throwable, class));
+
+    const LISTS_ITSELF: bool = true;
+
     fn class(this: &Ref<Self>) -> &'static Class {
         this.class
-    }
-
-    fn visit(&self, visitor: &mut Visitor) {
-        visitor.value(&self.message);
-        visitor.value(&self.data);
-        visitor.all(&self.cause);
-        visitor.all(&self.suppressed);
-        visitor.all(&self.frames);
     }
 
     fn write_string(this: &Ref<Self>, out: &mut Text) -> Result<()> {

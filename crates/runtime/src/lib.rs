@@ -6,6 +6,10 @@
 
 #![allow(improper_ctypes_definitions, reason = "`Result<Value>` is one word, as a test pins")]
 
+// So that what the macros write works here too.
+extern crate self as clj_runtime;
+
+pub mod builtin;
 pub mod class;
 pub mod classes;
 pub mod concurrent;
@@ -13,17 +17,21 @@ pub mod context;
 pub mod equality;
 pub mod error;
 pub mod function;
+mod hashes;
 pub mod heap;
+mod interner;
 pub mod multifn;
 pub mod murmur;
 pub mod name;
 pub mod namespace;
 pub mod object;
 pub mod observers;
+pub mod prelude;
 pub mod process;
 mod processor;
 pub mod protocol;
 pub mod reference;
+pub mod stack;
 pub mod string;
 pub mod support;
 pub mod user;
@@ -44,18 +52,19 @@ pub mod transient;
 pub mod vector;
 
 pub mod format;
-pub mod inert;
+mod inert;
 pub mod io;
 pub mod literal;
 pub mod number;
 pub mod print;
 pub mod regex;
 
+pub use builtin::{Builtin, Rest};
 pub use class::Class;
+pub use clj_derive::{builtins, members};
 pub use context::poll;
 pub use error::{Result, Thrown};
-pub use function::{Builtin, Rest};
-pub use heap::{Guarded, Ref, Trace, Unique, Visitor};
+pub use heap::{Guarded, Ref, Trace, Unique};
 pub use name::{Keyword, Symbol};
 pub use namespace::Namespace;
 pub use object::Object;

@@ -1,11 +1,12 @@
 //! Lists: linked cells that know their length.
 
 use crate::collection::shared_methods;
+use crate::hashes::Hashes;
 use crate::heap::Static;
-use crate::{Class, Object, Ref, Result, Value, Visitor, classes, reduce, throw};
+use crate::{Class, Object, Ref, Result, Trace, Value, classes, reduce, throw};
 
 /// A list with at least one item. It starts as a [`Cons`](crate::seq::Cons) does.
-#[derive(Clone)]
+#[derive(Clone, Trace)]
 #[repr(C)]
 pub struct List {
     pub(crate) first: Value,
@@ -13,10 +14,11 @@ pub struct List {
     pub(crate) more: Value,
     pub(crate) count: usize,
     meta: Value,
+    hashes: Hashes,
 }
 
 /// `()`.
-#[derive(Clone)]
+#[derive(Clone, Trace)]
 pub struct EmptyList {
     meta: Value,
 }
@@ -47,7 +49,7 @@ pub fn from_vec(items: Vec<Value>) -> Value {
 
 #[inline]
 fn cell(first: Value, more: Value, count: usize, meta: Value) -> Value {
-    Ref::new(List { first, more, count, meta }).into()
+    Ref::new(List { first, more, count, meta, hashes: Hashes::unknown() }).into()
 }
 
 impl Ref<List> {
@@ -57,15 +59,9 @@ impl Ref<List> {
 }
 
 impl Object for List {
-    shared_methods!(nonempty_seq, meta_field);
+    shared_methods!(nonempty_seq, sequence_hashes, meta_field);
 
     const CLASS: Option<&'static Class> = Some(&classes::PERSISTENT_LIST);
-
-    fn visit(&self, visitor: &mut Visitor) {
-        visitor.value(&self.first);
-        visitor.value(&self.more);
-        visitor.value(&self.meta);
-    }
 
     fn first(this: &Ref<Self>) -> Result<Value> {
         Ok(this.first.clone())
@@ -113,13 +109,15 @@ impl Object for List {
 }
 
 impl Object for EmptyList {
-    shared_methods!(sequence_equality, print_in_parentheses, string_as_printed, meta_field);
+    shared_methods!(
+        sequence_equality,
+        uncached_sequence_hashes,
+        print_in_parentheses,
+        string_as_printed,
+        meta_field
+    );
 
     const CLASS: Option<&'static Class> = Some(&classes::EMPTY_LIST);
-
-    fn visit(&self, visitor: &mut Visitor) {
-        visitor.value(&self.meta);
-    }
 
     fn seq(_: Ref<Self>) -> Result<Value> {
         Ok(Value::NIL)

@@ -3,12 +3,12 @@
 use smallvec::SmallVec;
 
 use crate::function::MAX_DIRECT_ARGS;
+use crate::heap::Lendable;
 use crate::reference::Atom;
-use crate::{
-    Class, Guarded, Object, Ref, Result, Trace, Value, Visitor, classes, heap_type, map, poll, throw,
-};
+use crate::{Class, Object, Ref, Result, Trace, Value, classes, heap_type, map, poll, throw};
 
 /// A `clojure.lang.MultiFn`.
+#[derive(Trace)]
 pub struct MultiFn {
     /// The symbol that it was defined as.
     pub name: Value,
@@ -20,26 +20,23 @@ pub struct MultiFn {
     hierarchy: Value,
     /// The function from the tables, the hierarchy and a dispatch value to a method or `nil`.
     choose: Value,
-    choices: Guarded<Choices>,
+    /// Its [`Choices`], or `nil`.
+    choices: Lendable,
 }
 
 heap_type!(MultiFn);
 
 /// The choices made so far, which hold while the tables and the hierarchy are the same objects.
-#[derive(Default)]
+#[derive(Trace)]
 struct Choices {
     tables: Value,
     hierarchy: Value,
     methods: Value,
 }
 
-impl Trace for Choices {
-    fn trace(&self, visitor: &mut Visitor) {
-        visitor.value(&self.tables);
-        visitor.value(&self.hierarchy);
-        visitor.value(&self.methods);
-    }
-}
+heap_type!(Choices);
+
+impl Object for Choices {}
 
 impl MultiFn {
     /// A multimethod that has made no choice yet.
@@ -50,20 +47,23 @@ impl MultiFn {
         hierarchy: Value,
         choose: Value,
     ) -> Ref<MultiFn> {
-        Ref::new(MultiFn { name, dispatch, tables, hierarchy, choose, choices: Guarded::default() })
+        Ref::new(MultiFn { name, dispatch, tables, hierarchy, choose, choices: Lendable::new(Value::NIL) })
     }
 
     /// `get-method`.
     #[inline]
     pub fn method(&self, key: &Value) -> Result<Value> {
         let (tables, hierarchy) = (Atom::dereference(&self.tables)?, self.hierarchy.dereference()?);
-        let known = self.choices.read(|choices| {
-            (choices.tables.is(&tables) && choices.hierarchy.is(&hierarchy)).then(|| choices.methods.clone())
-        });
-        let known = known.unwrap_or_else(map::empty);
-        match known.get(key)? {
+        let choices = self.choices.get();
+        let is_current =
+            |choices: &&Ref<Choices>| choices.tables.is(&tables) && choices.hierarchy.is(&hierarchy);
+        let known = choices.downcast::<Choices>().filter(is_current).map(|choices| &choices.methods);
+        match known.map_or(Ok(None), |known| known.get(key))? {
             Some(method) => Ok(method),
-            None => self.choose_method(key, Choices { tables, hierarchy, methods: known }),
+            None => {
+                let methods = known.cloned().unwrap_or_else(map::empty);
+                self.choose_method(key, Choices { tables, hierarchy, methods })
+            }
         }
     }
 
@@ -72,7 +72,7 @@ impl MultiFn {
         let method = self.choose.call([choices.tables.clone(), choices.hierarchy.clone(), key.clone()])?;
         if !method.is_nil() {
             choices.methods = choices.methods.assoc(key.clone(), method.clone())?;
-            self.choices.set(choices);
+            self.choices.replace(Ref::new(choices).into());
         }
         Ok(method)
     }
@@ -91,15 +91,6 @@ impl MultiFn {
 
 impl Object for MultiFn {
     const CLASS: Option<&'static Class> = Some(&classes::MULTI_FN);
-
-    fn visit(&self, visitor: &mut Visitor) {
-        visitor.value(&self.name);
-        visitor.value(&self.dispatch);
-        visitor.all(&self.tables);
-        visitor.value(&self.hierarchy);
-        visitor.value(&self.choose);
-        visitor.all(&self.choices);
-    }
 
     fn invoke(this: &Ref<Self>, args: &mut [Value]) -> Result<Value> {
         poll()?;

@@ -1,15 +1,18 @@
-//! Symbols and keywords. Keywords are interned and immortal, so one compares by its word.
+//! Symbols and keywords. Keywords are interned, so one compares by its word.
 
-use std::fmt::{self, Write};
-use std::sync::Mutex;
+use std::fmt;
+use std::hash::BuildHasher;
+use std::sync::OnceLock;
 
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxBuildHasher;
 
-use crate::heap::{Shared, lock, make_immortal};
-use crate::{Class, Object, Ref, Result, Str, Text, Value, Visitor, classes, murmur, throw};
+use crate::heap::{Shared, make_permanent};
+use crate::interner::{Interner, Spelt};
+use crate::string::utf16;
+use crate::{Class, Object, Ref, Result, Str, Text, Trace, Value, classes, murmur, throw};
 
 /// A `clojure.lang.Symbol`.
-#[derive(Clone)]
+#[derive(Clone, Trace)]
 pub struct Symbol {
     namespace: Option<Ref<Str>>,
     name: Ref<Str>,
@@ -20,9 +23,13 @@ pub struct Symbol {
 }
 
 /// A `clojure.lang.Keyword`.
+#[derive(Trace)]
 pub struct Keyword {
     hash: i32,
+    hash_code: i32,
     symbol: Ref<Symbol>,
+    /// What `str` gives.
+    text: OnceLock<Shared<Ref<Str>>>,
 }
 
 /// Splits `a/b` at its first slash; a lone `/` is a name.
@@ -34,7 +41,7 @@ fn split(text: &str) -> (Option<&str>, &str) {
 }
 
 fn java_hash(text: Option<&str>) -> i32 {
-    text.map_or(0, |text| murmur::java_string_hash(text.encode_utf16()))
+    text.map_or(0, |text| murmur::java_string_hash(utf16::units(text)))
 }
 
 impl Symbol {
@@ -43,9 +50,17 @@ impl Symbol {
         Symbol::from_strings(namespace.map(Str::new), Str::new(name))
     }
 
+    /// The same for a constant in code, whose strings are those of equal literals.
+    pub fn literal(namespace: Option<&str>, name: &str) -> Ref<Symbol> {
+        Symbol::from_strings(namespace.map(Str::literal), Str::literal(name))
+    }
+
     /// The same, from strings that already exist.
     pub fn from_strings(namespace: Option<Ref<Str>>, name: Ref<Str>) -> Ref<Symbol> {
-        let name_hash = murmur::hash_units(name.as_str().encode_utf16());
+        let name_hash = match name.as_str() {
+            ascii if ascii.is_ascii() => murmur::hash_units(ascii.bytes().map(u16::from)),
+            other => murmur::hash_units(utf16::units(other)),
+        };
         let hash = murmur::combine(name_hash, java_hash(namespace.as_ref().map(Ref::as_str)));
         let is_short = namespace.is_none() && name.items().len() < 8;
         let pack = || name.items().iter().fold(1, |packed, &byte| packed << 8 | u64::from(byte));
@@ -62,6 +77,14 @@ impl Symbol {
     pub fn parse(text: &str) -> Ref<Symbol> {
         let (namespace, name) = split(text);
         Symbol::new(namespace, name)
+    }
+
+    /// The same, from a string that is its name unless it has a namespace.
+    pub fn from_text(text: &Ref<Str>) -> Ref<Symbol> {
+        match split(text.as_str()) {
+            (None, _) => Symbol::from_strings(None, text.clone()),
+            (namespace, name) => Symbol::new(namespace, name),
+        }
     }
 
     /// The part before the slash.
@@ -94,6 +117,11 @@ impl Symbol {
         &self.meta
     }
 
+    /// What `str` gives, which is the same string each time.
+    pub fn text(&self) -> Ref<Str> {
+        if self.namespace.is_none() { self.name.clone() } else { Str::interned(&self.to_string()) }
+    }
+
     /// Clojure's `hash`.
     #[inline(always)]
     pub fn hash(&self) -> i32 {
@@ -105,6 +133,10 @@ impl Symbol {
     pub fn is_spelt_as(&self, other: &Symbol) -> bool {
         self.packed == other.packed
             && (self.packed != 0 || self.hash == other.hash && self.has_parts_of(other))
+    }
+
+    fn java_hash(&self) -> i32 {
+        murmur::combine(java_hash(Some(self.name())), java_hash(self.namespace()))
     }
 
     fn has_parts_of(&self, other: &Symbol) -> bool {
@@ -134,29 +166,85 @@ impl fmt::Display for Symbol {
     }
 }
 
-type Spelling<'a> = (Option<&'a str>, &'a str);
+/// How many bytes of keywords are permanent from the start, and how many may be once code names them.
+const ALLOWANCE: usize = 4 << 20;
+const ALLOWANCE_FOR_CODE: usize = 12 << 20;
 
-static KEYWORDS: Mutex<FxHashMap<Spelling<'static>, Shared<Ref<Keyword>>>> =
-    Mutex::new(FxHashMap::with_hasher(FxBuildHasher));
+/// What a keyword adds to the hashes of its symbol.
+const HASH_OFFSET: i32 = 0x9e37_79b9_u32 as i32;
 
-fn interned<'a>(
-    table: &FxHashMap<Spelling<'a>, Shared<Ref<Keyword>>>,
-    key: Spelling<'a>,
-) -> Option<Ref<Keyword>> {
-    table.get(&key).map(|keyword| Ref::clone(keyword))
+static KEYWORDS: Interner<Keyword> = Interner::new();
+/// Permanent keywords that were asked for again, which are found with no lock. The first to want a place keeps it.
+static FAMILIAR: [OnceLock<Shared<Ref<Keyword>>>; 2048] = [const { OnceLock::new() }; _];
+
+impl Spelt for Keyword {
+    fn spelling_hash(this: &Ref<Keyword>) -> u64 {
+        spelling_hash(this.namespace(), this.name())
+    }
+
+    fn weight(this: &Ref<Keyword>) -> usize {
+        160 + this.namespace().map_or(0, str::len) + this.name().len()
+    }
+}
+
+#[inline]
+fn spelling_hash(namespace: Option<&str>, name: &str) -> u64 {
+    FxBuildHasher.hash_one((namespace, name))
 }
 
 impl Keyword {
     /// The keyword `:namespace/name`.
     pub fn new(namespace: Option<&str>, name: &str) -> Ref<Keyword> {
-        let mut table = lock(&KEYWORDS);
-        interned(&table, (namespace, name)).unwrap_or_else(|| {
-            let symbol = Symbol::new(namespace, name);
-            let hash = symbol.hash.wrapping_add(0x9e37_79b9_u32 as i32);
-            let keyword = make_immortal(Ref::new(Keyword { hash, symbol }));
-            table.insert((keyword.namespace(), keyword.name()), Shared::new(keyword.clone()));
-            keyword.clone()
-        })
+        let hash = spelling_hash(namespace, name);
+        let place = &FAMILIAR[hash as usize % FAMILIAR.len()];
+        if let Some(familiar) = place.get().filter(|known| known.is_spelt(namespace, name)) {
+            return Ref::clone(familiar);
+        }
+        let mut table = KEYWORDS.lock();
+        let Some(known) = table.find(hash, |known| known.is_spelt(namespace, name)) else {
+            return table.add(Keyword::of(Symbol::new(namespace, name)), ALLOWANCE);
+        };
+        if known.as_value().is_permanent() {
+            place.get_or_init(|| Shared::new(known.clone()));
+        }
+        known
+    }
+
+    fn of(symbol: Ref<Symbol>) -> Ref<Keyword> {
+        let [hash, hash_code] = [symbol.hash, symbol.java_hash()].map(|hash| hash.wrapping_add(HASH_OFFSET));
+        Ref::new(Keyword { hash, hash_code, symbol, text: OnceLock::new() })
+    }
+
+    #[inline]
+    fn is_spelt(&self, namespace: Option<&str>, name: &str) -> bool {
+        self.name() == name && self.namespace() == namespace
+    }
+
+    /// The same, for code that was compiled not to count it.
+    pub fn permanent(namespace: Option<&str>, name: &str) -> Ref<Keyword> {
+        let keyword = Keyword::new(namespace, name);
+        if !keyword.as_value().is_permanent() {
+            keyword.stop_counting();
+        }
+        keyword
+    }
+
+    /// Says whether code need not count `keyword`, after making it so if the allowance lasts.
+    pub fn try_make_permanent(keyword: &Ref<Keyword>) -> bool {
+        let is_permanent = keyword.as_value().is_permanent();
+        is_permanent
+            || KEYWORDS.lock().spend(keyword, ALLOWANCE_FOR_CODE).then(|| keyword.stop_counting()).is_some()
+    }
+
+    /// What `str` gives, which is the same string each time.
+    pub fn text(keyword: &Ref<Keyword>) -> Ref<Str> {
+        Ref::clone(keyword.text.get_or_init(|| {
+            let text = Str::new(&format!(":{}", *keyword.symbol));
+            if keyword.as_value().is_permanent() {
+                make_permanent(text.to_value());
+            }
+            Shared::new(text)
+        }))
     }
 
     /// The keyword written as `text`, without its colon.
@@ -165,14 +253,14 @@ impl Keyword {
         Keyword::new(namespace, name)
     }
 
-    /// The keyword, if it was ever made.
+    /// The keyword, if it is in use.
     pub fn find(namespace: Option<&str>, name: &str) -> Option<Ref<Keyword>> {
-        interned(&lock(&KEYWORDS), (namespace, name))
+        KEYWORDS.lock().find(spelling_hash(namespace, name), |known| known.is_spelt(namespace, name))
     }
 
-    /// Every keyword made so far.
+    /// Every keyword in use.
     pub fn all() -> Vec<Ref<Keyword>> {
-        lock(&KEYWORDS).values().map(|keyword| Ref::clone(keyword)).collect()
+        KEYWORDS.lock().all()
     }
 
     /// The symbol with the same spelling.
@@ -208,6 +296,12 @@ macro_rules! keyword {
     }};
 }
 
+/// A symbol itself, or the one that spells a keyword.
+#[inline]
+pub fn symbol_of(name: &Value) -> Option<&Ref<Symbol>> {
+    name.downcast::<Keyword>().map(|keyword| keyword.symbol()).or_else(|| name.downcast())
+}
+
 /// Calling a name looks it up in the first argument.
 fn look_up(name: &Value, args: &mut [Value]) -> Result<Value> {
     match args {
@@ -223,12 +317,6 @@ fn look_up(name: &Value, args: &mut [Value]) -> Result<Value> {
 impl Object for Symbol {
     const CLASS: Option<&'static Class> = Some(&classes::SYMBOL);
 
-    fn visit(&self, visitor: &mut Visitor) {
-        visitor.all(&self.namespace);
-        visitor.all(&self.name);
-        visitor.value(&self.meta);
-    }
-
     fn equals(this: &Ref<Self>, other: &Value) -> Result<bool> {
         Ok(other.downcast::<Symbol>().is_some_and(|other| this.is_spelt_as(other)))
     }
@@ -242,7 +330,7 @@ impl Object for Symbol {
     }
 
     fn hash_code(this: &Ref<Self>) -> Result<i32> {
-        Ok(murmur::combine(java_hash(Some(this.name())), java_hash(this.namespace())))
+        Ok(this.java_hash())
     }
 
     fn compare_to(this: &Ref<Self>, other: &Value) -> Result<i32> {
@@ -250,7 +338,10 @@ impl Object for Symbol {
     }
 
     fn write_string(this: &Ref<Self>, out: &mut Text) -> Result<()> {
-        let _ = write!(out, "{}", **this);
+        if let Some(namespace) = this.namespace() {
+            out.extend([namespace, "/"]);
+        }
+        out.push_str(this.name());
         Ok(())
     }
 
@@ -271,8 +362,8 @@ impl Object for Symbol {
 impl Object for Keyword {
     const CLASS: Option<&'static Class> = Some(&classes::KEYWORD);
 
-    fn visit(&self, visitor: &mut Visitor) {
-        visitor.all(&self.symbol);
+    fn outlives_its_references(this: &Ref<Self>) -> bool {
+        this.is_rooted()
     }
 
     fn hasheq(this: &Ref<Self>) -> Result<i32> {
@@ -280,7 +371,7 @@ impl Object for Keyword {
     }
 
     fn hash_code(this: &Ref<Self>) -> Result<i32> {
-        Ok(Symbol::hash_code(&this.symbol)?.wrapping_add(0x9e37_79b9_u32 as i32))
+        Ok(this.hash_code)
     }
 
     fn compare_to(this: &Ref<Self>, other: &Value) -> Result<i32> {

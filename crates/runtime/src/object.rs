@@ -9,7 +9,7 @@
 mod collection_fallback;
 pub(crate) mod fallback;
 
-use crate::heap::{HeapType, Ref, Visitor, type_of};
+use crate::heap::{HeapType, Ref, type_of};
 use crate::{Class, Result, Text, Value};
 
 macro_rules! receiver {
@@ -46,9 +46,21 @@ macro_rules! operations {
                 Self::CLASS.unwrap_or(&crate::classes::OBJECT)
             }
 
-            /// Shows `visitor` every value and [`Guarded`](crate::Guarded) cell in the struct.
-            /// The items after it are visited already.
-            fn visit(&self, visitor: &mut Visitor);
+            /// Where the struct keeps its `&'static Class`, if it does. Optimised code then tests that inline.
+            const CLASS_FIELD: Option<usize> = None;
+
+            /// Where it keeps the `usize` that [`Object::count`] gives, if it does. Optimised code then reads that.
+            const COUNT_FIELD: Option<usize> = None;
+
+            /// An object with a cell for values is listed for the cycle collector when it is made. A type that
+            /// is made too often for that sets this, and calls [`Ref::may_close_cycle`] when it stores one.
+            const LISTS_ITSELF: bool = false;
+
+            /// Whether the object stays, with no count from then on, when its count reaches zero.
+            #[inline(always)]
+            fn outlives_its_references(_: &Ref<Self>) -> bool {
+                false
+            }
 
             $(
                 $(#[$doc])*
@@ -60,17 +72,22 @@ macro_rules! operations {
 
         /// One type's [`Object`] methods. Each may be called only with a value of that type.
         pub(crate) struct Operations {
-            sole_class: Option<&'static Class>,
+            pub(crate) sole_class: Option<&'static Class>,
+            /// These two count from the start of the object.
+            pub(crate) class_offset: Option<u16>,
+            pub(crate) count_offset: Option<u16>,
             class: unsafe fn(&Value) -> &'static Class,
             $($name: unsafe fn(receiver!(type $mode Value) $(, $type)*) -> $output,)*
         }
 
-        static IMMEDIATE: Operations = Operations { sole_class: None, class: fallback::class, $($name: fallback::$name,)* };
+        static IMMEDIATE: Operations = Operations { sole_class: None, class_offset: None, count_offset: None, class: fallback::class, $($name: fallback::$name,)* };
 
         impl Operations {
             pub(crate) const fn of<T: Object>() -> Operations {
                 Operations {
                     sole_class: T::CLASS,
+                    class_offset: offset_of_word::<T>(T::CLASS_FIELD),
+                    count_offset: offset_of_word::<T>(T::COUNT_FIELD),
                     // SAFETY: the table is reached only through the kind of a `T`.
                     class: |this| T::class(unsafe { receiver!(cast borrowed this T) }),
                     // SAFETY: as above.
@@ -93,7 +110,19 @@ macro_rules! operations {
     };
 }
 
+/// Generated code reads a word there, which is harmless wherever in the object it is.
+const fn offset_of_word<T: Object>(field: Option<usize>) -> Option<u16> {
+    let Some(field) = field else { return None };
+    assert!(field.is_multiple_of(size_of::<usize>()) && field < size_of::<T>());
+    Some((Ref::<T>::BODY + field) as u16)
+}
+
 impl Value {
+    /// The kind in its header, unless it is an immediate.
+    pub fn kind(&self) -> Option<u16> {
+        self.header().map(|header| header.kind())
+    }
+
     #[inline(always)]
     fn operations(&self) -> &'static Operations {
         self.header().map_or(&IMMEDIATE, |header| &type_of(header.kind()).operations)
@@ -121,6 +150,8 @@ operations! {
     fn compare_to(borrowed, other: &Value) -> Result<i32>;
     /// Appends Java's `toString`.
     fn write_string(borrowed, out: &mut Text) -> Result<()>;
+    /// The same as a string, for a type that can make one directly. [`Value::to_str`] is the quick way to ask.
+    fn to_text(borrowed) -> Result<Ref<crate::Str>>;
     /// Prints the value as `pr` does. Only a type with a literal form of its own overrides it.
     fn print(borrowed, printer: &mut crate::print::Printer) -> Result<()>;
     /// `meta`.

@@ -1,10 +1,10 @@
 //! What every reference type has beside its value: metadata, a validator and watches.
 
 use crate::error::{Throwable, throw};
-use crate::{Guarded, Result, Trace, Value, Visitor, classes};
+use crate::{Guarded, Result, Trace, Value, classes};
 
 /// The metadata, validator and watches of one reference.
-#[derive(Default)]
+#[derive(Default, Trace)]
 pub struct Observers {
     /// A map or `nil`.
     pub meta: Guarded<Value>,
@@ -18,19 +18,19 @@ impl Observers {
     /// Whether a change would go unseen: there is no validator and no watch.
     #[inline]
     pub(crate) fn are_absent(&self) -> bool {
-        self.validator.read(Value::is_nil) && self.watches.read(Value::is_nil)
+        self.validator.non_nil().is_none() && self.watches.non_nil().is_none()
     }
 
     /// Throws unless the validator accepts `value`.
     #[inline]
     pub fn validate(&self, value: &Value) -> Result<()> {
-        self.validator.get().non_nil().map_or(Ok(()), |validator| validate(&validator, value))
+        self.validator.non_nil().map_or(Ok(()), |validator| validate(&validator, value))
     }
 
     /// Tells each watch that `reference` went from `old` to `new`.
     #[inline]
     pub fn notify(&self, reference: &Value, old: &Value, new: &Value) -> Result<()> {
-        self.watches.get().non_nil().map_or(Ok(()), |watches| notify(watches, reference, old, new))
+        self.watches.non_nil().map_or(Ok(()), |watches| notify(watches, reference, old, new))
     }
 }
 
@@ -57,12 +57,4 @@ fn notify(watches: Value, reference: &Value, old: &Value, new: &Value) -> Result
         entry.next()?.first()?.call([key, reference.clone(), old.clone(), new.clone()])?;
     }
     Ok(())
-}
-
-impl Trace for Observers {
-    fn trace(&self, visitor: &mut Visitor) {
-        visitor.all(&self.meta);
-        visitor.all(&self.validator);
-        visitor.all(&self.watches);
-    }
 }

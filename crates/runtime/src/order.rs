@@ -2,7 +2,7 @@
 
 use crate::user::{Instance, Method};
 use crate::value::View;
-use crate::{Result, Trace, Value, Visitor, classes, function, list, number, poll, seq};
+use crate::{Result, Trace, Value, classes, function, list, number, poll, seq};
 
 /// `compare`.
 #[inline(always)]
@@ -26,7 +26,7 @@ fn compare_any(a: &Value, b: &Value) -> Result<i32> {
 }
 
 /// An order: that of `compare`, or that of a function which gives a number or says "less than".
-#[derive(Clone)]
+#[derive(Clone, Trace)]
 pub struct Comparator(Option<Value>);
 
 impl Comparator {
@@ -35,10 +35,12 @@ impl Comparator {
 
     /// The order of `function`; `nil` stands for `compare`.
     pub fn new(function: Value) -> Result<Comparator> {
-        if !function.is_nil() && !function.is_instance(&classes::COMPARATOR) {
-            return Err(function.cast_error(&classes::COMPARATOR));
-        }
-        Ok(Comparator(function.non_nil()))
+        function.nil_or_instance(&classes::COMPARATOR).map(|function| Comparator(function.non_nil()))
+    }
+
+    /// The same, but `nil` is no order: it throws when it is first asked.
+    pub fn required(function: Value) -> Result<Comparator> {
+        function.nil_or_instance(&classes::COMPARATOR).map(|function| Comparator(Some(function)))
     }
 
     /// The order as a `java.util.Comparator`.
@@ -93,12 +95,6 @@ fn int_value(answer: &Value) -> Result<i32> {
         number::unchecked_int(answer)
     } else {
         Err(answer.cast_error(&classes::NUMBER))
-    }
-}
-
-impl Trace for Comparator {
-    fn trace(&self, visitor: &mut Visitor) {
-        visitor.all(&self.0);
     }
 }
 

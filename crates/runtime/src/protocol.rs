@@ -1,13 +1,12 @@
 //! Protocol functions. Rust remembers the implementation for each class; the prelude chooses it.
 
-use std::sync::OnceLock;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::{Acquire, Release};
 
 use rustc_hash::FxHashMap;
 
-use crate::heap::Shared;
-use crate::{Class, Guarded, Object, Ref, Result, Trace, Value, Visitor, classes, heap_type};
+use crate::heap::{Lendable, Once};
+use crate::{Class, Object, Ref, Result, Trace, Value, classes, heap_type};
 
 /// Counts the changes to all protocols. What a method learnt before the latest is out of date.
 static EXTENSIONS: AtomicU64 = AtomicU64::new(0);
@@ -17,30 +16,55 @@ pub fn forget_extensions() {
     EXTENSIONS.fetch_add(1, Release);
 }
 
-#[derive(Default)]
+const FIXED_CLASSES: usize = 16;
+
+#[inline(always)]
+fn address(class: &Class) -> u64 {
+    std::ptr::from_ref(class).addr() as u64
+}
+
+#[inline(always)]
+fn places(class: &Class) -> impl Iterator<Item = usize> {
+    let first = (address(class).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 60) as usize;
+    (first..first + 4).map(|place| place % FIXED_CLASSES)
+}
+
+/// The implementations that were found by extension.
+#[derive(Trace)]
 struct Cache {
     /// The value of [`EXTENSIONS`] that the entries are for.
     generation: u64,
-    /// By the word of a class.
+    /// By the address of a class.
     implementations: FxHashMap<u64, Value>,
 }
 
-impl Trace for Cache {
-    fn trace(&self, visitor: &mut Visitor) {
-        self.implementations.values().for_each(|implementation| visitor.value(implementation));
+heap_type!(Cache);
+
+impl Object for Cache {}
+
+impl Cache {
+    /// Those of `cache`, if it is one for this generation.
+    #[inline(always)]
+    fn entries(cache: &Value, generation: u64) -> Option<&FxHashMap<u64, Value>> {
+        cache
+            .downcast::<Cache>()
+            .filter(|cache| cache.generation == generation)
+            .map(|cache| &cache.implementations)
     }
 }
 
 /// The dispatch of one protocol function.
+#[derive(Trace)]
 pub struct ProtocolMethod {
     /// The function from a class or `nil` to its implementation.
     resolve: Value,
     interface: &'static Class,
     /// Where a value that is not of the interface may carry an implementation in its metadata.
     metadata_key: Option<Value>,
-    /// The first classes seen that were defined with the protocol. No extension can change these.
-    fixed: [OnceLock<(&'static Class, Shared)>; 4],
-    cache: Guarded<Cache>,
+    /// Classes that were defined with the protocol, each at one of its [`places`]. No extension can change these.
+    fixed: [Once<(&'static Class, Value)>; FIXED_CLASSES],
+    /// A [`Cache`], or `nil`.
+    cache: Lendable,
 }
 
 heap_type!(ProtocolMethod);
@@ -52,61 +76,64 @@ impl ProtocolMethod {
         interface: &'static Class,
         metadata_key: Option<Value>,
     ) -> Ref<ProtocolMethod> {
-        let (fixed, cache) = Default::default();
-        Ref::new(ProtocolMethod { resolve, interface, metadata_key, fixed, cache })
+        let cache = Lendable::new(Value::NIL);
+        Ref::new(ProtocolMethod { resolve, interface, metadata_key, fixed: Default::default(), cache })
+    }
+
+    /// The classes that it has met whose implementations never change.
+    pub fn fixed_classes(&self) -> impl Iterator<Item = &'static Class> {
+        self.fixed.iter().filter_map(Once::get).map(|&(class, _)| class)
     }
 
     /// The implementation for `class`, if it is known never to change.
     #[inline]
     pub fn fixed_implementation(&self, class: &Class) -> Option<&Value> {
-        self.fixed.iter().map_while(OnceLock::get).find(|(own, _)| *own == class).map(|(_, method)| &**method)
+        places(class)
+            .map_while(|place| self.fixed[place].get())
+            .find(|(own, _)| *own == class)
+            .map(|(_, method)| method)
     }
 
     /// The implementation for `target`.
     #[inline]
     pub fn implementation(&self, target: &Value) -> Result<Value> {
         let class = target.class();
-        if let Some(fixed) = self.fixed_implementation(class) {
-            return Ok(fixed.clone());
+        match self.fixed_implementation(class) {
+            Some(fixed) => Ok(fixed.clone()),
+            None => self.extension(target, class),
         }
+    }
+
+    #[inline(never)]
+    fn extension(&self, target: &Value, class: &'static Class) -> Result<Value> {
         if let Some(key) = &self.metadata_key
             && !class.extends(self.interface)
             && let Some(carried) = target.meta()?.get(key)?.filter(Value::is_truthy)
         {
             return Ok(carried);
         }
-        let (generation, word) = (EXTENSIONS.load(Acquire), Value::from(class).bits());
-        let cached = self.cache.read(|cache| {
-            cache.implementations.get(&word).filter(|_| cache.generation == generation).cloned()
-        });
-        cached.map_or_else(|| self.resolve_for(class, generation), Ok)
+        let generation = EXTENSIONS.load(Acquire);
+        let known = self.cache.peek(|cache| Cache::entries(cache, generation)?.get(&address(class)).cloned());
+        known.map_or_else(|| self.resolve_for(class, generation), Ok)
     }
 
     #[cold]
     fn resolve_for(&self, class: &'static Class, generation: u64) -> Result<Value> {
+        let mut implementations = Cache::entries(&self.cache.get(), generation).cloned().unwrap_or_default();
         let implementation = self.resolve.call([(class != &classes::NIL).then_some(class).into()])?;
         if class.extends(self.interface)
-            && let Some(vacant) = self.fixed.iter().find(|entry| entry.get().is_none())
+            && let Some(vacant) =
+                places(class).map(|place| &self.fixed[place]).find(|entry| entry.get().is_none())
         {
-            vacant.get_or_init(|| (class, Shared::new(implementation.clone())));
+            vacant.get_or_insert((class, implementation.clone()));
             return Ok(implementation);
         }
-        self.cache.update(|cache| {
-            if cache.generation != generation {
-                *cache = Cache { generation, ..Cache::default() };
-            }
-            cache.implementations.insert(Value::from(class).bits(), implementation.clone());
-        });
+        implementations.insert(address(class), implementation.clone());
+        self.cache.replace(Ref::new(Cache { generation, implementations }).into());
         Ok(implementation)
     }
 }
 
 impl Object for ProtocolMethod {
     const CLASS: Option<&'static Class> = Some(&classes::OBJECT);
-
-    fn visit(&self, visitor: &mut Visitor) {
-        visitor.value(&self.resolve);
-        visitor.all(&self.metadata_key);
-        visitor.all(&self.cache);
-    }
 }

@@ -1,19 +1,25 @@
 //! Queues: items leave from a seq at the front and join a vector at the rear.
 
 use crate::collection::shared_methods;
+use crate::hashes::{Hashes, edit_method};
 use crate::seq::{Cursor, Walk};
-use crate::{Class, Object, Ref, Result, Trace, Value, Visitor, classes, heap_type, vector};
+use crate::{Class, Object, Ref, Result, Trace, Value, classes, heap_type, vector};
 
-#[derive(Clone)]
+#[derive(Clone, Trace)]
 struct Queue {
     line: Line,
     meta: Value,
+    hashes: Hashes,
 }
 
 heap_type!(Queue);
 
+impl Queue {
+    edit_method!();
+}
+
 /// The items of a queue, which are also a position in its seq.
-#[derive(Clone)]
+#[derive(Clone, Trace)]
 struct Line {
     /// A seq, which is `nil` only if the queue is empty.
     front: Value,
@@ -26,15 +32,8 @@ heap_type!(QueueSeq);
 
 /// `clojure.lang.PersistentQueue/EMPTY`.
 pub fn empty() -> Value {
-    Ref::new(Queue { line: Line { front: Value::NIL, rear: vector::empty(), count: 0 }, meta: Value::NIL })
-        .into()
-}
-
-impl Trace for Line {
-    fn trace(&self, visitor: &mut Visitor) {
-        visitor.value(&self.front);
-        visitor.value(&self.rear);
-    }
+    let line = Line { front: Value::NIL, rear: vector::empty(), count: 0 };
+    Ref::new(Queue { line, meta: Value::NIL, hashes: Hashes::unknown() }).into()
 }
 
 impl Cursor for Line {
@@ -59,14 +58,9 @@ impl Cursor for Line {
 }
 
 impl Object for Queue {
-    shared_methods!(sequence_equality, meta_field);
+    shared_methods!(sequence_equality, sequence_hashes, meta_field);
 
     const CLASS: Option<&'static Class> = Some(&classes::PERSISTENT_QUEUE);
-
-    fn visit(&self, visitor: &mut Visitor) {
-        visitor.all(&self.line);
-        visitor.value(&self.meta);
-    }
 
     fn seq(this: Ref<Self>) -> Result<Value> {
         Ok((this.line.count > 0).then(|| this.line.clone().into_seq()).into())
@@ -85,7 +79,7 @@ impl Object for Queue {
     }
 
     fn conj(mut this: Ref<Self>, item: Value) -> Result<Value> {
-        let line = &mut this.make_unique(0).line;
+        let line = &mut Queue::edit(&mut this).line;
         let end = if line.count == 0 { &mut line.front } else { &mut line.rear };
         *end = end.take().conj(item)?;
         line.count += 1;
@@ -94,7 +88,7 @@ impl Object for Queue {
 
     fn pop(mut this: Ref<Self>) -> Result<Value> {
         if this.line.count > 0 {
-            this.make_unique(0).line.advance()?;
+            Queue::edit(&mut this).line.advance()?;
         }
         Ok(this.into())
     }

@@ -1,8 +1,9 @@
 //! `reduced`, and the loop that every collection's `reduce` runs.
 
-use crate::{Class, Object, Ref, Result, Thrown, Value, Visitor, classes, poll};
+use crate::{Class, Object, Ref, Result, Thrown, Trace, Value, classes, poll};
 
 /// A result that stops a reduction.
+#[derive(Trace)]
 #[repr(C)]
 pub struct Reduced {
     pub(crate) value: Value,
@@ -15,10 +16,6 @@ pub fn reduced(value: Value) -> Value {
 
 impl Object for Reduced {
     const CLASS: Option<&'static Class> = Some(&classes::REDUCED);
-
-    fn visit(&self, visitor: &mut Visitor) {
-        visitor.value(&self.value);
-    }
 
     fn dereference(this: &Ref<Self>) -> Result<Value> {
         Ok(this.value.clone())

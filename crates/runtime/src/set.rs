@@ -1,13 +1,14 @@
 //! Hash sets, and what they share with sorted sets.
 
 use crate::collection::all;
+use crate::hashes::Hashes;
 use crate::heap::Static;
+use crate::map::Part;
 use crate::map::hamt::Trie;
-use crate::map::{self, Part};
-use crate::{Class, Object, Ref, Result, Value, Visitor, classes, equality, function, poll};
+use crate::{Class, Object, Ref, Result, Trace, Value, classes, equality, function, poll};
 
 /// A `clojure.lang.PersistentHashSet`: the keys of a trie whose values are all `nil`.
-#[derive(Clone)]
+#[derive(Clone, Trace)]
 pub struct HashSet {
     pub(crate) trie: Trie,
     meta: Value,
@@ -20,14 +21,11 @@ pub fn empty() -> Value {
 
 /// The set for a literal, whose items are moved out. It throws if two are equal.
 pub fn from_literal(items: &mut [Value]) -> Result<Value> {
-    let mut set = HashSet::empty_set();
-    for (count, item) in items.iter_mut().map(Value::take).enumerate() {
-        HashSet::insert(&mut set, item.clone())?;
-        if set.trie.count() == count {
-            return Err(map::duplicate_key(&item));
-        }
+    if items.is_empty() {
+        return Ok(empty());
     }
-    Ok(set.into())
+    let trie = Trie::of_literal(items.as_chunks_mut().0, |[member]| [member.take(), Value::NIL])?;
+    Ok(Ref::new(HashSet { trie, meta: Value::NIL }).into())
 }
 
 /// The hash set of the items of a seqable value.
@@ -66,6 +64,10 @@ impl HashSet {
 }
 
 impl Ref<HashSet> {
+    fn hashes(&self) -> &Hashes {
+        &self.trie.hashes
+    }
+
     fn members(&self) -> impl Iterator<Item = &Value> {
         self.trie.pairs().map(|(member, _)| member)
     }
@@ -91,13 +93,19 @@ pub(crate) fn invoke<T: Object>(this: &Ref<T>, args: &[Value]) -> Result<Value> 
     T::get(this, item).map(Value::from)
 }
 
-/// The methods that follow from `members` and `lookup` on a reference to a set type.
+/// The methods that follow from `members`, `hashes` and `lookup` on a reference to a set type.
 macro_rules! set_methods {
     () => {
         $crate::collection::shared_methods!(string_as_printed, meta_field);
 
+        fn hasheq(this: &Ref<Self>) -> Result<i32> {
+            let hashes = || this.members().map($crate::equality::hash);
+            this.hashes().hasheq(|| $crate::equality::hash_unordered(hashes()))
+        }
+
         fn hash_code(this: &Ref<Self>) -> Result<i32> {
-            $crate::equality::hash_code_unordered(this.members().map(Value::hash_code))
+            let hashes = || this.members().map(Value::hash_code);
+            this.hashes().hash_code(|| $crate::equality::hash_code_unordered(hashes()))
         }
 
         fn print(this: &Ref<Self>, printer: &mut $crate::print::Printer) -> Result<()> {
@@ -130,17 +138,8 @@ impl Object for HashSet {
 
     const CLASS: Option<&'static Class> = Some(&classes::PERSISTENT_HASH_SET);
 
-    fn visit(&self, visitor: &mut Visitor) {
-        visitor.all(&self.trie);
-        visitor.value(&self.meta);
-    }
-
     fn equals(this: &Ref<Self>, other: &Value) -> Result<bool> {
         same_members(this.as_value(), other)
-    }
-
-    fn hasheq(this: &Ref<Self>) -> Result<i32> {
-        this.trie.hash.get_or(|| equality::hash_unordered(this.members().map(equality::hash)))
     }
 
     fn seq(this: Ref<Self>) -> Result<Value> {

@@ -4,14 +4,16 @@
 use crate::map::{self, ArrayMap, HashMap};
 use crate::set::HashSet;
 use crate::user::{Instance, Method};
-use crate::{Class, Guarded, Object, Ref, Result, Thrown, Value, Visitor, classes, throw, vector};
+use crate::{Class, Guarded, Object, Ref, Result, Thrown, Trace, Value, classes, throw, vector};
 
 /// A transient vector, map or set.
 ///
 /// Its cell holds the collection, or `nil` after `persistent!`. It is also `nil` while an update
 /// has the collection out, since hashing a key may run Clojure code.
+#[derive(Trace)]
 pub struct Transient {
     coll: Guarded<Value>,
+    #[trace(plain)]
     shape: Shape,
 }
 
@@ -52,6 +54,7 @@ pub fn persistent(this: &Value) -> Result<Value> {
 #[inline]
 pub fn conj(this: Value, item: Value) -> Result<Value> {
     let Some(own) = this.downcast::<Transient>() else { return Method::TransientConj.call([this, item]) };
+    own.before_storing();
     own.edit(|coll| match (own.shape, coll.downcast_mut::<HashSet>()) {
         (_, Some(set)) => HashSet::insert(set, item),
         (Shape::Map(limit), _) => {
@@ -68,6 +71,7 @@ pub fn assoc(this: Value, key: Value, value: Value) -> Result<Value> {
     let Some(own) = this.downcast::<Transient>() else {
         return Method::TransientAssoc.call([this, key, value]);
     };
+    own.before_storing();
     own.edit(|coll| match own.shape {
         Shape::Map(limit) => map::insert(coll, key, value, limit as usize),
         Shape::Vector => {
@@ -113,6 +117,16 @@ pub fn pop(this: Value) -> Result<Value> {
     Ok(this)
 }
 
+impl Ref<Transient> {
+    /// Nothing that is stored can lead back to a transient that only its caller refers to.
+    #[inline(always)]
+    fn before_storing(&self) {
+        if !self.is_unique() {
+            self.may_close_cycle();
+        }
+    }
+}
+
 impl Transient {
     #[inline(always)]
     fn take(&self) -> Result<Value> {
@@ -135,6 +149,8 @@ impl Transient {
 }
 
 impl Object for Transient {
+    const LISTS_ITSELF: bool = true;
+
     fn class(this: &Ref<Self>) -> &'static Class {
         match this.shape {
             Shape::Vector => &classes::TRANSIENT_VECTOR,
@@ -142,10 +158,6 @@ impl Object for Transient {
             Shape::Map(_) => &classes::TRANSIENT_ARRAY_MAP,
             Shape::Set => &classes::TRANSIENT_HASH_SET,
         }
-    }
-
-    fn visit(&self, visitor: &mut Visitor) {
-        visitor.all(&self.coll);
     }
 
     fn invoke(this: &Ref<Self>, args: &mut [Value]) -> Result<Value> {

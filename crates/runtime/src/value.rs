@@ -16,8 +16,8 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::num::NonZeroU64;
 
-use crate::heap::{Header, HeapType, Ref, Visitor};
-use crate::{Class, Object, Result, Text, classes, number};
+use crate::heap::{Header, HeapType, Ref};
+use crate::{Class, Object, Result, Text, Trace, classes, number};
 
 /// The encoding of the value word, which generated code shares.
 pub mod word {
@@ -394,14 +394,16 @@ impl fmt::Debug for Value {
 }
 
 /// A `Long` beyond 63 bits.
+#[derive(Trace)]
 #[repr(C)]
 pub struct BoxedLong(i64);
 
 /// A `Double` whose exponent does not fit a flonum.
+#[derive(Trace)]
 #[repr(C)]
 pub struct BoxedDouble(f64);
 
-#[cold]
+#[inline(never)]
 fn box_long(n: i64) -> Value {
     Ref::new(BoxedLong(n)).into()
 }
@@ -415,7 +417,6 @@ macro_rules! boxed_number {
     ($type:ty, $class:ident) => {
         impl Object for $type {
             const CLASS: Option<&'static Class> = Some(&classes::$class);
-            fn visit(&self, _: &mut Visitor) {}
             fn equiv(this: &Ref<Self>, other: &Value) -> Result<bool> {
                 number::scalar_equiv(this.as_value(), other)
             }

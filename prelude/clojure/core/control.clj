@@ -133,6 +133,12 @@
   ([form] (AssertionError. (str "Assert failed: " (pr-str form))))
   ([form message] (AssertionError. (str "Assert failed: " message "\n" (pr-str form)))))
 
+(defn rt/insist
+  "Throws as a failed assert of the form claim does, unless holds?."
+  [holds? claim]
+  (when-not holds?
+    (throw (AssertionError. (str "Assert failed: " claim)))))
+
 (defmacro assert
   "Throws an AssertionError unless x is truthy. Compiles to nothing while *assert* is false."
   ([x] (when *assert* `(when-not ~x (throw (rt/assertion-error '~x)))))

@@ -1,13 +1,21 @@
 ;; Protocols. A protocol is a map in a var, and each of its functions has a cache by class, which
 ;; rt/resolve-method fills.
 
+(defn rt/preferred
+  "Which of two ancestors of a class gives it its methods: a superclass rather than an interface, and
+  otherwise the first, unless the second extends it."
+  [a b]
+  (if (and (rt/interface? a) (or (not (rt/interface? b)) (rt/extends? b a))) b a))
+
 (defn rt/extension
   "The map of methods that protocol was extended with for the class c or nil, or else for its
-  nearest ancestor."
+  preferred ancestor. Object comes last."
   [protocol c]
   (let [impls (:impls protocol)]
     (or (get impls c)
-        (when (and c impls) (or (some impls (rt/lineage c)) (impls Object))))))
+        (when (and c impls)
+          (let [extended (filterv #(and (impls %) (not (identical? % Object))) (rt/lineage c))]
+            (impls (if (seq extended) (reduce rt/preferred extended) Object)))))))
 
 (defn rt/implements?
   "Whether the class c or nil has protocol in its own definition."
@@ -66,10 +74,21 @@
        (let [~dispatcher (rt/dispatcher (var ~protocol-name) ~(keyword method))]
          (fn ~method ~@(map arity arglists))))))
 
+(defn rt/method-builders
+  "A map from the var of each of the methods of the protocol in the var v to a function that makes its function anew."
+  [v methods]
+  (let [home (symbol (namespace (symbol v)))]
+    (zipmap (map #(intern home %) methods)
+            (for [method methods]
+              (fn [_cache]
+                (let [dispatcher (rt/dispatcher v (keyword method))]
+                  (fn [x & args] (apply (rt/implementation x dispatcher) x args))))))))
+
 (defmacro defprotocol
   "Defines a protocol and a function for each signature (name [this args...]+ doc?), which
   dispatches on the class of its first argument. With the option :extend-via-metadata true, a value
-  can also carry an implementation in its metadata, under the function's qualified symbol."
+  can also carry an implementation in its metadata, under the function's qualified symbol.
+  Defining it again keeps its extensions."
   {:arglists '([name doc-string? options* signatures*])}
   [name & forms]
   (let [[doc forms]     (if (string? (first forms)) [{:doc (first forms)} (next forms)] [nil forms])
@@ -77,16 +96,21 @@
         [doc forms]     (if (string? (first forms)) [{:doc (first forms)} (next forms)] [doc forms])
         signatures      (map #(rt/signature name %) forms)
         ks              (map (comp keyword :name) signatures)
-        interface       (rt/qualified-class-name (munge name))]
+        interface       (rt/qualified-class-name (munge name))
+        earlier         (resolve (symbol (str *ns*) (str name)))]
     (doseq [[method uses] (frequencies (map :name signatures)) :when (> uses 1)]
       (throw (IllegalArgumentException.
               (str "Function " method " in protocol " name " was redefined. Specify all arities in single definition."))))
+    (rt/declare-signatures interface (for [{method :name :keys [arglists]} signatures params arglists]
+                                       [method (map (constantly '_) (rest params))]))
     `(do
        (def ~(vary-meta name merge doc)
          ~(merge {:on `'~(symbol interface) :on-interface (rt/interface-form (munge name))}
                  doc
                  options
-                 {:sigs `'~(not-empty (zipmap ks signatures)) :var `(var ~name) :method-map (zipmap ks ks)}))
+                 (when (and (var? earlier) (:impls (deref earlier))) {:impls `(:impls (deref (var ~name)))})
+                 {:sigs `'~(not-empty (zipmap ks signatures)) :var `(var ~name) :method-map (zipmap ks ks)
+                  :method-builders `(rt/method-builders (var ~name) '~(map :name signatures))}))
        ~@(map #(rt/protocol-function name %) signatures)
        '~name)))
 

@@ -22,11 +22,11 @@
   [e & clauses]
   (let [value    (gensym "case__")
         default  (if (odd? (count clauses)) (last clauses) `(throw (rt/no-matching-clause ~value)))
-        branches (map (fn [[test result]] [(if (seq? test) (vec test) [test]) result])
-                      (partition 2 clauses))]
-    (rt/check-distinct-constants (mapcat first branches))
+        branches (mapcat (fn [[test result]] (map #(vector % result) (if (seq? test) test [test])))
+                         (partition 2 clauses))]
+    (rt/check-distinct-constants (map first branches))
     `(let [~value ~e]
-       (case* ~value ~default ~@(apply concat branches)))))
+       (case* ~value 0 0 ~default ~(apply sorted-map (interleave (range) branches)) :sparse :hash-equiv nil))))
 
 (defmacro condp
   "Takes pairs of a test and a result, and evaluates the result of the first for which

@@ -88,51 +88,63 @@
         groups         (if more [[x y z] more] [args])]
     (quantifier (fn [group] (quantifier #(quantifier % group) preds)) groups)))
 
+(defn rt/of-every-argument
+  "The function that every-pred gives, where (all x) asks each of preds about x."
+  [preds all]
+  (fn
+    ([] true)
+    ([x] (if (all x) true false))
+    ([x & more] (rt/try-predicates every? preds (cons x more)))))
+
 (defn every-pred
   "Returns a function that gives true if all the predicates are truthy for all its arguments."
-  [p & ps]
-  (let [preds (apply vector p ps)
-        all   (reduce (fn [before pred] (rt/specialised #(and (before %) (pred %)))) preds)]
-    (fn
-      ([] true)
-      ([x] (if (all x) true false))
-      ([x & more] (rt/try-predicates every? preds (cons x more))))))
+  ([p] (rt/of-every-argument [p] p))
+  ([p q] (rt/of-every-argument [p q] (rt/specialised #(and (p %) (q %)))))
+  ([p q r] (rt/of-every-argument [p q r] (rt/specialised #(and (p %) (q %) (r %)))))
+  ([p q r & ps]
+   (let [preds (apply vector p q r ps)]
+     (rt/of-every-argument preds (reduce (fn [before pred] (rt/specialised #(and (before %) (pred %)))) preds)))))
+
+(defn rt/first-finding
+  "What some-fn gives for a vector of up to three arguments. With up to three predicates too it behaves like or,
+  which ends with the last result."
+  [preds args]
+  (if (> (count preds) 3)
+    (rt/try-predicates some preds args)
+    (reduce (fn [_ pred]
+              (let [result (reduce #(if-let [found (pred %2)] (reduced found) %1) nil (pop args))
+                    result (or result (pred (peek args)))]
+                (if result (reduced result) result)))
+            nil
+            preds)))
+
+(defn rt/of-some-argument
+  "The function that some-fn gives, where (any x) asks each of preds about x."
+  [preds any]
+  (fn
+    ([] nil)
+    ([x] (any x))
+    ([x y] (rt/first-finding preds [x y]))
+    ([x y z] (rt/first-finding preds [x y z]))
+    ([x y z & more] (rt/try-predicates some preds (list* x y z more)))))
 
 (defn some-fn
   "Returns a function that gives the first truthy result of any of the predicates on any of its
   arguments, and otherwise nil or false."
-  [p & ps]
-  (let [preds (apply vector p ps)
-        any   (reduce (fn [before pred] (rt/specialised #(or (before %) (pred %)))) preds)
-        none  (when (<= (count preds) 3) false)
-        ;; Up to three predicates and arguments behave like or, which ends with the last result.
-        ask   (fn [args]
-                (if (> (count preds) 3)
-                  (rt/try-predicates some preds args)
-                  (reduce (fn [_ pred]
-                            (let [result (reduce #(if-let [found (pred %2)] (reduced found) %1) nil (pop args))
-                                  result (or result (pred (peek args)))]
-                              (if result (reduced result) result)))
-                          nil
-                          preds)))]
-    (fn
-      ([] nil)
-      ([x] (let [result (any x)] (if (false? result) none result)))
-      ([x y] (ask [x y]))
-      ([x y z] (ask [x y z]))
-      ([x y z & more] (rt/try-predicates some preds (list* x y z more))))))
+  ([p] (rt/of-some-argument [p] p))
+  ([p q] (rt/of-some-argument [p q] (rt/specialised #(or (p %) (q %)))))
+  ([p q r] (rt/of-some-argument [p q r] (rt/specialised #(or (p %) (q %) (r %)))))
+  ([p q r & ps]
+   (let [preds (apply vector p q r ps)]
+     (rt/of-some-argument preds (reduce (fn [before pred] (rt/specialised #(or (before %) (pred %) nil))) preds)))))
 
 (defn memoize
   "Returns a function like f that remembers its result for each list of arguments."
   [f]
-  (let [results (atom {})]
+  (let [results (rt/memo)]
     (fn [& args]
-      (let [known (get (deref results) args results)]
-        (if (identical? known results)
-          (let [result (apply f args)]
-            (swap! results assoc args result)
-            result)
-          known)))))
+      (let [known (rt/recall results args)]
+        (if (identical? known results) (rt/remember! results args (apply f args)) known)))))
 
 (defn trampoline
   "Calls f with args, then calls the result with none for as long as it is a function, and returns

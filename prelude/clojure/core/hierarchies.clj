@@ -54,29 +54,42 @@
   [relation sources targets]
   (reduce (fn [relation source] (update relation source (fnil into #{}) targets)) relation sources))
 
+(defn rt/check-hierarchy
+  "Rejects h unless it has these relations."
+  [h relations]
+  (when-not (every? #(ifn? (% h)) relations)
+    (throw (NullPointerException. (str (pr-str h) " is not a hierarchy")))))
+
+(defn rt/add-edge
+  "The hierarchy h with parent as a new parent of tag, and all that follows from that."
+  [h tag parent]
+  (let [along (fn [relation start] (conj (get-in h [relation start] #{}) start))
+        above (along :ancestors parent)
+        below (along :descendants tag)]
+    (when (above tag)
+      (throw (Exception. (str "Cyclic derivation: " (print-str parent) " has " (print-str tag) " as ancestor"))))
+    (when ((along :ancestors tag) parent)
+      (throw (Exception. (str (print-str tag) " already has " (print-str parent) " as ancestor"))))
+    {:parents     (rt/relate (:parents h) [tag] [parent])
+     :ancestors   (rt/relate (:ancestors h) below above)
+     :descendants (rt/relate (:descendants h) above below)}))
+
 (defn derive
   "Makes parent a parent of tag. Returns the new hierarchy if given h, and otherwise changes the
   global one, whose keywords and symbols must have namespaces."
   ([tag parent]
-   (assert (namespace parent))
-   (assert (or (class? tag) (and (instance? clojure.lang.Named tag) (namespace tag))))
-   (alter-var-root #'global-hierarchy derive tag parent)
+   (rt/insist (namespace parent) "(namespace parent)")
+   (rt/insist ((some-fn class? qualified-ident?) tag)
+              "(or (class? tag) (and (instance? clojure.lang.Named tag) (namespace tag)))")
+   (alter-var-root #'global-hierarchy #(derive % tag parent))
    nil)
   ([h tag parent]
-   (assert (not= tag parent))
-   (assert (or (class? tag) (instance? clojure.lang.Named tag)))
-   (assert (instance? clojure.lang.Named parent))
-   (let [{:keys [parents ancestors descendants]} h
-         above (cons parent (ancestors parent))
-         below (cons tag (descendants tag))]
-     (cond
-       (contains? (parents tag) parent)   h
-       (contains? (ancestors tag) parent) (throw (Exception. (print-str tag "already has" parent "as ancestor")))
-       (contains? (ancestors parent) tag) (throw (Exception. (print-str "Cyclic derivation:" parent "has" tag
-                                                                        "as ancestor")))
-       :else                              {:parents     (rt/relate parents [tag] [parent])
-                                           :ancestors   (rt/relate ancestors below above)
-                                           :descendants (rt/relate descendants above below)}))))
+   (let [named? #(instance? clojure.lang.Named %)]
+     (rt/insist (not= tag parent) "(not= tag parent)")
+     (rt/insist ((some-fn class? named?) tag) "(or (class? tag) (instance? clojure.lang.Named tag))")
+     (rt/insist (named? parent) "(instance? clojure.lang.Named parent)"))
+   (rt/check-hierarchy h [:parents :ancestors :descendants])
+   (if (get-in h [:parents tag parent]) h (rt/add-edge h tag parent))))
 
 (defn underive
   "Undoes a derive. Returns the new hierarchy if given h, and otherwise changes the global one."
@@ -84,6 +97,7 @@
    (alter-var-root #'global-hierarchy underive tag parent)
    nil)
   ([h tag parent]
+   (rt/check-hierarchy h [:parents])
    (if (contains? (get (:parents h) tag) parent)
      (reduce (fn [rebuilt [child its-parent]] (derive rebuilt child its-parent))
              (make-hierarchy)

@@ -100,7 +100,10 @@
   "Returns a map with the keys and metadata of m, and (f v) in place of each value v."
   [m f]
   (let [start (if (instance? clojure.lang.IEditableCollection m) m {})]
-    (with-meta (reduce-kv (fn [result k v] (assoc result k (f v))) start m) (meta m))))
+    (with-meta (if (rt/has-own-transient? m)
+                 (persistent! (reduce-kv (fn [result k v] (assoc! result k (f v))) (transient m) m))
+                 (reduce-kv (fn [result k v] (assoc result k (f v))) start m))
+               (meta m))))
 
 (defn update-keys
   "Returns a map with the values and metadata of m, and (f k) in place of each key k."
@@ -110,7 +113,7 @@
 (defn frequencies
   "Returns a map from each distinct item of coll to the number of times it occurs."
   [coll]
-  (reduce (fn [counts x] (rt/tally counts x)) {} coll))
+  (reduce (fn [counts x] (assoc counts x (inc (get counts x 0)))) {} coll))
 
 (defn group-by
   "Returns a map from each result of f on the items of coll to a vector of the items that gave it, in order."

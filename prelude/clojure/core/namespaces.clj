@@ -164,8 +164,9 @@
   (when-not (qualified-symbol? sym)
     (throw (IllegalArgumentException. (str "Not a qualified symbol: " sym))))
   (or (resolve sym)
-      (do (require (symbol (namespace sym)))
-          (resolve sym))))
+      (locking #'require
+        (require (symbol (namespace sym)))
+        (resolve sym))))
 
 (defn load
   "Loads the source at each path, which has no extension. It is relative to the class path if it

@@ -20,11 +20,6 @@
   [f]
   (.isCancelled f))
 
-(defn rt/runnable
-  "Returns a function that runs task for its effects alone."
-  [task]
-  (fn [] (.run task) nil))
-
 (defn rt/in-turn
   "The values of futures, a lazy seq of which ahead is a later part. Each step starts one more."
   [futures ahead]
@@ -92,6 +87,11 @@
   (io! "await-for in transaction"
     (.await (rt/after-actions agents) timeout-ms java.util.concurrent.TimeUnit/MILLISECONDS)))
 
+(defn await1
+  "Like await for the one agent a, which it returns."
+  [a]
+  (doto a await))
+
 (defn agent-errors
   "Returns a list of the agent's error, or nil. Prefer agent-error."
   {:deprecated "1.2"}
@@ -129,9 +129,10 @@
              (when (seq box) (cons (first box) (drain)))
              (throw box)))))))))
 
-(def rt/taps (atom #{}))
+(def rt/taps "An atom of the functions that add-tap was given." (atom #{}))
 
 (def rt/tap-queue
+  "A delay of the queue of tapped values, each in a vector. Forcing it starts the thread that empties it."
   (delay
    (let [queue (java.util.concurrent.ArrayBlockingQueue. 1024)
          tell (fn [[x]] (doseq [tap @rt/taps] (try (tap x) (catch Throwable _))))]

@@ -58,8 +58,9 @@
   [n coll]
   (if (counted? coll)
     (count coll)
-    (loop [i 0 s (seq coll)]
-      (if (and s (< i n)) (recur (inc i) (next s)) i))))
+    (reduce (fn [seen tail] (if (and tail (< seen n)) (inc seen) (reduced seen)))
+            0
+            (iterate next (seq coll)))))
 
 (defn dorun
   "Walks coll, or n steps of it, for the effects of realising it, and keeps nothing. Returns nil."

@@ -50,7 +50,8 @@
         native  (into ranked [nil Object Boolean Character Class Double Float Number String Throwable BigDecimal
                               clojure.lang.BigInt clojure.lang.Keyword clojure.lang.Symbol clojure.lang.Var
                               clojure.lang.IDeref clojure.lang.TaggedLiteral clojure.lang.ReaderConditional
-                              clojure.core.Eduction java.util.Date java.util.UUID java.util.regex.Pattern])
+                              clojure.core.Eduction java.util.Date java.util.UUID java.util.regex.Pattern
+                              StackTraceElement])
         methods (assoc (zipmap native (repeat rt/print-natively)) :default rt/print-untagged)
         multifn (rt/printing-multimethod 'print-method rt/print-dispatch methods ranked)]
     (add-watch (rt/method-tables multifn) ::rt/printer (fn [_ _ _ _] (rt/consult-print-methods)))
@@ -66,10 +67,16 @@
     (rt/print-natively (with-meta (plain x) nil) w)
     (rt/write w ")")))
 
-(defn rt/print-record-positionally
-  "Prints a record as #name[value, ...]."
+(def ^{:dynamic true :doc "When true, *print-dup* prints a record with its keys."}
+  *verbose-defrecords*
+  false)
+
+(defn rt/duplicate-record
+  "Prints a record as #name[value, ...], unless *verbose-defrecords* is set."
   [record w]
-  (rt/write w (str "#" (rt/class-name (class record)) "[" (apply str (interpose ", " (map pr-str (vals record)))) "]")))
+  (if *verbose-defrecords*
+    (rt/print-natively record w)
+    (rt/write w (str "#" (rt/class-name (class record)) "[" (apply str (interpose ", " (map pr-str (vals record)))) "]"))))
 
 (declare print-dup)
 
@@ -86,7 +93,7 @@
     (rt/printing-multimethod
      'print-dup
      (fn [x _] (class x))
-     (into {clojure.lang.IRecord               rt/print-record-positionally
+     (into {clojure.lang.IRecord               rt/duplicate-record
             clojure.lang.IPersistentMap        (rt/print-by-factory identity)
             clojure.lang.IPersistentCollection (rt/print-by-factory #(into [] %))
             java.util.Collection               (fn [c w] (print-ctor c #(print-dup (into [] %1) %2) w))

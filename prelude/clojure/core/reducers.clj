@@ -14,30 +14,34 @@
   "Collections that can be folded."
   (coll-fold [coll n combinef reducef] "Does what fold does."))
 
+(def ^:private part-size 512)
+
 (defn fold
   "Splits coll into parts of about n items, by default 512, reduces each with reducef from
   (combinef), possibly in parallel, and joins the results with combinef, by default reducef, which
   must be associative. Vectors and maps are split; other collections are one part."
-  ([reducef coll] (fold reducef reducef coll))
-  ([combinef reducef coll] (fold 512 combinef reducef coll))
+  ([reducef coll] (coll-fold coll part-size reducef reducef))
+  ([combinef reducef coll] (coll-fold coll part-size combinef reducef))
   ([n combinef reducef coll] (coll-fold coll n combinef reducef)))
+
+(defmacro ^:private transformed
+  "An object whose reduction by f is that of coll by (xf f), with further specs for reify."
+  [coll xf & specs]
+  `(reify
+     protocols/CollReduce
+     (~'coll-reduce [this# f#] (protocols/coll-reduce this# f# (f#)))
+     (~'coll-reduce [_# f# init#] (core/reduce (~xf f#) init# ~coll))
+     ~@specs))
 
 (defn reducer
   "Returns a collection whose reduction by f is that of coll by (xf f)."
   [coll xf]
-  (reify protocols/CollReduce
-    (coll-reduce [_ f] (core/reduce (xf f) (f) coll))
-    (coll-reduce [_ f init] (core/reduce (xf f) init coll))))
+  (transformed coll xf))
 
 (defn folder
   "Like reducer, and the result can also be folded."
   [coll xf]
-  (reify
-    protocols/CollReduce
-    (coll-reduce [_ f] (core/reduce (xf f) (f) coll))
-    (coll-reduce [_ f init] (core/reduce (xf f) init coll))
-    CollFold
-    (coll-fold [_ n combinef reducef] (coll-fold coll n combinef (xf reducef)))))
+  (transformed coll xf CollFold (coll-fold [_ size join f] (fold size join (xf f) coll))))
 
 (defmacro ^:private step
   "A reducing function over rf for items, and for keys with values. In body, (with-input f args...)
@@ -120,31 +124,47 @@
   (coll-fold [_ n combinef reducef]
     (fork-join combinef #(coll-fold left n combinef reducef) #(coll-fold right n combinef reducef))))
 
+(defn monoid
+  "Returns a combining function that is op, with (ctor) as its identity."
+  [op ctor]
+  (fn combine
+    ([left right] (op left right))
+    ([] (ctor))))
+
+(defn- joined
+  [left right]
+  (let [sizes (mapv count [left right])]
+    (condp = 0
+      (sizes 0) right
+      (sizes 1) left
+      (->Cat (apply + sizes) left right))))
+
 (defn cat
   "A combining function that joins two counted collections in constant time. With no arguments it
   gives an empty one for append!; with ctor, a function like itself that calls ctor for that."
-  ([] (java.util.ArrayList.))
-  ([ctor] (fn ([] (ctor)) ([left right] (cat left right))))
-  ([left right]
-   (cond
-     (zero? (count left))  right
-     (zero? (count right)) left
-     :else                 (->Cat (+ (count left) (count right)) left right))))
+  ([] (new java.util.ArrayList))
+  ([ctor] (monoid joined ctor))
+  ([left right] (joined left right)))
 
 (defn append!
   "Adds x to the host collection acc, and returns acc."
-  [acc x]
-  (doto acc (.add x)))
+  [^java.util.Collection acc x]
+  (.add acc x)
+  acc)
 
 (defn foldcat
   "Returns the items of coll as a collection, by (fold cat append! coll)."
   [coll]
-  (fold cat append! coll))
+  (coll-fold coll part-size cat append!))
 
-(defn monoid
-  "Returns a combining function that is op, with (ctor) as its identity."
-  [op ctor]
-  (fn ([] (ctor)) ([a b] (op a b))))
+(def pool
+  "A delay of a ForkJoinPool. fold itself runs its parts as futures."
+  (delay (java.util.concurrent.ForkJoinPool.)))
+
+(defn fjtask
+  "Returns a ForkJoinTask that calls f."
+  [^Callable f]
+  (java.util.concurrent.ForkJoinTask/adapt f))
 
 (extend-protocol CollFold
   nil

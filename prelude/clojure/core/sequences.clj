@@ -13,6 +13,30 @@
          (recur (let [~x (nth items# ~i)] ~@body) (unchecked-inc ~i))
          ~out))))
 
+(defmacro rt/chunked-stage
+  "A stage that is lazily when it is not fused. When it is, step gives the next state of out for each item x of coll,
+  and may use (emit out item) for that."
+  [coll [emit out x] step lazily]
+  `(rt/stage ~lazily [on-item# on-chunk# acc#]
+             (rt/pour ~coll
+                      (rt/specialised (fn [~out ~x] (let [~emit on-item#] ~step)))
+                      (rt/specialised (fn [acc# items#]
+                                        (let [~emit (fn [chunk# item#] (rt/add-to-chunk chunk# item#))]
+                                          (on-chunk# acc# (rt/rechunk [~out i# ~x] items# ~step)))))
+                      acc#)))
+
+(defmacro rt/in-step
+  "A lazy seq that ends with the shortest of the locals colls. Until then it is head and then tail.
+  In both, items name the first items. In tail, colls name the remainders."
+  [colls items head tail]
+  (let [rebound (fn [names f] (reduce into [] (rt/map-forms (fn [i] [(nth names i) (list f (nth colls i))])
+                                                             (range (count colls)))))]
+    `(lazy-seq
+      (let ~(rebound colls `seq)
+        (when (and ~@colls)
+          (let ~(rebound items `first)
+            (cons ~head (let ~(rebound colls `rest) ~tail))))))))
+
 (defn rt/seqs-if-all
   "A vector of the seq of each of colls, or nil as soon as one is empty."
   [colls]
@@ -37,22 +61,15 @@
         ([result x] (rf result (f x)))
         ([result x & xs] (rf result (apply f x xs)))))))
   ([f coll]
-   (lazy-seq
+   (rt/chunked-stage
+    coll [emit out x] (emit out (f x))
     (when-let [s (seq coll)]
       (if (chunked-seq? s)
         (chunk-cons (rt/rechunk [out i x] (chunk-first s) (rt/add-to-chunk out (f x)))
                     (map f (chunk-rest s)))
         (cons (f (first s)) (map f (rest s)))))))
-  ([f c1 c2]
-   (lazy-seq
-    (let [s1 (seq c1) s2 (seq c2)]
-      (when (and s1 s2)
-        (cons (f (first s1) (first s2)) (map f (rest s1) (rest s2)))))))
-  ([f c1 c2 c3]
-   (lazy-seq
-    (let [s1 (seq c1) s2 (seq c2) s3 (seq c3)]
-      (when (and s1 s2 s3)
-        (cons (f (first s1) (first s2) (first s3)) (map f (rest s1) (rest s2) (rest s3)))))))
+  ([f c1 c2] (rt/in-step [c1 c2] [x y] (f x y) (map f c1 c2)))
+  ([f c1 c2 c3] (rt/in-step [c1 c2 c3] [x y z] (f x y z) (map f c1 c2 c3)))
   ([f c1 c2 c3 & colls] (rt/map-many f (list* c1 c2 c3 colls))))
 
 (defn mapv
@@ -78,7 +95,8 @@
   ([pred]
    (fn [rf] (rt/step rf [result x] (if (pred x) (rf result x) result))))
   ([pred coll]
-   (lazy-seq
+   (rt/chunked-stage
+    coll [emit out x] (if (pred x) (emit out x) out)
     (loop [s (seq coll)]
       (cond
         (nil? s)         nil
@@ -192,11 +210,7 @@
   until one runs out."
   ([] ())
   ([c1] (lazy-seq c1))
-  ([c1 c2]
-   (lazy-seq
-    (let [s1 (seq c1) s2 (seq c2)]
-      (when (and s1 s2)
-        (cons (first s1) (cons (first s2) (interleave (rest s1) (rest s2))))))))
+  ([c1 c2] (rt/in-step [c1 c2] [x y] x (cons y (interleave c1 c2))))
   ([c1 c2 & colls]
    (lazy-seq
     (when-let [seqs (rt/seqs-if-all (list* c1 c2 colls))]

@@ -1,5 +1,10 @@
 ;; Lazy functions that cut a seq by position or by content, with their transducers.
 
+(defn rt/pour-items
+  "rt/pour, for a stage that passes no chunks on."
+  [coll on-item acc]
+  (rt/pour coll on-item (rt/by-items on-item) acc))
+
 (defn take
   "Returns a lazy seq of the first n items of coll, or of all if there are fewer. With no
   collection, returns a transducer."
@@ -12,10 +17,11 @@
                result (if due? (rf result x) result)]
            (if more? result (ensure-reduced result)))))))
   ([n coll]
-   (lazy-seq
-    (when (pos? n)
-      (when-let [s (seq coll)]
-        (cons (first s) (take (dec n) (rest s))))))))
+   (rt/stage (when (pos? n)
+               (when-let [s (seq coll)]
+                 (cons (first s) (take (dec n) (rest s)))))
+             [on-item _ acc]
+             (if (pos? n) (rt/pour-items coll ((take n) on-item) acc) acc))))
 
 (defn take-while
   "Returns a lazy seq of the items of coll before the first for which pred is nil or false. With no
@@ -23,10 +29,11 @@
   ([pred]
    (fn [rf] (rt/step rf [result x] (if (pred x) (rf result x) (reduced result)))))
   ([pred coll]
-   (lazy-seq
-    (when-let [s (seq coll)]
-      (let [x (first s)]
-        (when (pred x) (cons x (take-while pred (rest s)))))))))
+   (rt/stage (when-let [s (seq coll)]
+               (let [x (first s)]
+                 (when (pred x) (cons x (take-while pred (rest s))))))
+             [on-item _ acc]
+             (rt/pour-items coll ((take-while pred) on-item) acc))))
 
 (defn drop
   "Returns a lazy seq of the items of coll after the first n. With no collection, returns a transducer."

@@ -6,7 +6,9 @@
   (when (.hasMoreElements e)
     (cons (.nextElement e) (lazy-seq (enumeration-seq e)))))
 
-(defn rt/stream-items [stream]
+(defn rt/stream-items
+  "A lazy seq that takes the items of stream one at a time."
+  [stream]
   (let [iterator (.iterator stream)]
     ((fn step []
        (lazy-seq

@@ -1,4 +1,4 @@
-;; Struct maps: an ordinary map inside a type that keeps some keys present, and first.
+;; Maps that are types of their own: struct maps, which keep some keys present and first, and beans.
 
 (defmacro rt/type
   "Yields a new class, as deftype would define it but with its full name given."
@@ -75,3 +75,43 @@
     (when-not (identical? s (.-basis (rt/expect rt/StructMap m)))
       (throw (RuntimeException. "Accessor/struct mismatch")))
     (get m key)))
+
+(def ^{:doc "The class of what bean returns. getters maps each key to a function that reads it."}
+  rt/Bean
+  (rt/type clojure.core.Bean [getters]
+    clojure.lang.IPersistentMap
+    (count [_] (count getters))
+    (seq [this] (seq (map #(find this %) (keys getters))))
+    (containsKey [_ k] (contains? getters k))
+    (entryAt [_ k] (when-let [getter (getters k)] (clojure.lang.MapEntry. k (getter))))
+    (valAt [this k] (get this k nil))
+    (valAt [_ k not-found] (if-let [getter (getters k)] (getter) not-found))
+    (assoc [this k v] (assoc (into {} this) k v))
+    (cons [this x] (conj (into {} this) x))
+    (without [this k] (dissoc (into {} this) k))
+    (equiv [this other] (= (into {} this) other))
+    (iterator [this] (.iterator (or (seq this) ())))
+    clojure.lang.MapEquivalence
+    java.util.Map
+    (size [_] (count getters))
+    (get [this k] (get this k nil))
+    clojure.lang.IFn
+    (invoke [this k] (get this k nil))
+    (invoke [this k not-found] (get this k not-found))
+    (applyTo [this args] (apply get this args))
+    clojure.lang.IHashEq
+    (hasheq [this] (hash (into {} this)))
+    Object
+    (hashCode [this] (.hashCode (into {} this)))
+    (equals [this other] (.equals (into {} this) other))
+    (toString [this] (pr-str this))))
+
+(def rt/getters
+  "[property function] for each JavaBean property of a class, in order."
+  (let [getter (fn [member] (some-> (rt/property-key member) (vector (rt/member nil (:key member) nil))))]
+    (rt/kept-for-listed #(sort-by first (keep getter (rt/public-members %))))))
+
+(defn bean
+  "Returns a map of the JavaBean properties of x, such as :host for getHost. Each is read when it is looked up."
+  [x]
+  (new clojure.core.Bean (into {} (for [[property getter] (rt/getters (.getClass x))] [property (partial getter x)]))))

@@ -25,15 +25,14 @@
   is then that input, or (retf completed-result input) if there is a retf."
   ([pred] (halt-when pred nil))
   ([pred retf]
-   (fn [rf]
-     (fn
-       ([] (rf))
-       ([result]
-        (if (and (map? result) (contains? result ::halt)) (::halt result) (rf result)))
-       ([result x]
-        (if (pred x)
-          (reduced {::halt (if retf (retf (rf result) x) x)})
-          (rf result x)))))))
+   (let [outcome (if retf (fn [rf result x] (retf (rf result) x)) (fn [_ _ x] x))
+         halted  (fn [result] (when (map? result) (find result ::halt)))]
+     (fn [rf]
+       (rt/specialised
+        (fn
+          ([] (rf))
+          ([result] (if-let [entry (halted result)] (val entry) (rf result)))
+          ([result x] (if-not (pred x) (rf result x) (reduced {::halt (outcome rf result x)})))))))))
 
 (defn rt/feed
   "Steps rf, which fills buffer, through source until there are wanted outputs. Returns what is

@@ -20,58 +20,16 @@
     (let [[methods later] (split-with seq? more)]
       (cons [head methods] (rt/implementations later)))))
 
-(defn rt/protocol?
-  "Whether x is the value of a defprotocol."
-  [x]
-  (and (map? x) (class? (:on-interface x))))
-
-(defn rt/protocol-named
-  "The protocol that sym names, or nil if it names a class."
-  [sym]
-  (let [meaning (resolve sym)]
-    (cond
-      (class? meaning)               nil
-      (nil? meaning)                 (throw (RuntimeException. (str "Unable to resolve symbol: " sym " in this context")))
-      (rt/protocol? (deref meaning)) (deref meaning)
-      :else                          (throw (IllegalArgumentException. (str sym " is not a protocol"))))))
-
-(defn rt/check-methods
-  "Rejects a method that none of the protocols declares. The methods of other interfaces are not
-  listed anywhere, so a type that has one is let through."
-  [heads methods]
-  (when (every? #(or (rt/protocol-named %) (= Object (resolve %))) heads)
-    (let [declared (into #{["toString" 1] ["hashCode" 1] ["equals" 2] ["finalize" 1] ["clone" 1] ["meta" 1] ["withMeta" 2]}
-                         (for [protocol (keep rt/protocol-named heads)
-                               signature (vals (:sigs protocol))
-                               params (:arglists signature)]
-                           [(munge (name (:name signature))) (count params)]))]
-      (doseq [[method params] methods
-              :when (not (declared [(munge (name method)) (count params)]))]
-        (throw (IllegalArgumentException. (str "Can't define method not in interfaces: " (munge (name method)))))))))
-
-(defn rt/method-arity
-  "One arity of a method as fn* takes it."
-  [[method params & body]]
-  (when-not (and (vector? params) (seq params))
-    (throw (IllegalArgumentException. (str "Must supply at least one argument for 'this' in: " method))))
-  (rt/expand-parameters params [`(do ~@body)]))
-
-(defn rt/method-forms
-  "The methods that end deftype* and reify*, each with all its arities. Calls are told apart by
-  their number of arguments alone, so the first overload for each number is the one kept."
-  [methods]
-  (for [[method overloads] (group-by #(symbol (name (first %))) methods)]
-    (cons method (map (comp rt/method-arity first) (vals (group-by #(count (second %)) overloads))))))
-
 (defn rt/type-body
   "The interface vector, with those in implied, and then the methods for a body of specs."
   [specs implied]
   (let [groups  (rt/implementations specs)
         heads   (map first groups)
-        methods (mapcat second groups)]
-    (rt/check-methods heads methods)
+        methods (mapcat second groups)
+        classes (filter class? (map resolve (concat heads implied)))]
+    (rt/check-methods (keep rt/protocol-named heads) classes methods)
     (cons (into (mapv #(:on (rt/protocol-named %) %) heads) implied)
-          (rt/method-forms methods))))
+          (rt/method-forms classes methods))))
 
 (defmacro reify
   "Yields an object that implements the protocols and interfaces named in the body, each followed by
@@ -106,7 +64,8 @@
         full-name       (symbol (rt/qualified-class-name name))
         positional      (symbol (str "->" name))
         args            (mapv #(with-meta % nil) fields)
-        params          (if (> (count args) 20) (conj (subvec args 0 18) '& (subvec args 18)) args)]
+        wide?           (> (count args) 20)
+        more            (gensym "more__")]
     (when-let [unknown (keys (dissoc options :load-ns :no-print))]
       (throw (IllegalArgumentException. (apply print-str "Unsupported option(s) -" unknown))))
     `(do
@@ -114,7 +73,10 @@
        (rt/import *ns* (rt/class-name (deftype* ~full-name ~sort ~fields ~@(rt/type-body specs implied))))
        (defn ~positional
          ~(str "Returns a new " full-name " with these fields.")
-         ~params
+         ~(if wide? (conj (subvec args 0 18) '& (conj (subvec args 18) :as more)) args)
+         ~@(when wide?
+             [`(when-not (= ~(- (count args) 18) (count ~more))
+                 (throw (clojure.lang.ArityException. (+ 18 (count ~more)) ~(str *ns* "/" positional))))])
          (new ~full-name ~@args))
        ~@factories
        ~full-name)))
@@ -151,76 +113,25 @@
   "Defines and imports an interface for deftype, defrecord and reify to implement. Each of sigs is
   (method [args...]), without the object itself."
   [name & sigs]
+  (rt/declare-signatures (rt/qualified-class-name name) sigs)
   `(rt/import *ns* (rt/class-name ~(rt/interface-form name))))
 
-(defn rt/proxy-methods
-  "The methods of reify for one of a proxy, whose arities leave this unsaid. A variadic arity stands
-  for each number of arguments that a method of the classes it can extend may have."
-  [[method & forms]]
-  (for [[params & body] (sort-by #(.contains (first %) '&) (rt/arities forms))
-        :let [required (count (take-while #(not= '& %) params))]
-        args (if (= required (count params))
-               [params]
-               (for [n (range required 5)] (vec (repeatedly n gensym))))]
-    `(~method [~'this ~@args] ~@(if (identical? args params) body [`(let [~params ~args] ~@body)]))))
+(defn rt/named-type
+  "The class that x is, or that it names as a hint would."
+  [x]
+  (or (when (class? x) x) (rt/type-named x) (throw (ClassNotFoundException. (str x)))))
 
-(defn rt/seq-methods
-  "The methods that a proxy of ASeq inherits, which follow from its first and next."
-  [metadata]
-  (let [plain `(cons (first ~'this) (lazy-seq (map identity (next ~'this))))]
-    [`(seq [] ~'this)
-     `(more [] (or (next ~'this) ()))
-     `(cons [x#] (cons x# ~'this))
-     `(empty [] ())
-     `(count [] (count ~plain))
-     `(size [] (count ~plain))
-     `(meta [] ~metadata)
-     `(equiv [other#] (= ~plain other#))
-     `(equals [other#] (. ~plain ~'equals other#))
-     `(hasheq [] (hash ~plain))
-     `(hashCode [] (. ~plain ~'hashCode))
-     `(iterator [] (. ~plain ~'iterator))
-     `(toString [] (pr-str ~plain))]))
-
-(defn rt/proxy-base
-  "The form that makes the base of the proxy called this, or nil if the class c is abstract. For a
-  class that cannot be extended it throws, so that the rest of a library still loads."
-  [c this args methods]
-  (let [defines? (set (map (comp name first) methods))]
-    (cond
-      (#{Object clojure.lang.AFn clojure.lang.ASeq
-         java.io.Reader java.io.Writer java.io.InputStream java.io.OutputStream} c)
-      nil
-
-      (and (= ThreadLocal c) (defines? "initialValue"))
-      `(ThreadLocal/withInitial (fn [] (. ~this ~'initialValue)))
-
-      (and (= Thread c) (defines? "run"))
-      `(Thread. ~this ~@args)
-
-      (some #(rt/extends? c %)
-            [ThreadLocal Thread Throwable java.io.Reader java.io.Writer java.io.InputStream java.io.OutputStream])
-      `(new ~(symbol (rt/class-name c)) ~@args)
-
-      :else
-      `(rt/absent ~(str "A proxy of " (rt/class-name c))))))
-
-(defmacro proxy
-  "Yields an object of a class and interfaces, with methods written (name [args...] body) that see it
-  as this. args go to the constructor. The class can be Object, AFn, ASeq, Thread, ThreadLocal, an
-  exception, or one of the readers, writers and streams."
-  [class-and-interfaces args & fs]
-  (let [supers  (map #(or (:on-interface (rt/protocol-named %)) (resolve %)) class-and-interfaces)
-        parent  (or (first (remove rt/interface? supers)) Object)
-        methods (mapcat rt/proxy-methods (concat fs (when (= clojure.lang.ASeq parent) (rt/seq-methods (first args)))))
-        this    (gensym "proxy__")
-        base    (rt/proxy-base parent this args methods)]
-    `(let [~this (reify* ~(with-meta (mapv #(symbol (rt/class-name %)) supers) {:proxy true})
-                         ~@(rt/method-forms methods))]
-       (vreset! (rt/base-cell ~this) ~base)
-       ~this)))
-
-(defmacro proxy-super
-  "In a method of a proxy, calls the method meth that its superclass has."
-  [meth & args]
-  `(. ~'this ~(symbol (str meth "^super")) ~@args))
+(defmacro gen-interface
+  "Defines an interface for deftype, reify and proxy to implement. The options are its full :name, the
+  interfaces that it :extends, and its :methods, each as [name [parameter-types...] result-type]."
+  [& options]
+  (let [{:keys [name extends methods]} (apply hash-map options)
+        full-name (str name)
+        parents   (mapv rt/named-type extends)
+        ;; A method may mention a class that is yet to be defined.
+        type-of   #(if (class? %) % (or (rt/type-named %) Object))]
+    (rt/new-interface-under full-name parents)
+    (swap! rt/interface-signatures assoc full-name
+           (vec (for [[method parameters result] methods]
+                  [(str method) (type-of result) (mapv type-of parameters)])))
+    `(rt/interface-under ~full-name ~(mapv #(symbol (rt/class-name %)) parents))))

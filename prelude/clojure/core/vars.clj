@@ -17,7 +17,7 @@
 (defn rt/var-map
   "The form of a map from the var of each name in bindings to the value after it."
   [bindings]
-  `(hash-map ~@(mapcat (fn [[name value]] [`(var ~name) value]) (partition 2 bindings))))
+  `(array-map ~@(mapcat (fn [[name value]] [`(var ~name) value]) (partition 2 bindings))))
 
 (defmacro rt/with-frame
   "Evaluates body with the thread bindings in the map frame."
@@ -82,7 +82,7 @@
   "Calls func while each var in binding-map has its value there as its root, for all threads, and
   then puts the old roots back."
   [binding-map func]
-  (let [bind-roots (fn [roots] (doseq [[v root] roots] (rt/bind-root v root)))
+  (let [bind-roots (fn [roots] (doseq [[v root] roots] (.bindRoot ^clojure.lang.Var v root)))
         originals  (mapv (fn [[v]] [v (rt/root v)]) binding-map)]
     (try
       (bind-roots binding-map)

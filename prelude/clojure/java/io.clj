@@ -112,6 +112,10 @@
                                (throw (IllegalArgumentException. (str "Can not write to non-file URL <" x ">"))))
                              (make-output-stream (as-file x) opts)))
 
+(opens java.net.Socket
+       :make-input-stream (fn [x _] (BufferedInputStream. (.getInputStream x)))
+       :make-output-stream (fn [x _] (BufferedOutputStream. (.getOutputStream x))))
+
 (opens-as URI as-url)
 (opens-as String #(try (URL. %) (catch MalformedURLException _ (File. %))))
 (opens byte/1 :make-input-stream (fn [x _] (BufferedInputStream. (ByteArrayInputStream. x))))

@@ -74,6 +74,11 @@
     (deref [this timeout-ms timeout-val]
       (if (.waitFor process timeout-ms TimeUnit/MILLISECONDS) @this timeout-val))))
 
+(defn io-task
+  "Calls f on another thread, with this thread's bindings, and returns a future of the result."
+  [f]
+  (future-call f))
+
 (defn exec
   "Runs a program as start does, and returns its output as a string. Its errors go to this process's unless
   :err says otherwise. Throws if it does not exit with 0."

@@ -26,11 +26,9 @@
 (defn- in-background
   "Like future-call, but it works after shutdown-agents and does not keep the process alive."
   [f]
-  (let [result (promise)]
-    (doto (Thread. #(deliver result (try (f) (catch java.io.IOException _ nil))))
-      (.setDaemon true)
-      (.start))
-    result))
+  (let [task (java.util.concurrent.FutureTask. f)]
+    (doto (Thread. task) (.setDaemon true) (.start))
+    task))
 
 (defn sh
   "Runs the program whose command is the leading strings, with no shell, and returns a map of its :exit value
@@ -48,7 +46,10 @@
     (if in
       (in-background #(with-open [to (process/stdin child)] (io/copy in to :encoding in-enc)))
       (.close (process/stdin child)))
-    (let [out (if (= :bytes out-enc)
-                (with-open [from (process/stdout child)] (.readAllBytes from))
-                (slurp (process/stdout child) :encoding out-enc))]
-      {:exit (.waitFor child) :out out :err @err})))
+    ;; A read cannot be interrupted, but the wait for its result can.
+    (let [out (in-background #(if (= :bytes out-enc)
+                                (with-open [from (process/stdout child)] (.readAllBytes from))
+                                (slurp (process/stdout child) :encoding out-enc)))]
+      (try
+        (let [text @out] {:exit (.waitFor child) :out text :err @err})
+        (finally (when (.isAlive child) (.destroy child)))))))

@@ -3,13 +3,20 @@
 (def ^:dynamic ^:private *argument-names* "Inside #(...), a map from its parameters to %, %1 and so on." {})
 
 (defn- write-each
-  "Writes each of forms after a break of the given kind."
+  "Writes each of forms after a break of the given kind. Returns true if *print-length* has cut them short."
   [kind forms]
   (loop [forms (seq forms)]
     (when forms
       (gap kind)
-      (when-not (write-out (first forms))
-        (recur (next forms))))))
+      (or (write-out (first forms))
+          (recur (next forms))))))
+
+(defn- gap-after-head
+  "Like (gap :miser). As on the JVM, its space stays even if the line breaks."
+  []
+  (print " ")
+  (pprint-indent :block 1)
+  (pprint-newline :miser))
 
 (defn- write-pairs
   [forms]
@@ -50,16 +57,17 @@
   (let [[attributes forms] (split-with (some-fn string? map?) forms)
         params-inline?     (and (vector? (first forms)) (empty? attributes))]
     (in-parentheses head
-      (write-each :miser [name])
-      (write-each :linear attributes)
-      (write-each (if params-inline? :miser :linear) (take 1 forms))
-      (write-each :linear (rest forms)))))
+      (gap-after-head)
+      (or (write-out name)
+          (write-each :linear attributes)
+          (write-each (if params-inline? :miser :linear) (take 1 forms))
+          (write-each :linear (rest forms))))))
 
 (defn- write-binding-form
   [[head bindings & body :as form]]
   (if (vector? bindings)
     (in-parentheses head
-      (gap :miser)
+      (gap-after-head)
       (pprint-logical-block :prefix "[" :suffix "]" (write-pairs bindings))
       (write-each :linear body))
     (write-call form)))
@@ -90,9 +98,10 @@
       (write-out (first form))
       (print " ")
       (pprint-indent :current 0)
-      (if (keyword? (first form))
-        (write-items (rest form) write-ns-clause gap)
-        (write-items (rest form) write-out #(gap :fill))))
+      (cond
+        (keyword? (first form))                           (write-items (rest form) write-ns-clause gap)
+        (and (= 3 (count form)) (keyword? (second form))) (write-items (rest form) write-out #(print " "))
+        :else                                             (write-items (rest form) write-out #(gap :fill))))
     (write-out form)))
 
 (defn- write-ns

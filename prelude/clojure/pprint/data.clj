@@ -69,7 +69,8 @@
   ([object] (pprint object *out*))
   ([object writer]
    (binding [*out* writer *print-pretty* true]
-     (write-document (fn [] (write-out object) (fresh-line))))))
+     (write-document (fn [] (write-out object) (fresh-line)))
+     (rt/end-line writer))))
 
 (defmacro pp
   "Pretty prints the REPL's last value."
@@ -106,7 +107,9 @@
         (do (write-item (first items))
             (recur (next items) (inc written)))))))
 
-(defn- comma [] (print ",") (gap))
+(defn- comma
+  ([] (comma :linear))
+  ([kind] (print ",") (gap kind)))
 
 (defn- write-metadata
   [x]
@@ -151,8 +154,10 @@
 
 (defn- write-reference
   [reference]
-  (let [class-name (rt/class-name (class reference))
-        prefix     (format "#<%s@%x: " (peek (string/split class-name #"\.")) (System/identityHashCode reference))
+  (let [class-name (peek (string/split (rt/class-name (class reference)) #"\."))
+        label      (condp re-find class-name #"^core\$future" "Future" #"^core\$promise" "Promise" class-name)
+        prefix     (format "#<%s@%x%s: " label (System/identityHashCode reference)
+                           (if (and (instance? clojure.lang.Agent reference) (agent-error reference)) " FAILED" ""))
         pending?   (and (instance? clojure.lang.IPending reference) (not (realized? reference)))]
     (pprint-logical-block :prefix prefix :suffix ">"
       (pprint-indent :block (- 2 (count prefix)))
@@ -170,7 +175,7 @@
   [x]
   (cond
     (:type (meta x))                         (pr x)
-    (= \[ (first (rt/class-name (class x)))) (pprint-logical-block :prefix "[" :suffix "]" (write-items x write-out comma))
+    (= \[ (first (rt/class-name (class x)))) (pprint-logical-block :prefix "[" :suffix "]" (write-items x write-out #(comma :fill)))
     :else                                    (write-plainly x)))
 
 (defn- with-metadata

@@ -30,11 +30,24 @@
           [(assoc directive :params []) cursor]
           (:params directive)))
 
+(defn- emit
+  [text]
+  (print text)
+  (vreset! (:last *document*) (str text)))
+
+(defn- written-column
+  "The column as directives see it. As on the JVM, the blanks that end the last write do not count yet."
+  []
+  (let [text (deref (:last *document*))]
+    (max 0 (- (current-column) (- (count text) (count (string/trimr text)))))))
+
+(def ^:dynamic ^:private *captured?* "Whether the output is a piece whose place in its line is not yet known." false)
+
 (defn- captured
   "The text that directives write, and the cursor after them."
   [directives cursor]
   (let [after (volatile! nil)
-        text  (document-text 0 #(vreset! after (run-directives directives cursor)))]
+        text  (with-out-str (binding [*captured?* true] (write-new-document *out* 0 #(vreset! after (run-directives directives cursor)))))]
     [text (deref after)]))
 
 ;;; Directives that spell one argument
@@ -91,22 +104,22 @@
 
 (defn- run-tab
   [{[target step] :params at? :at?}]
-  (let [column (current-column) target (or target 1) step (or step 1)]
-    (print (spaces (cond
-                     at?               (+ target (if (pos? step) (mod (- (+ column target)) step) 0))
-                     (< column target) (- target column)
-                     (zero? step)      0
-                     :else             (- step (rem (- column target) step)))))))
+  (let [column (written-column) target (or target 1) step (or step 1)]
+    (emit (spaces (cond
+                    at?               (+ target (if (pos? step) (mod (- (+ column target)) step) 0))
+                    (< column target) (- target column)
+                    (zero? step)      0
+                    :else             (- step (rem (- column target) step)))))))
 
 (defn- run-case-conversion
   [{:keys [clauses colon? at?]} cursor]
   (let [[text cursor] (captured (first clauses) cursor)
         lower         (string/lower-case text)]
-    (print (cond
-             (and colon? at?) (string/upper-case text)
-             colon?           (string/replace lower #"(?<!\w)\w" string/upper-case)
-             at?              (string/replace-first lower #"\p{L}" string/upper-case)
-             :else            lower))
+    (emit (cond
+            (and colon? at?) (string/upper-case text)
+            colon?           (string/replace lower #"(?<!\w)\w" string/upper-case)
+            at?              (string/replace-first lower #"\p{L}" string/upper-case)
+            :else            lower))
     cursor))
 
 (defn- run-choice
@@ -162,16 +175,18 @@
 
 (defn- run-justification
   [{:keys [clauses separators] :as directive} cursor]
-  (let [[texts cursor] (reduce (fn [[texts cursor] clause]
-                                 (let [[text after] (captured clause cursor)]
-                                   (if (:exit after) (reduced [texts (dissoc after :exit)]) [(conj texts text) after])))
-                               [[] cursor]
-                               clauses)
-        {[slack line-width] :params wraps? :colon?} (first separators)
-        field (justified (if wraps? (rest texts) texts) directive)]
-    (when (and wraps? (> (+ (current-column) (count field) (or slack 0)) (or line-width *print-right-margin* 72)))
-      (print (first texts)))
-    (print field)
+  (let [wraps?          (:colon? (first separators))
+        [prefix cursor] (if wraps? (captured (first clauses) cursor) [nil cursor])
+        [{[slack line-width] :params} cursor] (fill-params (when wraps? (first separators)) cursor)
+        [texts cursor]  (reduce (fn [[texts cursor] clause]
+                                  (let [[text after] (captured clause cursor)]
+                                    (if (:exit after) (reduced [texts (dissoc after :exit)]) [(conj texts text) after])))
+                                [[] (dissoc cursor :exit)]
+                                (if wraps? (rest clauses) clauses))
+        field           (justified texts directive)]
+    (when (and wraps? (> (+ (written-column) (count field) (or slack 0)) (or line-width *print-right-margin* 72)))
+      (emit prefix))
+    (emit field)
     cursor))
 
 (defn- run-logical-block
@@ -180,7 +195,8 @@
         text                 (fn [clause default] (if clause (string/join clause) (when colon? default)))
         [items after]        (if at? [(arguments-left cursor) (move-to cursor Long/MAX_VALUE)] (take-argument cursor))]
     (write-block {(if (:at? (first separators)) :per-line-prefix :prefix) (text prefix "(") :suffix (text suffix ")")}
-                 #(run-directives body (cursor-over items)))
+                 #(do (emit "") (run-directives body (cursor-over items))))
+    (emit "")
     after))
 
 (defn- run-exit
@@ -206,17 +222,18 @@
                              *print-length* (when-not at? *print-length*)
                              *print-level*  (when-not at? *print-level*)]
                      (write-out x))]
+    (emit "")
     (cond-> cursor full? (assoc :exit :round))))
 
 (defn- run-directive
   "Carries out a directive, and returns the cursor after it."
   [{[n] :params :keys [name colon? at? closer] :as directive} {:keys [position] :as cursor}]
-  (let [repeated (fn [c times] (print (pad-left "" times c)) cursor)]
+  (let [repeated (fn [c times] (emit (pad-left "" times c)) cursor)]
     (case name
       \% (repeated \newline (or n 1))
       \| (repeated \formfeed (or n 1))
       \~ (repeated \~ (or n 1))
-      \& (repeated \newline (- (or n 1) (if (zero? (current-column)) 1 0)))
+      \& (repeated \newline (- (or n 1) (if (and (not *captured?*) (zero? (written-column))) 1 0)))
       \T (do (run-tab directive) cursor)
       \_ (do (pprint-newline (if colon? (if at? :mandatory :fill) (if at? :miser :linear))) cursor)
       \I (do (pprint-indent (if colon? :current :block) (or n 0)) cursor)
@@ -229,14 +246,15 @@
       \^ (run-exit directive cursor)
       \W (run-write directive cursor)
       (let [[x cursor] (take-argument (if (and (= \P name) colon?) (move-to cursor (dec position)) cursor))]
-        (print (argument-text x directive))
+        (emit (argument-text x directive))
+        (when (= \C name) (emit ""))
         cursor))))
 
 (defn- run-directives
   [directives cursor]
   (reduce (fn [cursor directive]
             (let [cursor (if (string? directive)
-                           (do (print directive) cursor)
+                           (do (emit directive) cursor)
                            (apply run-directive (fill-params directive cursor)))]
               (if (:exit cursor) (reduced cursor) cursor)))
           cursor
@@ -248,7 +266,7 @@
   [writer format-in & args]
   (let [directives (parse-format format-in)]
     (binding [*out* (case writer true *out* (nil false) (rt/string-writer) writer)]
-      (write-document #(run-directives directives (cursor-over args)))
+      (write-document #(do (emit "") (run-directives directives (cursor-over args))))
       (when-not writer (str *out*)))))
 
 (defmacro formatter

@@ -1,6 +1,6 @@
 ;; Line breaking. While a document is open, what is written to *out* is collected as tokens: strings,
-;; and maps for the start and end of a block, a possible break and a change of indentation. Closing
-;; the document decides each break in one pass, which looks no further ahead than a line.
+;; and maps for the start and end of a block, a possible break and a change of indentation. Deciding a
+;; break looks no further ahead than a line, so all but the last tokens can be written as they come.
 
 (def ^:dynamic *print-right-margin* "The column that lines should stay short of, or nil for no limit." 72)
 
@@ -8,7 +8,9 @@
   "A block that starts within this many columns of the margin takes its :miser breaks. nil means never."
   40)
 
-(def ^:dynamic ^:private *document* "The :writer and :tokens of the open document, and its first :column." nil)
+(def ^:dynamic ^:private *document*
+  "The open document's :writer, :tokens, :column and :page, where it goes :out, and what a format directive wrote :last."
+  nil)
 
 (defn- spaces [n] (apply str (repeat n \space)))
 
@@ -96,12 +98,28 @@
                 (change-block page :indent (+ base (:by token))))
       :break  (if (break? page (:kind token) tokens (inc i)) (start-line page) (put page "")))))
 
-(defn- lay-out
-  "The text of tokens, when it starts at column."
-  [tokens column]
-  (let [blank {:parts [] :blanks "" :column column :line 0
-               :blocks [{:start-column 0 :indent 0 :first-line 0 :item-line 0}]}]
-    (string/join (:parts (put (reduce-kv #(place tokens %1 %2 %3) blank tokens) "")))))
+(defn- token-width
+  [token]
+  (count (if (string? token) token (or (:prefix token) (:suffix token)))))
+
+(defn- decidable
+  "How many of tokens have a whole line's text after them."
+  [tokens]
+  (loop [n (count tokens) room (or *print-right-margin* 0)]
+    (if (and (pos? n) (pos? room))
+      (recur (dec n) (- room (token-width (nth tokens (dec n)))))
+      n)))
+
+(defn- write-decided
+  "Writes out those of the open document's tokens whose places are certain, which is all at its end."
+  [at-end?]
+  (let [{:keys [page out margin miser-width]} *document*]
+    (binding [*print-right-margin* margin *print-miser-width* miser-width]
+      (let [tokens (into (:undecided @page) (rt/buffer-take! (:tokens *document*)))
+            n      (if at-end? (count tokens) (decidable tokens))
+            placed (cond-> (reduce #(place tokens %1 %2 (nth tokens %2)) @page (range n)) at-end? (put ""))]
+        (vreset! page (assoc placed :parts [] :undecided (into [] (subvec tokens n))))
+        (rt/write out (string/join (:parts placed)))))))
 
 (defn- in-document? [] (identical? *out* (:writer *document*)))
 
@@ -117,7 +135,9 @@
   (when (in-document?)
     (collect-text)
     (rt/buffer-add! (:tokens *document*) token)
-    (vswap! (:column *document*) + (count (or (:prefix token) (:suffix token)))))
+    (vswap! (:column *document*) + (token-width token))
+    (when (zero? (rem (vswap! (:marks *document*) inc) 256))
+      (write-decided false)))
   nil)
 
 (defn- current-column
@@ -127,21 +147,25 @@
     (in-document?)                        (do (collect-text) (deref (:column *document*)))
     (instance? clojure.lang.IDeref *out*) (deref *out*)))
 
-(defn- document-text
-  "The text of the new document that (fill) writes, when it starts at column."
-  [column fill]
-  (let [document {:writer (rt/string-writer) :tokens (rt/buffer) :column (volatile! column)}]
+(defn- write-new-document
+  "Lays out what (fill) writes, and writes that to out, which is at column."
+  [out column fill]
+  (let [page     {:parts [] :undecided [] :blanks "" :column column :line 0
+                  :blocks [{:start-column 0 :indent 0 :first-line 0 :item-line 0}]}
+        document {:writer (rt/string-writer) :tokens (rt/buffer) :marks (volatile! 0) :column (volatile! column)
+                  :last (volatile! "") :page (volatile! page) :out out
+                  :margin *print-right-margin* :miser-width *print-miser-width*}]
     (binding [*document* document *out* (:writer document)]
       (fill)
-      (collect-text))
-    (lay-out (rt/buffer-take! (:tokens document)) column)))
+      (collect-text)
+      (write-decided true))))
 
 (defn- write-document
   "Calls fill within the document that is open on *out*, or else within a new one."
   [fill]
   (if (in-document?)
     (fill)
-    (rt/write *out* (document-text (or (current-column) 0) fill)))
+    (write-new-document *out* (or (current-column) 0) fill))
   nil)
 
 (defn get-pretty-writer

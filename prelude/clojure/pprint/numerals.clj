@@ -38,7 +38,9 @@
   [n]
   (let [irregular {"one" "first" "two" "second" "three" "third" "five" "fifth" "eight" "eighth" "nine" "ninth"
                    "twelve" "twelfth"}]
-    (string/replace (cardinal n) #"[a-z]+$" #(or (irregular %) (str (string/replace % #"y$" "ie") "th")))))
+    (-> (cardinal n)
+        (string/replace #"[a-z]+$" #(or (irregular %) (str (string/replace % #"y$" "ie") "th")))
+        (string/replace #"\d\d$" #(str % (or (when (not= \1 (first %)) ({\1 "st" \2 "nd" \3 "rd"} (second %))) "th"))))))
 
 (defn- roman
   "n in Roman numerals; with old? set, without subtraction, as in IIII."
@@ -56,7 +58,13 @@
 
 (defn- power-of-ten [n] (if (neg? n) (/ (power-of-ten (- n))) (reduce *' 1 (repeat n 10))))
 
-(defn- magnitude [x] (abs (rationalize (if (ratio? x) (double x) x))))
+(defn- magnitude
+  "That of x. A ratio is rounded to a double, or else by *math-context* if it is out of that range."
+  [x]
+  (abs (rationalize (cond
+                      (not (ratio? x))                        x
+                      (< 0.0 (abs (double x)) Double/MAX_VALUE) (double x)
+                      :else                                   (bigdec x)))))
 
 (defn- decimal-places
   "How many digits the magnitude m has after the point."
@@ -73,34 +81,62 @@
 
 (defn- pad-left [text width fill] (str (apply str (repeat (- (or width 0) (count text)) fill)) text))
 
+(defn- zeros [n] (pad-left "" n \0))
+
+(defn- vanishes?
+  "Whether the magnitude m has no digit even just after places, to be rounded by."
+  [m places]
+  (< m (power-of-ten (- (inc places)))))
+
 (defn- rounded
   "The digits before and after the point of the magnitude m, rounded half up to places. Zero before
-  the point is no digit."
+  the point is no digit, unless there would be none at all."
   [m places]
   (let [scaled (bigint (+' (*' m (power-of-ten places)) 1/2))
         digits (pad-left (if (zero? scaled) "" (str scaled)) places \0)
         point  (- (count digits) places)]
-    [(subs digits 0 point) (subs digits point)]))
+    [(if (empty? digits) "0" (subs digits 0 point)) (subs digits point)]))
 
 (defn- sign-of [x plus?] (cond (neg? x) "-" plus? "+" :else ""))
 
 (defn- in-field
-  "A number from its parts, padded to width. The zero before a bare point goes in if there is room."
-  [sign whole tail width overflow fill]
+  "A number from its parts, padded to width. A zero goes before a bare point if (zero-fits? width length-without-it)."
+  [sign whole tail width overflow fill zero-fits?]
   (let [text (str sign whole tail)
-        text (if (and (empty? whole) (or (nil? width) (< (count text) width))) (str sign "0" tail) text)]
+        text (if (and (empty? whole) (or (nil? width) (zero-fits? width (count text)))) (str sign "0" tail) text)]
     (if (and width overflow (> (count text) width))
       (pad-left "" width overflow)
       (pad-left text width (or fill \space)))))
 
+(defn- carries?
+  "Whether rounding the magnitude m to places reaches the next power of ten."
+  [m places]
+  (>= (+' m (/ (power-of-ten (- places)) 2)) (power-of-ten (inc (exponent-of m)))))
+
+(defn- rounded-to-fit
+  "Like rounded, to the wanted places or to as many as fit in room columns. A carry takes the place of a last digit."
+  [m whole-size wanted room]
+  (let [places           (min wanted (max (if (zero? whole-size) 1 0) (- room whole-size 1)))
+        [whole fraction] (rounded m places)]
+    (cond
+      (zero? m)                                                 [whole fraction]
+      (vanishes? m places)                                      ["0" ""]
+      (and (> (count whole) whole-size) (< room (+ (count whole) 1 places))) [whole (subs fraction (min 1 places))]
+      (and (empty? whole) (<= (power-of-ten (- places)) m) (carries? m places)) [whole (subs fraction 0 (dec places))]
+      :else                                                     [whole fraction])))
+
 (defn- fixed-point
-  "x as ~F writes it."
+  "x as ~F writes it. As on the JVM, a scale moves the point even of zero."
   [x [width places scale overflow fill] plus?]
-  (let [m                (*' (magnitude x) (power-of-ten (or scale 0)))
+  (let [scale            (or scale 0)
+        m                (*' (magnitude x) (power-of-ten scale))
         sign             (sign-of x plus?)
-        room             (when width (- width (count sign) (max 0 (inc (exponent-of m))) 1))
-        [whole fraction] (rounded m (or places (min (max 1 (decimal-places m)) (max 0 (or room Long/MAX_VALUE)))))]
-    (in-field sign whole (str "." fraction) width overflow fill)))
+        whole-size       (max 0 (inc (if (zero? m) scale (exponent-of m))))
+        wanted           (max 1 (if (zero? m) (- scale) (decimal-places m)))
+        [whole fraction] (if (or places (nil? width))
+                           (rounded m (or places wanted))
+                           (rounded-to-fit m whole-size wanted (- width (count sign))))]
+    (in-field sign (if (and (zero? m) (or (pos? scale) (nil? places))) (zeros whole-size) whole) (str "." fraction) width overflow fill >)))
 
 (defn- exponential
   "x as ~E writes it."
@@ -113,20 +149,27 @@
                          suffix   (str (or marker \E) (sign-of exponent true) (pad-left (str (abs exponent)) exponent-width \0))
                          room     (if width (- width (count sign) (max 0 scale) 1 (count suffix)) Long/MAX_VALUE)
                          digits   (cond
-                                    (nil? places) (max 1 (min (decimal-places mantissa) room))
+                                    (nil? places) (max 0 (min (max 1 (decimal-places mantissa)) room))
                                     (pos? scale)  (max 0 (- (inc places) scale))
                                     :else         places)]
-                     (conj (rounded mantissa digits) suffix)))
-        exponent (if (zero? m) 0 (- (inc (exponent-of m)) scale))
+                     (conj (cond
+                             (zero? m)                                [(zeros scale) (zeros (max digits (if (pos? scale) 0 1)))]
+                             (and (<= scale 0) (zero? digits))        ["" (zeros (max 1 (- scale)))]
+                             (< 0 digits (- scale))                   ["" (zeros (- scale))]
+                             :else                                    (rounded mantissa digits))
+                           suffix)))
+        exponent (- (inc (exponent-of m)) scale)
         ;; Rounding may carry into one digit more, as 9.99 does into 10.0.
         [whole fraction suffix] (spell (if (> (count (first (spell exponent))) (max 0 scale)) (inc exponent) exponent))]
-    (in-field sign whole (str "." fraction suffix) width overflow fill)))
+    (if (and overflow exponent-width (> (count suffix) (+ 2 exponent-width)))
+      (pad-left "" width overflow)
+      (in-field sign whole (str "." fraction suffix) width overflow fill not=))))
 
 (defn- general-float
   "x as ~G writes it: with a fixed point if it is of a middling size."
   [x [width places exponent-width _ overflow fill :as params] plus?]
   (let [m       (magnitude x)
-        before  (if (zero? m) 0 (inc (exponent-of m)))
+        before  (if (= 0.0 x) 0 (inc (exponent-of m)))
         padding (+ 2 (or exponent-width 2))
         places  (or places (max (inc (decimal-places (/ m (power-of-ten (exponent-of m))))) (min before 7)))]
     (if (<= 0 before places)
@@ -136,8 +179,9 @@
 (defn- money
   "x as ~$ writes it."
   [x [places whole-digits width fill] plus? sign-first?]
-  (let [[whole fraction] (rounded (magnitude x) (or places 2))
-        digits           (str (pad-left whole (or whole-digits 1) \0) "." fraction)
+  (let [places           (or places 2)
+        [whole fraction] (rounded (magnitude x) places)
+        digits           (str (pad-left (if (vanishes? (magnitude x) places) "0" whole) (or whole-digits 1) \0) "." fraction)
         sign             (sign-of x plus?)]
     (if sign-first?
       (str sign (pad-left digits (- (or width 0) (count sign)) (or fill \space)))

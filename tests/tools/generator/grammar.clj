@@ -7,7 +7,7 @@
     num1, vec2...     is a fresh local of that sort; own1, own2... are ones that no hole can see
     (with [num1] x)   is x, whose holes may use those locals
 
-  Every loop is bounded, and no function, array or exception is a value of sort :any, as it would
+  Every loop is bounded, and no function, transducer, array or exception is a value of sort :any, as it would
   print with its address.")
 
 (def edge-longs
@@ -34,6 +34,11 @@
    '?bitwise '[bit-and bit-or bit-xor bit-shift-left bit-shift-right unsigned-bit-shift-right]
    '?unary '[inc inc dec dec - inc' dec' abs unchecked-inc unchecked-dec unchecked-negate
              long double double int unchecked-long unchecked-int num]
+   '?narrowing '[int int short byte unchecked-int unchecked-short unchecked-byte]
+   '?on-ints '[unchecked-add-int unchecked-subtract-int unchecked-multiply-int]
+   '?letter [\a \a \b \x \: \é \newline]
+   '?many [3 63 64 65 100]
+   '?kind '[Long Number String Point clojure.lang.IPersistentVector java.util.List java.util.Map]
    '?order '[< < <= > >= == = not=]
    '?sign '[zero? pos? neg?]
    '?predicate '[nil? some? not number? int? double? record? boolean
@@ -44,7 +49,8 @@
 
 (def simplest
   "What the shrinker puts in place of an expression."
-  '{:num 1, :bool true, :any nil, :vec [1 2], :seq (list 1), :map {:x 1, :y 2}, :rec (->Point 1 2), :fn identity})
+  '{:num 1, :bool true, :any nil, :vec [1 2], :seq (list 1), :map {:x 1, :y 2}, :rec (->Point 1 2), :fn identity
+    :xform (map identity)})
 
 (def control
   "Templates of every sort."
@@ -52,6 +58,8 @@
     (if ?bool ?same ?same)
     (if ?any ?same ?same)
     (cond ?bool ?same ?bool ?same :else ?same)
+    (if ((fn [any1] (with [any1] (or (and ?bool any1) (when ?bool ?any)))) ?any) ?same ?same)
+    (if (let [own1 (fn [num1] (with [num1] (if ?bool ?num (and ?bool ?any))))] (own1 ?num)) ?same ?same)
     (if ?bool (throw (ex-info "thrown" {:x ?num})) ?same)
     (do (note ?any) ?same)
     (let [num1 ?num] (with [num1] ?same))
@@ -108,7 +116,15 @@
       (swap! own1 (fn [same2] (with [same2] ?same)))
       (if ?bool same1 @own1))
     (let [own1 (delay ?same)] (if ?bool @own1 ?same))
-    (binding [*level* ?num] ?same)])
+    (binding [*level* ?num] ?same)
+    (case (nth (str ?letter ?num) ?index) \a ?same (\1 \- \é) ?same ?same)
+    (case ?any \a ?same \b ?same ?same)
+    (let [{num1 :x {num2 :x} :y} (assoc ?map :y ?map)] (with [num1 num2] ?same))
+    (let [map1 table vec1 (:z map1)]
+      (when ?bool (renew-table))
+      (with [map1 vec1] ?same))
+    (reduce (fn [same1 num1] (if (== num1 ?many) (with [same1 num1] (reduced ?same)) same1)) ?same (range ?many))
+    (run-with (reify Job (run-with [_ num1] (with [num1] ?same))) ?num)])
 
 (def templates
   '{:num [(?arithmetic ?num ?num) (?arithmetic ?num ?num) (?arithmetic ?num ?num) (?arithmetic ?num ?num)
@@ -145,10 +161,36 @@
             (if (?order num1 num2) (?arithmetic num1 ?small) (?arithmetic (?bounding num1 num2) num2)))
           (?arithmetic (?bounding (long ?num) ?small) (?bounding (long ?num) (long ?num)))
           (element (if ?bool (long-array [?small ?small]) (double-array ?vec)) ?index)
-          (+ *level* ?num)]
-    :bool [(?order ?num ?num) (?order ?num ?num) (?order ?num ?num) (< ?num ?num ?num) (?sign ?num)
+          (+ *level* ?num)
+          (?narrowing ?num) (?on-ints (unchecked-int ?num) (?narrowing ?num)) (int (char ?num))
+          (loop [own1 0 num1 (int ?num)] (if (< own1 ?small) (recur (inc own1) (int (with [num1] ?num))) num1))
+          (let [own1 (short-array 3)] (aset own1 ?index (short ?num)) (+ (aget own1 ?index) (aget own1 0)))
+          (.indexOf (str ?num ?letter) (int ?letter)) (Character/digit ?letter (int 16))
+          (let [own1 (java.util.ArrayList. (vec ?vec))] (.add own1 ?num) (+ (.size own1) (.get own1 ?index)))
+          (size-of (case ?small 0 (java.util.HashSet. (vec ?vec)) 1 (java.util.LinkedList.) 2 ?map ?vec))
+          (let [own1 (java.io.PushbackReader. (java.io.StringReader. (str ?letter ?num))) num1 (.read own1)]
+            (when (with [num1] ?bool) (.unread own1 num1))
+            (+ num1 (.read own1) (.read own1)))
+          (let [own1 (->Tally ?num 0)] (run-with own1 ?num) (run-with own1 ?num))
+          (run-with (->Wrapper (if ?bool (->Wrapper ?small) (->Tally ?num 1))) ?num)
+          (let [own1 (.iterator ?vec)] (.next own1) (if (.hasNext own1) (.next own1) 0))
+          (run-with (if ?bool (->Tally ?num 1) (case ?small 0 nil 1 ?vec ?small)) ?num)
+          (get (zipmap (range 12) (repeat ?num)) ?any 0) (directory ?any 0) (get directory (long ?num) 1)
+          (:x table) (get table ?key ?num) (weigh ?any)
+          (reduce (fn [num1 num2] (unchecked-add num2 (?fn num1))) (range ?small ?many))
+          (transduce ?xform (completing digest) 0 (into [?num] (range ?many)))
+          (reduce (fn [own1 num1] (note num1) (if (= num1 ?many) (reduced own1) (digest own1 num1))) 0 ?pipeline)
+          (let [fn1 (memoize (fn [num1] (note num1) (with [num1] ?num)))]
+            (transduce (map fn1) (completing digest) 0 (concat (range 12) ?vec (range 12))))]
+    :pipeline [(map (fn [num1] (note num1) (with [num1] ?num)) ?pipeline) (map ?fn (range 150))
+               (filter (fn [num1] (note num1) (or (even? (hash num1)) (with [num1] ?bool))) ?pipeline)
+               (take (+ 70 ?small) ?pipeline) (take-while (fn [num1] (note num1) (not= num1 ?many)) ?pipeline)
+               (concat (range 70) ?seq (apply list (range 40)))]
+    :bool [(?order ?num ?num) (?order ?num ?num) (?order ?num ?num) (?order ?num ?num ?num) (?sign ?num)
            (even? (long ?num)) (?predicate ?any) (not ?bool) (and ?bool ?bool) (or ?bool ?bool)
-           (= ?any ?any) (instance? Point ?rec) (contains? ?map ?key) (empty? ?seq)]
+           (= ?any ?any) (instance? Point ?rec) (contains? ?map ?key) (empty? ?seq)
+           (instance? ?kind ?any) (satisfies? Job ?any) (= ?letter (nth (str ?letter ?num) ?index))
+           (?order (?narrowing ?num) (?narrowing ?num))]
     :any [?num ?num ?num ?bool ?vec ?seq ?map ?rec ?key nil "a"
           [?any ?any] (when ?bool ?any) (and ?any ?any) (or ?any ?any) (?key ?any) (str ?num)
           (let [vec1 ?vec] (with [vec1] [(conj vec1 ?num) (assoc vec1 0 ?num) vec1]))
@@ -160,16 +202,31 @@
             (swap! own1 conj ?any)
             (try (swap! own1 assoc ?num ?any) (catch Exception _ nil))
             [own2 @own1])
+          (let [own1 (atom {:x ?map :y (zipmap (range 12) (repeat ?vec)) :z ?rec}) own2 (when ?bool @own1)]
+            (try (swap! own1 update-in [:y ?small ?index] (fn [num1] (note @own1) (with [num1] ?num)))
+                 (swap! own1 assoc-in [?key ?key] ?any)
+                 (swap! own1 update ?key conj ?any)
+                 (catch Exception _ nil))
+            [own2 @own1])
+          (class-name (?narrowing ?num))
+          (#{:x 1 nil \a} ?any) ({:x 1 "a" 2} ?any) (vec (wide-set ?any ?any)) (vec (wide-map ?num ?any))
+          (let [map1 (zipmap (range ?small 8) (repeat ?any))] [(vec (merge ?map map1)) map1])
+          (let [own1 (vec (range 40)) own2 (assoc own1 (+ 28 ?small) ?any)] [(assoc own2 0 ?any) own2 own1])
+          (let [own1 (StringBuilder.)]
+            (dotimes [num1 ?small] (.append own1 (char ?letter)) (.append own1 (str (with [num1] ?num))))
+            (str (.append own1 (.length own1))))
           (meta (with-meta ?vec {:x ?num}))]
     :vec [[?num ?num] [?num ?num] [?num ?num ?num] (vector ?num ?num)
           (conj ?vec ?num) (assoc ?vec ?index ?num) (update ?vec ?index ?fn) (pop (conj ?vec ?num))
           (mapv ?fn ?vec) (into ?vec (take 3) ?seq) (subvec (conj ?vec ?num) 1)
-          (into [?num] (range 33))
+          (into [?num] (range 33)) (into [?num] ?xform ?seq) (into [?num] (comp ?xform (take 3)) (range ?many))
           (persistent! (assoc! (conj! (transient (into [] ?vec)) ?num) ?index ?num))]
     :seq [(seq ?vec) (list ?num ?num) (range ?small) (cons ?num ?seq) (rest ?seq) (next ?seq) (seq ?seq) (next ?vec)
           (map ?fn ?seq) (map (fn [num1] (note num1) (with [num1] ?num)) ?vec)
           (filter (fn [num1] (note num1) (with [num1] ?bool)) ?seq)
+          (rest (rest (cons ?num (cons ?num (lazy-seq ?seq)))))
           (lazy-seq (note ?small) ?seq) (concat ?seq ?seq) (take ?small (iterate ?fn ?num))
+          (sequence ?xform ?seq) (seq (eduction ?xform ?vec))
           (for [num1 (take 3 ?seq) :when (with [num1] ?bool)] (with [num1] ?num))]
     :map [{:x ?num :y ?num} {:x ?num} (assoc ?map ?key ?num) (dissoc ?map ?key) (update ?map :x ?fn)
           (update (update {:x ?vec :y ?num} :x conj ?num) :x peek) (merge ?map ?map) (into {} ?rec)]
@@ -178,7 +235,10 @@
           (scale ?rec ?num)]
     :fn [(fn [num1] (with [num1] ?num)) (fn [num1] (with [num1] ?num)) (fn [num1] (with [num1] ?num))
          (let [num1 ?num] (fn [num2] (?arithmetic num1 num2)))
-         (comp ?fn ?fn) (partial ?arithmetic ?num) (constantly ?num) ?unary]})
+         (comp ?fn ?fn) (partial ?arithmetic ?num) (constantly ?num) ?unary]
+    :xform [(map ?fn) (map ?fn) (filter (fn [num1] (note num1) (with [num1] ?bool))) (comp ?xform ?xform)
+            (take ?small) (drop ?small) (dedupe) (mapcat (fn [num1] (with [num1] [?num ?num])))
+            (take-while (fn [num1] (with [num1] ?bool))) (comp (partition-all 2) (map peek))]})
 
 (def support
   "The namespace that every program refers to."
@@ -189,11 +249,29 @@
     (defrecord Flipped [y x] Shape (area [_] (- x y)) (scale [this k] (assoc this :x k)))
     (defrecord Typed [^long x ^double y] Shape (area [_] (+ x y)) (scale [this _] this))
     (extend-protocol Shape clojure.lang.PersistentArrayMap (area [m] (count m)) (scale [m _] m))
+    (defprotocol Job (run-with [job x]))
+    (deftype Tally [^:volatile-mutable sum ^:volatile-mutable runs]
+      Job (run-with [_ x] (set! runs (inc runs)) (set! sum (+ sum (* runs x)))))
+    (deftype Wrapper [job] Job (run-with [_ x] (inc (run-with job x))))
+    (extend-protocol Job nil (run-with [_ x] x) Number (run-with [n x] (- n x)) java.util.List (run-with [v _] (count v)))
+    (defmulti weigh class)
+    (defmethod weigh Number [n] n)
+    (defmethod weigh java.util.Map [m] (count m))
+    (defmethod weigh :default [_] 0)
+    (defn wide-set [a b] #{a b :y 2 7 33})
+    (defn wide-map [k v] {k 0 1 v 2 2 3 3 4 4 :a 5 :b 6 :c 7 :d 8})
+    (defn size-of [coll] (.size coll))
+    ;; Each root is a fresh copy, so threads may renew it in any order.
+    (def table {:x 1 :z [2 3]})
+    (def directory (into {} (map-indexed (fn [i k] [k i])) (concat (range 12) [:x "a" nil 1.5 [1 2] 4611686018427387904])))
+    (defn renew-table [] (alter-var-root (var table) (fn [{:keys [x z]}] {:x x :z (mapv identity z)})) nil)
     (defn element [array i] (nth array i))
     (defn class-name [x] (.getName (class x)))
     (defn digest [sum x] (unchecked-add (unchecked-multiply (long sum) 31) (long (hash x))))
     (def effects (volatile! 0))
     (defn note [x] (let [h (hash x)] (vswap! effects digest h) nil))
+    ;; Without the flush, a crash would be blamed on an earlier program.
+    (defn end-program [] (println "-- end") (flush))
     (defn show [thunk]
       (vreset! effects 0)
       (println (try (pr-str (thunk)) (catch Exception e (class-name e))) @effects))

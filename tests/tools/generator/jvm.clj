@@ -1,10 +1,12 @@
 (ns generator.jvm
-  "Runs a script of generated programs on JVM Clojure, with three of its accidents taken out:
+  "Runs a script of generated programs on JVM Clojure, with four of its accidents taken out:
 
   - It refuses a few programs for the primitive types that it infers. Those print \"Refused\".
   - It subtracts boxed numbers by negating and adding, so that Long/MIN_VALUE overflows and zero
     loses its sign. Here they are subtracted as primitive ones are.
-  - A boxed NaN equals itself, since it is the same object. Here it does not."
+  - A boxed NaN equals itself, since it is the same object. Here it does not.
+  - A function finds its vars by name when its first closure is made, which fails once their namespace
+    is removed. Here none is."
   (:require [clojure.string :as str]))
 
 (defn subtract-boxed ^Number [subtract x y]
@@ -34,8 +36,11 @@
 (alter-meta! #'= assoc :inline (fn [x y] `(equal? ~x ~y)))
 (alter-var-root #'not= (fn [original] (fn ([x y] (not (equal? x y))) ([x y & more] (apply original x y more)))))
 
+(alter-var-root #'remove-ns (constantly find-ns))
+
 (doseq [program (str/split (slurp (first *command-line-args*)) #"(?m)^(?=\(ns )")]
   (print (try (with-out-str (load-string program))
               (catch clojure.lang.Compiler$CompilerException _ "Refused\n-- end\n"))))
 
 (flush)
+(shutdown-agents)

@@ -10,7 +10,7 @@
 
 (def ^:private ^:dynamic *last-local* nil)
 
-(defn- fresh-local [sort]
+(defn fresh-local [sort]
   (with-meta (symbol (str (first (name sort)) (vswap! *last-local* inc))) {:sort sort}))
 
 (defn- sort-of [form] (:sort (meta form)))
@@ -40,14 +40,16 @@
       :rec (if wild?
              (pick [nil {:x (n) :y (n)} (list '->Flipped (n) (n)) '(->Typed 3 0.5)])
              (list '->Point (n) (n)))
-      :fn (if wild? (pick '[- double str [1 2]]) (pick '[inc dec (fn [n] (* n 2))])))))
+      :fn (if wild? (pick '[- double str [1 2]]) (pick '[inc dec (fn [n] (* n 2))]))
+      :pipeline (pick '[(range 100) (map inc (apply list (range 100)))])
+      :xform (pick '[(map inc) (filter some?) (take 2)]))))
 
 ;;; Expressions
 
 (declare expression)
 
 (defn- hole-sort [form asked]
-  (when-let [[_ sort] (and (symbol? form) (re-matches #"\?(num|bool|any|vec|seq|map|rec|fn|same)" (name form)))]
+  (when-let [[_ sort] (and (symbol? form) (re-matches #"\?(num|bool|any|vec|seq|map|rec|fn|xform|pipeline|same)" (name form)))]
     (if (= sort "same") asked (keyword sort))))
 
 (defn- local-sort [form asked]
@@ -74,7 +76,7 @@
       (visit context template))))
 
 (defn- fits? [sort asked]
-  (or (= sort asked) (and (= asked :any) (not= sort :fn))))
+  (or (= sort asked) (and (= asked :any) (not (#{:fn :xform} sort)))))
 
 (defn- leaf [sort {:keys [scope flavour]}]
   (let [locals (filterv #(fits? (sort-of %) sort) scope)]
@@ -85,7 +87,9 @@
 (defn- call [{:keys [name parameters]} context size]
   (apply list name (mapv #(expression % context (quot size (inc (count parameters)))) parameters)))
 
-(defn- expression [sort context size]
+(defn expression
+  "An expression of `sort`. `context` has the :functions and the :scope that it may use, and the :flavour of its numbers."
+  [sort context size]
   (let [callees (filterv #(fits? (:result %) sort) (:functions context))
         form (cond
                (< size 1) (leaf sort context)
@@ -98,7 +102,7 @@
 
 (defn- signature [index]
   {:name (symbol (str "fun" index))
-   :parameters (into [:num] (several 0 2 #(pick [:num :num :num :rec :rec :vec :vec :map :seq :fn :any])))
+   :parameters (into [:num] (several 0 2 #(pick [:num :num :num :rec :rec :vec :vec :map :seq :fn :xform :any])))
    :result (pick [:num :num :num :num :rec :vec :any :any :bool :seq :map])})
 
 (defn- function-tail
@@ -106,7 +110,7 @@
   [{:keys [parameters result]} context]
   (let [locals (mapv fresh-local parameters)
         hinted #(cond-> % (and (= :num (sort-of %)) (chance? 8)) (vary-meta assoc :tag (pick '[long double])))]
-    [(mapv hinted locals) (expression result (assoc context :scope locals) (pick [1 2 2 3 3 3 4 4 6 6 10 20]))]))
+    [(mapv hinted locals) (expression result (assoc context :scope locals) (pick [1 2 2 3 3 4 4 6 6 10 10 20 30]))]))
 
 (defn- arguments [{:keys [parameters]} flavour]
   (mapv #(value % flavour) parameters))
@@ -149,9 +153,16 @@
                            (digest sum result)))
                   [n r sum])))))))
 
-(defn generate [seed]
+(defn from-seed
+  "What `(make)` gives when its draws and the names of its locals start from `seed`."
+  [seed make]
   (with-seed seed
     (binding [*last-local* (volatile! 0)]
+      (make))))
+
+(defn generate [seed]
+  (from-seed seed
+    (fn []
       (let [flavour (pick [:long :long :double])
             define (fn [context index]
                      (let [function (signature index)
@@ -160,7 +171,7 @@
                            (update :functions conj (assoc function :hints parameters))
                            (update :forms conj (list 'defn (:name function) parameters body)))))
             start {:functions [] :forms [] :scope [] :flavour (pick [flavour :mixed])}
-            {:keys [functions forms] :as context} (reduce define start (range (pick (pick [[1] [1] [1 2] [1 2 2 4]]))))
+            {:keys [functions forms] :as context} (reduce define start (range (pick (pick [[1] [1 2] [2 3] [2 4 6]]))))
             context (assoc context :flavour flavour)]
         (cond-> forms
           (zero? (below 250)) (conj (long-loop (update context :functions subvec 0 1) 66000))
@@ -168,8 +179,8 @@
           (chance? 15) (conj (long-loop context 20) (calls (peek functions) flavour)))))))
 
 (defn text
-  "The forms as source, one to a line, with no metadata but type hints and ^:dynamic."
+  "The forms as source, one to a line, with no metadata but type hints, ^:dynamic and ^:volatile-mutable."
   [forms]
-  (let [bare #(cond-> % (meta %) (vary-meta (fn [m] (not-empty (select-keys m [:tag :dynamic])))))]
+  (let [bare #(cond-> % (meta %) (vary-meta (fn [m] (not-empty (select-keys m [:tag :dynamic :volatile-mutable])))))]
     (binding [*print-meta* true]
       (str/join (mapv #(prn-str (walk/postwalk bare %)) forms)))))

@@ -37,7 +37,7 @@
 (defn- smaller-programs [program]
   (let [needed? (fn [index]
                   (let [[head name] (program index)]
-                    (and (= head 'defn) (some #{name} (parts (without program index))))))]
+                    (and ('#{def defn} head) (some #{name} (parts (without program index))))))]
     (concat (map #(without program %) (remove needed? (reverse (range (count program)))))
             (variants program))))
 

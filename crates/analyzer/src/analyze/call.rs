@@ -1,28 +1,18 @@
 //! Calls: through a value, through a var, or straight to a builtin.
 
+use clj_runtime::builtin::{OverloadRef, Rewrite};
 use clj_runtime::function::MAX_DIRECT_ARGS;
 use clj_runtime::namespace::CORE;
-use clj_runtime::{Builtin, Keyword, Namespace, Ref, Result, Symbol, Value, Var, throw};
+use clj_runtime::{Builtin, Keyword, Ref, Result, Symbol, Value, Var, keyword, throw};
 
 use super::literal::MAX_LIVE_ITEMS;
-use super::{Analyzer, Destination, Hint, Operand, inlining};
-use crate::ir::{BuiltinCall, Collection, Op, Slot, Type};
+use super::static_types::type_of_var;
+use super::{Analyzer, Destination, Hint, Operand};
+use crate::ir::{Collection, Element, Op, Slot, Type};
 use crate::primitives;
 
-/// The namespace of the builtins that only the prelude uses.
-pub(crate) const INTERNAL: &str = "clj-jit.rt";
-
-/// A builtin, whatever its var holds now.
-pub(crate) fn builtin_in(namespace: &str, name: &str) -> Result<&'static Builtin> {
-    let home = if namespace == CORE { Some(Namespace::core()) } else { Namespace::find(namespace) };
-    home.and_then(|home| home.interned(name)?.builtin()).ok_or_else(|| {
-        throw!(ILLEGAL_STATE_EXCEPTION, "The compiler needs {namespace}/{name}, which is unmapped")
-    })
-}
-
-pub(crate) fn core_builtin(name: &str) -> Result<&'static Builtin> {
-    builtin_in(CORE, name)
-}
+/// The namespace of the builtins that only the prelude uses. The prelude knows it as `rt`.
+pub const PRIMITIVES: &str = "clj-jit.rt";
 
 impl Analyzer<'_> {
     pub(super) fn call(&mut self, head: &Value, args: &[Value], destination: Destination) -> Result<Operand> {
@@ -31,15 +21,19 @@ impl Analyzer<'_> {
         }
         if let Some(symbol) = head.downcast::<Symbol>() {
             if let Some(var) = self.plain_var(symbol)?.filter(|var| !var.flags().dynamic) {
-                if let Some(builtin) =
-                    self.trusted_builtin(&var).filter(|it| inlining::folds_from_the_left(it))
+                if let Some(builtin) = self.trusted_builtin(&var)
+                    && builtin
+                        .variadic(args.len())
+                        .is_some_and(|overload| overload.rewrite == Some(Rewrite::Folds))
                     && (3..=MAX_LIVE_ITEMS).contains(&args.len())
                 {
                     return self.fold_call(builtin, args);
                 }
                 if args.len() <= MAX_DIRECT_ARGS {
-                    let args = self.values(args)?;
-                    return self.call_var(var, &args, matches!(destination, Destination::Test(_)));
+                    let class = type_of_var(&var, Some(args.len()))?;
+                    return Ok(self
+                        .call_var(var, args, matches!(destination, Destination::Test(_)))?
+                        .typed(class));
                 }
             }
             if let Some(class) = self.qualifying_class(symbol)?
@@ -75,7 +69,7 @@ impl Analyzer<'_> {
         let first = self.value(&args[0])?;
         args[1..].iter().try_fold(first, |sum, form| {
             let next = self.value(form)?;
-            self.call_builtin(builtin, &[sum, next])
+            self.call_builtin(builtin.owner, builtin.name, &[sum, next])
         })
     }
 
@@ -85,46 +79,58 @@ impl Analyzer<'_> {
     }
 
     /// As on the JVM, a user's call sees a redefinition unless Clojure inlines the function.
-    fn call_var(&mut self, var: Ref<Var>, args: &[Operand], as_test: bool) -> Result<Operand> {
-        if let Some(builtin) = self.trusted_builtin(&var) {
-            let is_inlined = inlining::ignores_redefinition(builtin, args.len());
-            if is_inlined || self.options.library && builtin.fixed_arity(args.len()).is_some() {
-                return self.call_builtin(builtin, args);
+    fn call_var(&mut self, var: Ref<Var>, forms: &[Value], as_test: bool) -> Result<Operand> {
+        if let Some(overload) =
+            self.trusted_builtin(&var).and_then(|builtin| builtin.fixed_arity(forms.len()))
+        {
+            if overload.is_inlined || self.options.library || overload.builtin().owner == PRIMITIVES {
+                let args = self.values(forms)?;
+                return self.call_overload(overload, &args);
             }
-            if let Some(result) = self.guarded_intrinsic(&var, builtin, args, as_test) {
-                return Ok(result);
+            if let Some(intrinsic) = overload.intrinsic {
+                let args = self.values(forms)?;
+                return Ok(self.guarded_intrinsic(var, intrinsic, &args, as_test));
             }
         }
-        let op = match self.options.library {
-            true => Op::CallOriginal(self.frame.builder.slot(Slot::Original(var))),
-            false => Op::CallVar(self.frame.builder.slot(Slot::Var(var))),
-        };
-        Ok(self.emit(op, args))
+        if self.options.library {
+            let args = self.values(forms)?;
+            let original = self.frame.builder.slot(Slot::Original(var));
+            return Ok(self.emit(Op::CallOriginal(original), &args));
+        }
+        // The var is read first, since an argument may redefine it.
+        let dispatches = !forms.is_empty() && !var.is_built_in() && is_protocol_function(&var)?;
+        let slot = self.frame.builder.slot(Slot::Callee(var));
+        let operands = [vec![self.emit(Op::Callee(slot), &[])], self.values(forms)?].concat();
+        // The function's own profile has the classes from all its callers.
+        if dispatches {
+            self.emit(Op::Observe, &operands[1..2]);
+        }
+        Ok(self.emit(Op::Call, &operands))
     }
 
     pub(super) fn call_core(&mut self, name: &str, args: &[Operand]) -> Result<Operand> {
-        self.call_builtin(core_builtin(name)?, args)
+        self.call_builtin(CORE, name, args)
     }
 
-    pub(super) fn call_builtin(&mut self, builtin: &'static Builtin, args: &[Operand]) -> Result<Operand> {
-        if let Some(result) = self.inline(builtin, args)? {
+    pub(super) fn call_builtin(&mut self, namespace: &str, name: &str, args: &[Operand]) -> Result<Operand> {
+        self.call_overload(primitives::required(namespace, name, args.len())?, args)
+    }
+
+    /// A direct call, or what stands for it.
+    pub(super) fn call_overload(&mut self, overload: OverloadRef, args: &[Operand]) -> Result<Operand> {
+        if let Some(result) = self.inline(overload, args)? {
             return Ok(result);
         }
-        let Some(call) = self.frame.builder.direct_call(builtin, args.len()) else {
-            return Ok(self.emit(Op::Call, &[&[Operand::Constant(builtin.to_function())], args].concat()));
-        };
+        let call = self.frame.builder.direct_call(overload);
+        let array = overload.result.hint.and_then(Element::of_array_class).map(Hint::Array);
         Ok(self
             .emit(Op::Builtin(call), args)
-            .hinted(hint_for(call.returns).or(inlining::array_made_by(builtin))))
-    }
-
-    pub(super) fn primitive_call(&mut self, name: &str, count: usize) -> Result<BuiltinCall> {
-        let call = primitives::find(name).and_then(|builtin| self.frame.builder.direct_call(builtin, count));
-        call.ok_or_else(|| throw!(INTERNAL_ERROR, "No primitive {name} takes {count} arguments"))
+            .hinted(hint_for(call.returns).or(array))
+            .typed(overload.result.class))
     }
 
     pub(super) fn primitive_op(&mut self, name: &str, count: usize) -> Result<Op> {
-        self.primitive_call(name, count).map(Op::Builtin)
+        Ok(Op::Builtin(self.frame.builder.direct_call(primitives::primitive(name, count)?)))
     }
 
     /// Calls one of the compiler's own [`primitives`].
@@ -140,4 +146,8 @@ pub(super) fn hint_for(ty: Type) -> Option<Hint> {
         Type::Double => Some(Hint::Double),
         _ => None,
     }
+}
+
+fn is_protocol_function(var: &Ref<Var>) -> Result<bool> {
+    Ok(var.metadata()?.get(keyword!("protocol"))?.is_some())
 }

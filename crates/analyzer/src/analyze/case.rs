@@ -1,12 +1,16 @@
-//! `(case* value default [constant ...] result ...)`.
+//! `(case* value shift mask default {key [constant result] ...} ...)`.
+//!
+//! The shape is the JVM's, since code walkers know it. Only the value, the default and the pairs mean anything here.
 
+use crate::primitives;
 use clj_runtime::value::View;
 use clj_runtime::{Keyword, Result, Value, map, print, throw};
+use rustc_hash::FxHashMap;
 
 use super::{Analyzer, Destination, Operand, Place, items};
 use crate::ir::{BlockId, Exit, Intrinsic};
 
-/// Up to this many keywords or characters are compared one by one, which beats hashing.
+/// Up to this many keywords are compared one by one, which beats hashing.
 const MAX_COMPARED: usize = 24;
 
 fn equals_only_itself(constant: &Value) -> bool {
@@ -15,35 +19,38 @@ fn equals_only_itself(constant: &Value) -> bool {
 
 impl Analyzer<'_> {
     pub(super) fn case_form(&mut self, args: &[Value], place: Place) -> Result<Operand> {
-        let [tested, default, clauses @ ..] = args else {
+        let [tested, _, _, default, clauses, ..] = args else {
             return Err(throw!(RUNTIME_EXCEPTION, "Too few arguments to case*"));
         };
-        if clauses.len() % 2 == 1 {
-            return Err(throw!(RUNTIME_EXCEPTION, "case* expects a result for each group of constants"));
-        }
         self.joined(place, |this, place| {
             let tested = this.value(tested)?;
             let (mut table, mut choices, mut results) = (map::empty(), Vec::new(), Vec::new());
-            for clause in clauses.chunks(2) {
-                let block = this.frame.builder.block(0);
-                results.push((block, &clause[1]));
-                for constant in items(&clause[0])? {
-                    if table.get(&constant)?.is_some() {
-                        let constant = print::pr_str(&constant)?;
-                        return Err(throw!(
-                            ILLEGAL_ARGUMENT_EXCEPTION,
-                            "Duplicate case test constant: {constant}"
-                        ));
-                    }
-                    table = table.assoc(constant.clone(), choices.len().into())?;
-                    choices.push((constant, block));
+            // Constants that share one result form share its code.
+            let mut blocks = FxHashMap::default();
+            for clause in clauses.entries() {
+                let [constant, result] = <[Value; 2]>::try_from(items(&clause?.1)?).map_err(|_| {
+                    throw!(RUNTIME_EXCEPTION, "case* expects a constant and a result under each key")
+                })?;
+                if table.get(&constant)?.is_some() {
+                    let constant = print::pr_str(&constant)?;
+                    return Err(throw!(
+                        ILLEGAL_ARGUMENT_EXCEPTION,
+                        "Duplicate case test constant: {constant}"
+                    ));
                 }
+                let block = *blocks.entry(result.bits()).or_insert_with(|| {
+                    let block = this.frame.builder.block(0);
+                    results.push((block, result));
+                    block
+                });
+                table = table.assoc(constant.clone(), choices.len().into())?;
+                choices.push((constant, block));
             }
             let otherwise = this.frame.builder.block(0);
             this.dispatch(tested, table, &choices, otherwise)?;
-            results.into_iter().chain([(otherwise, default)]).try_for_each(|(block, result)| {
+            results.into_iter().chain([(otherwise, default.clone())]).try_for_each(|(block, result)| {
                 this.frame.builder.switch_to(block);
-                this.form(result, place).map(drop)
+                this.form(&result, place).map(drop)
             })
         })
     }
@@ -56,7 +63,13 @@ impl Analyzer<'_> {
         choices: &[(Value, BlockId)],
         otherwise: BlockId,
     ) -> Result<()> {
-        if choices.len() <= MAX_COMPARED && choices.iter().all(|(constant, _)| equals_only_itself(constant)) {
+        let word_key =
+            |(constant, _): &(Value, _)| constant.as_char().map(|_| primitives::word_key(constant));
+        let character_keys = choices.iter().map(word_key).collect::<Option<Vec<_>>>();
+        if character_keys.is_none()
+            && choices.len() <= MAX_COMPARED
+            && choices.iter().all(|(constant, _)| equals_only_itself(constant))
+        {
             for (constant, block) in choices {
                 let next = self.frame.builder.block(0);
                 let same =
@@ -68,10 +81,11 @@ impl Analyzer<'_> {
             return Ok(());
         }
         let small_integer =
-            |(constant, _): &(Value, _)| constant.as_fixnum().filter(|&n| i32::try_from(n).is_ok());
-        let (key, keys) = match choices.iter().map(small_integer).collect() {
-            Some(keys) => (self.inline_primitive(Intrinsic::ToCaseKey, "case-key", &[tested])?, keys),
-            None => (
+            |(constant, _): &(Value, _)| constant.as_small_integer().filter(|&n| i32::try_from(n).is_ok());
+        let (key, keys) = match (character_keys, choices.iter().map(small_integer).collect()) {
+            (Some(keys), _) => (self.inline_primitive(Intrinsic::ToWordKey, "word-key", &[tested])?, keys),
+            (_, Some(keys)) => (self.inline_primitive(Intrinsic::ToCaseKey, "case-key", &[tested])?, keys),
+            _ => (
                 self.primitive("case-clause", &[Operand::Constant(table), tested])?,
                 (0..choices.len() as i64).collect(),
             ),

@@ -1,9 +1,11 @@
 //! `do`, `if`, `let*`, `loop*` and `recur`.
 
-use clj_runtime::{Result, Value, throw};
+use clj_runtime::array::class::{INT, LONG};
+use clj_runtime::{Class, Result, Value, throw};
 
+use super::static_types::widened;
 use super::{Analyzer, Destination, Hint, MEANINGLESS, Operand, Place, Recur, items};
-use crate::ir::{Exit, Op};
+use crate::ir::{BlockId, Exit, Local, Op};
 
 /// The names and initialisers of a binding form, and its body.
 pub(super) fn split_bindings(args: &[Value]) -> Result<(Vec<Value>, &[Value])> {
@@ -74,19 +76,62 @@ impl Analyzer<'_> {
         let (bindings, body) = split_bindings(args)?;
         let analyze = |this: &mut Self, place: Place| {
             let initial = this.bind_in_sequence(&bindings)?;
-            let initial = this.locals(&initial);
-            let header = this.frame.builder.block(initial.len());
-            this.frame.builder.jump(header, &initial);
-            this.frame.builder.switch_to(header);
-            for (pair, parameter) in bindings.chunks(2).zip(this.frame.builder.parameters(header)) {
-                this.bind(&pair[0], parameter.into())?;
+            let mut types: Vec<_> = initial.iter().map(|value| value.static_type().map(widened)).collect();
+            let before = this.frame.builder.current();
+            // A local is primitive until a `recur` passes it something else. If that has already chosen an
+            // overload, the body is analysed again, as on the JVM.
+            loop {
+                let (assumed, choices) = (types.clone(), this.typed_choices);
+                let header = this.frame.builder.block(initial.len());
+                this.frame.builder.switch_to(before);
+                let longs = (0..assumed.len()).filter(|&index| assumed[index] == Some(&LONG));
+                this.frame.long_parameters.extend(longs.map(|index| (header, index)));
+                let first = this.passed_to(header, initial.clone())?;
+                this.frame.builder.jump(header, &first);
+                this.loop_body(header, &bindings, &assumed, body, place)?;
+                for (index, class) in types.iter_mut().enumerate() {
+                    let passed = this.frame.arrivals.get(&(header, index)).map(|passed| passed.map(widened));
+                    class.take_if(|class| {
+                        class.is_primitive() && passed.is_some_and(|passed| passed != Some(*class))
+                    });
+                }
+                if types == assumed || choices == this.typed_choices {
+                    return Ok(());
+                }
             }
-            this.frame.loops += 1;
-            this.body(body, Place { recur: Recur::To(header, &vec![None; initial.len()]), ..place })?;
-            this.frame.loops -= 1;
-            Ok(())
         };
         Ok(self.scoped(|this| this.joined(place, analyze))?.hinted(Some(Hint::Boxed)))
+    }
+
+    /// The locals for `values`. A primitive `int` becomes a `long` where the loop holds one, as on the JVM.
+    fn passed_to(&mut self, header: BlockId, mut values: Vec<Operand>) -> Result<Vec<Local>> {
+        for (index, value) in values.iter_mut().enumerate() {
+            if value.static_type() == Some(&INT) && self.frame.long_parameters.contains(&(header, index)) {
+                self.typed_choices += 1;
+                *value = self.coerce(value.clone(), Some(Hint::Long))?;
+            }
+        }
+        Ok(self.locals(&values))
+    }
+
+    fn loop_body(
+        &mut self,
+        header: BlockId,
+        bindings: &[Value],
+        types: &[Option<&'static Class>],
+        body: &[Value],
+        place: Place,
+    ) -> Result<()> {
+        self.frame.builder.switch_to(header);
+        for ((pair, parameter), &class) in
+            bindings.chunks(2).zip(self.frame.builder.parameters(header)).zip(types)
+        {
+            self.bind(&pair[0], Operand::Local(parameter, None, class))?;
+        }
+        self.frame.loops += 1;
+        self.body(body, Place { recur: Recur::To(header, &vec![None; types.len()]), ..place })?;
+        self.frame.loops -= 1;
+        Ok(())
     }
 
     pub(super) fn recur_form(&mut self, args: &[Value], place: Place) -> Result<Operand> {
@@ -109,7 +154,8 @@ impl Analyzer<'_> {
         self.emit(Op::Poll { of_stack: false }, &[]);
         let values = self.values(args)?.into_iter().zip(hints).map(|(value, &hint)| self.coerce(value, hint));
         let values = values.collect::<Result<Vec<_>>>()?;
-        let values = self.locals(&values);
+        values.iter().enumerate().for_each(|(index, value)| self.frame.note_arrival(header, index, value));
+        let values = self.passed_to(header, values)?;
         self.frame.builder.jump(header, &values);
         Ok(MEANINGLESS)
     }

@@ -1,9 +1,9 @@
 //! `def`, `var` and `set!`.
 
 use clj_runtime::namespace::Mapping;
-use clj_runtime::{Namespace, Ref, Result, Symbol, Value, Var, keyword, list, map, throw};
+use clj_runtime::{Namespace, Ref, Result, Symbol, Value, Var, io, keyword, list, map, throw};
 
-use super::{Analyzer, Operand, TopLevel, is_marked};
+use super::{Analyzer, Operand, Options, TopLevel, is_marked};
 
 /// A `def` whose var is interned, with the forms still to analyse.
 struct Def {
@@ -45,6 +45,7 @@ impl Analyzer<'_> {
         let mut meta = symbol.metadata().clone().non_nil().unwrap_or_else(map::empty);
         // At once, since it decides how the initialiser and later forms read the var.
         var.set_dynamic(is_marked(name, keyword!("dynamic"))?);
+        self.warn_if_seemingly_dynamic(&var)?;
         if let Some(tag) = meta.get(keyword!("tag"))?.filter(|tag| self.is_unresolved(tag)) {
             meta = meta.assoc(
                 keyword!("tag").clone(),
@@ -60,6 +61,18 @@ impl Analyzer<'_> {
             meta = meta.assoc(key.clone(), value)?;
         }
         Ok(Def { var, root: root.cloned(), meta })
+    }
+
+    fn warn_if_seemingly_dynamic(&self, var: &Var) -> Result<()> {
+        let (name, Options { file, library, .. }) = (var.name(), self.options);
+        if *library || var.flags().dynamic || name.len() < 3 || !name.starts_with('*') || !name.ends_with('*')
+        {
+            return Ok(());
+        }
+        let line = self.position.line;
+        io::write_err(&format!(
+            "Warning: {name} not declared dynamic, so binding it will fail. ({file}:{line})\n"
+        ))
     }
 
     /// Whether a type hint names a class that is not emulated. It is then kept as a symbol.

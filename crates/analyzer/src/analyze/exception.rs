@@ -1,4 +1,4 @@
-//! `try`, `catch`, `finally` and `throw`.
+//! `try`, `catch`, `finally` and `throw`, and the forms for locks that are used with them.
 
 use clj_runtime::{Class, Result, Symbol, Value, classes, throw};
 
@@ -33,7 +33,13 @@ impl Analyzer<'_> {
         Ok(MEANINGLESS)
     }
 
-    /// Throws a caught exception on, adding nothing to its trace.
+    /// `monitor-enter` or `monitor-exit`, which are the primitives of the same names.
+    pub(super) fn monitor_form(&mut self, name: &str, args: &[Value]) -> Result<Operand> {
+        let object = self.value(args.first().unwrap_or(&Value::NIL))?;
+        self.primitive(name, &[object])
+    }
+
+    /// Throws a caught exception on.
     fn rethrow(&mut self, exception: Local) -> Result<()> {
         let op = self.primitive_op("throw", 1)?;
         self.frame.builder.emit(op, &[exception], None);

@@ -3,7 +3,7 @@
 use clj_runtime::error::Throwable;
 use clj_runtime::namespace::Mapping;
 use clj_runtime::{
-    Namespace, Ref, Result, Symbol, Thrown, Value, Var, classes, function, list, poll, seq, throw,
+    Namespace, Ref, Result, Symbol, Thrown, Value, Var, classes, function, keyword, list, poll, seq, throw,
 };
 
 use super::error::{Detail, Phase, wrap};
@@ -32,12 +32,7 @@ pub(super) fn step(
     options: &Options,
     position: Position,
 ) -> Result<Option<Value>> {
-    let Some(head) = head_symbol(form)?.filter(|head| !head.simple_name().is_some_and(is_special)) else {
-        return Ok(None);
-    };
-    if scope.get(head.as_value())?.is_some() {
-        return Ok(None);
-    }
+    let Some(head) = global_head(form, scope)? else { return Ok(None) };
     match Namespace::current()?.resolve(&head) {
         Some(Mapping::Var(var)) if var.flags().is_macro => {
             check_access(&var)?;
@@ -50,6 +45,41 @@ pub(super) fn step(
         _ if head.name().ends_with('.') && !head.name().starts_with('.') => dot_syntax(head.name(), form),
         _ => head.simple_name().map_or(Ok(None), |name| dot_syntax(name, form)),
     }
+}
+
+/// What the `:inline` of the var that `form` calls makes of it, or `None` if none applies.
+pub(super) fn inline(form: &Value, scope: &Value) -> Result<Option<Value>> {
+    let Some(head) = global_head(form, scope)? else { return Ok(None) };
+    // A built-in var has no `:inline`, and making its metadata would cost start-up time.
+    let var = match Namespace::current()?.resolve(&head) {
+        Some(Mapping::Var(var)) if !var.is_built_in() => var,
+        _ => return Ok(None),
+    };
+    let meta = var.metadata()?;
+    let Some(expander) = meta.get(keyword!("inline"))?.filter(Value::is_truthy) else { return Ok(None) };
+    check_access(&var)?;
+    let mut args = arguments(form)?;
+    if let Some(applies) = meta.get(keyword!("inline-arities"))?.filter(Value::is_truthy)
+        && !applies.call([Value::from(args.len() as i64)])?.is_truthy()
+    {
+        return Ok(None);
+    }
+    let expansion = expander.call_with(&mut args)?;
+    match form.meta()?.get(keyword!("tag"))? {
+        Some(tag) if expansion.is_seq() || expansion.downcast::<Symbol>().is_some() => {
+            let meta = expansion.meta()?.assoc(keyword!("tag").clone(), tag)?;
+            expansion.with_meta(meta).map(Some)
+        }
+        _ => Ok(Some(expansion)),
+    }
+}
+
+/// The symbol that `form` starts with, unless it names a special form or a local.
+fn global_head(form: &Value, scope: &Value) -> Result<Option<Ref<Symbol>>> {
+    let Some(head) = head_symbol(form)?.filter(|head| !head.simple_name().is_some_and(is_special)) else {
+        return Ok(None);
+    };
+    Ok(scope.get(head.as_value())?.is_none().then_some(head))
 }
 
 fn failure(thrown: Thrown, var: &Ref<Var>, form: &Value, file: &str, position: Position) -> Thrown {

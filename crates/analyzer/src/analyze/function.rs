@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
-use clj_runtime::function::{Arity, Closure, Lambda, MAX_PARAMETERS};
-use clj_runtime::{Ref, Result, Symbol, Value, keyword, throw};
+use clj_runtime::function::{Arity, Captures, Closure, Lambda, MAX_PARAMETERS};
+use clj_runtime::{Class, Ref, Result, Symbol, Value, keyword, throw};
 
 use super::control::split_bindings;
 use super::scope::{Frame, Home};
 use super::{
-    Analyzer, Destination, Operand, Place, Recur, arguments, expand, hint_of, is_marked, items, special_name,
+    Analyzer, Destination, Hint, Operand, Place, Recur, arguments, expand, hint_of, is_marked, items,
+    special_name,
 };
 use crate::ir::{Body, Builder, Function, Graph, Intrinsic, Op, Shape};
 
@@ -22,7 +23,7 @@ struct Method {
 }
 
 impl Method {
-    fn parse(mut parts: Vec<Value>) -> Result<Method> {
+    fn parse(mut parts: Vec<Value>, most_parameters: usize) -> Result<Method> {
         if !parts.first().is_some_and(Value::is_vector) {
             return Err(throw!(ILLEGAL_ARGUMENT_EXCEPTION, "Parameter declaration should be a vector"));
         }
@@ -50,24 +51,42 @@ impl Method {
             }
             parameters.remove(required);
         }
-        if required > MAX_PARAMETERS {
+        if required > most_parameters {
             return Err(throw!(RUNTIME_EXCEPTION, "Can't specify more than {MAX_PARAMETERS} params"));
         }
         let arity = Arity { required: required as u8, variadic: ampersand.is_some() };
         Ok(Method { arity, signature, parameters, body: parts })
     }
+
+    /// The interface that the JVM calls it through, such as `IFn$LD`, if it takes or gives a primitive.
+    fn primitive_interface(&self) -> Result<Option<&'static Class>> {
+        let letter = |form| {
+            hint_of(form).map(|hint| match hint {
+                Some(Hint::Long) => 'L',
+                Some(Hint::Double) => 'D',
+                _ => 'O',
+            })
+        };
+        let letters: String =
+            self.parameters.iter().chain([&self.signature]).map(letter).collect::<Result<_>>()?;
+        let is_primitive = !self.arity.variadic && letters.contains(['L', 'D']);
+        Ok(is_primitive
+            .then(|| clj_jdk::find(&format!("clojure.lang.IFn${letters}")))
+            .flatten()
+            .map(Class::of))
+    }
 }
 
 /// A `fn*` form's own name, and its arities.
-fn parse(form: &Value) -> Result<(Option<Ref<Symbol>>, Vec<Method>)> {
+fn parse(form: &Value, most_parameters: usize) -> Result<(Option<Ref<Symbol>>, Vec<Method>)> {
     let mut args = arguments(form)?;
     let name = args.first().and_then(Value::downcast::<Symbol>).cloned();
     args.drain(..usize::from(name.is_some()));
     let methods = match args.first() {
         Some(first) if first.is_seq() => {
-            args.iter().map(|method| Method::parse(items(method)?)).collect::<Result<_>>()?
+            args.iter().map(|method| Method::parse(items(method)?, most_parameters)).collect::<Result<_>>()?
         }
-        _ => vec![Method::parse(args)?],
+        _ => vec![Method::parse(args, most_parameters)?],
     };
     for (index, Method { arity, .. }) in methods.iter().enumerate() {
         for Method { arity: other, .. } in &methods[..index] {
@@ -115,11 +134,14 @@ impl Analyzer<'_> {
         name: Option<Arc<str>>,
         prepare: impl FnOnce(&mut Frame),
     ) -> Result<(Ref<Lambda>, Vec<usize>)> {
-        let (own_name, methods) = parse(form)?;
+        let mut frame = Frame::new(self.frame.name.clone());
+        prepare(&mut frame);
+        // A method has its instance too, and `invoke` an array of any further arguments.
+        let more = if matches!(frame.home, Home::Receiver(..)) { 2 } else { 0 };
+        let (own_name, methods) = parse(form, MAX_PARAMETERS + more)?;
         let nested =
             || format!("{}/{}", self.frame.name, own_name.as_ref().map_or("fn", |name| name.name())).into();
-        let mut frame = Frame::new(name.unwrap_or_else(nested));
-        prepare(&mut frame);
+        frame.name = name.unwrap_or_else(nested);
         self.outer_frames.push(std::mem::replace(&mut self.frame, frame));
         let bodies: Result<_> =
             methods.iter().map(|method| self.scoped(|this| this.method(method, &own_name))).collect();
@@ -128,10 +150,20 @@ impl Analyzer<'_> {
         let function = Function {
             name,
             file: self.options.file.clone(),
-            in_letfn: matches!(home, Home::Group(_)),
+            captures: match home {
+                Home::Closure => Captures::Kept(captures.len()),
+                Home::Thunk => Captures::Taken(captures.len()),
+                Home::Group(_) => Captures::Group,
+                Home::Receiver(..) => Captures::NONE,
+            },
             bodies: bodies?,
         };
-        Ok((self.environment.lambda(function), captures))
+        let lambda = self.environment.lambda(function);
+        let interfaces = methods.iter().filter_map(|method| method.primitive_interface().transpose());
+        if let interfaces @ [_, ..] = &interfaces.collect::<Result<Vec<_>>>()?[..] {
+            lambda.implement(interfaces);
+        }
+        Ok((lambda, captures))
     }
 
     /// The entry block checks the stack and coerces primitive parameters; `recur` jumps past it.
@@ -139,6 +171,8 @@ impl Analyzer<'_> {
         self.frame.builder = Builder::new(method.parameters.len());
         self.frame.taken.clear();
         self.frame.tested.clear();
+        self.frame.arrivals.clear();
+        self.frame.long_parameters.clear();
         let received = self.frame.builder.parameters(Graph::ENTRY);
         if let Some(name) = own_name {
             self.bind(name.as_value(), received[0].into())?;
@@ -154,7 +188,7 @@ impl Analyzer<'_> {
                     self.frame.name
                 )
             };
-            self.bind(receiver.ok_or_else(missing)?, received[1].into())?;
+            self.bind(receiver.ok_or_else(missing)?, Operand::Local(received[1], None, Some(class)))?;
             let operands = [received[1].into(), Operand::Constant(class.into())];
             self.inline_primitive(Intrinsic::CheckReceiver(shape), "check-class", &operands)?;
         }
@@ -172,12 +206,15 @@ impl Analyzer<'_> {
             self.bind(name, parameter.into())?;
         }
         let recur = Recur::To(header, &hints);
-        match hint_of(&method.signature)? {
-            None => self.body(&method.body, Place { destination: Destination::Return, recur })?,
-            hint => {
+        match (hint_of(&method.signature)?, method.signature.meta()?.get(keyword!("clj-jit/result"))?) {
+            (None, None) => self.body(&method.body, Place { destination: Destination::Return, recur })?,
+            (hint, declared) => {
                 let place = Place { destination: Destination::Here, recur };
                 let result = self.joined(place, |this, place| this.body(&method.body, place).map(drop))?;
-                let result = self.coerce(result, hint)?;
+                let result = match declared {
+                    Some(primitive) => self.declared_result(result, &primitive.to_string())?,
+                    None => self.coerce(result, hint)?,
+                };
                 self.deliver(result, Destination::Return)
             }
         };

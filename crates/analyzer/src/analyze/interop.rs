@@ -1,19 +1,53 @@
-//! Host calls: `new`, `.`, and `Class/member`. Static members are builtins, so they are called directly.
+//! Host calls: `new`, `.`, and `Class/member`.
+//!
+//! A member that is written in Rust is called directly if its class is certain. Any other call goes through a
+//! [`Site`], which the optimiser sees through. So does a call of what only Java has: it throws if it is reached.
 
+use clj_host::{Body, Request, Site, Target, infer, is_listed};
+use clj_jdk::flag::FINAL;
+use clj_runtime::builtin::OverloadRef;
 use clj_runtime::namespace::{CORE, Mapping};
-use clj_runtime::user::Sort;
-use clj_runtime::{Class, Namespace, Ref, Result, Symbol, Value, classes, keyword, list, poll, throw};
+use clj_runtime::{
+    Class, Namespace, Ref, Result, Symbol, Thrown, Value, array, classes, keyword, list, map, poll, throw,
+};
 
-use super::{Analyzer, Operand, expand, items};
-use crate::ir::Intrinsic;
+use super::literal::MAX_LIVE_ITEMS;
+use super::{Analyzer, Operand, expand, is_marked, items};
+use crate::ir::{Intrinsic, Op};
 
-/// The primitive behind a static method that user types have.
-fn user_static(class: &Class, name: &str) -> Option<&'static str> {
-    match (class.user_type()?.sort, name) {
-        (Sort::Record, "create") => Some("create-record"),
-        (Sort::Record | Sort::Type, "getBasis") => Some("basis"),
+fn site(request: Request) -> Operand {
+    Operand::Constant(Site::new(request).into())
+}
+
+fn request_to(class: &'static Class, key: &str) -> Request {
+    Request { key: key.into(), class: Some(class.into()), parameters: None }
+}
+
+/// Whether an image can find `class` again by its name alone.
+fn is_built_in(class: &'static Class) -> bool {
+    let (element, _) = array::class::element(class);
+    element.is_primitive() || element.entry().is_some()
+}
+
+/// Whether all instances of `class` have just that class, and its members are settled. Here a number or a seq may have
+/// another than on the JVM, and a class that is written in Clojure has no methods while they are being analysed.
+fn is_certain(class: &Class) -> bool {
+    class.entry().is_some_and(|entry| entry.flags() & FINAL != 0)
+        && class.user_type().is_none_or(|ty| ty.methods().next().is_some())
+        && !class.extends(&classes::NUMBER)
+        && !class.extends(&classes::I_SEQ)
+}
+
+fn direct(target: Option<Target>) -> Option<OverloadRef> {
+    match target? {
+        Target::One(Body::Rust(overload)) if !overload.arity().variadic => Some(overload),
         _ => None,
     }
+}
+
+/// Whether a static member or a constructor exists, here or in Java.
+fn exists(class: &'static Class, key: &str, count: usize) -> Result<bool> {
+    Ok(request_to(class, key).static_member(class, count)?.is_some() || is_listed(class, key, Some(count)))
 }
 
 impl Analyzer<'_> {
@@ -47,60 +81,107 @@ impl Analyzer<'_> {
         }
     }
 
-    /// For a member that only Java has, code that throws. So a library loads, and all else in it works.
-    fn absent_member(&mut self, class: &'static Class, name: &str) -> Result<Option<Operand>> {
-        if name.starts_with('.') || !self.environment.is_absent(class, name) {
-            return Ok(None);
-        }
-        let (member, primitive) =
-            (format!("{}/{name}", class.name()), Symbol::new(Some("clj-jit.rt"), "absent"));
-        self.value(&list::from_iter([primitive.into(), member.into()])).map(Some)
+    /// The types that choose an overload for `args`, and the type of its result.
+    fn infer(
+        &mut self,
+        class: &'static Class,
+        key: &str,
+        args: &[Operand],
+    ) -> (Vec<&'static Class>, clj_host::Inferred) {
+        let types: Vec<_> = args.iter().map(|arg| arg.static_type().unwrap_or(&classes::OBJECT)).collect();
+        let inferred = infer(class, key, &types);
+        self.typed_choices += usize::from(inferred.is_overloaded && types.iter().any(|ty| ty.is_primitive()));
+        (types.into_iter().map(|ty| if is_built_in(ty) { ty } else { &classes::OBJECT }).collect(), inferred)
     }
 
-    fn constructor(&self, class: &'static Class) -> Result<Operand> {
-        let constructor = self.environment.constructor(class).map(Operand::Constant);
-        constructor.ok_or_else(|| {
-            throw!(ILLEGAL_ARGUMENT_EXCEPTION, "No matching ctor found for class {}", class.name())
-        })
+    /// A call of a static member or a constructor.
+    fn static_call(&mut self, class: &'static Class, key: &str, forms: &[Value]) -> Result<Operand> {
+        let mut request = request_to(class, key);
+        if !exists(class, key, forms.len())? {
+            return Err(request.missing(class, forms.len()));
+        }
+        if forms.len() > MAX_LIVE_ITEMS {
+            return self.call_value(site(request), forms);
+        }
+        let args = self.values(forms)?;
+        let (types, inferred) = self.infer(class, key, &args);
+        request.parameters = inferred.parameters.or(Some(types));
+        let result = match direct(request.static_member(class, args.len())?) {
+            Some(overload) => self.call_overload(overload, &args)?,
+            None => self.emit(Op::Call, &[&[site(request)], &args[..]].concat()),
+        };
+        Ok(result.typed(inferred.result))
+    }
+
+    /// A call of an instance member. `class` stands for a hint on the instance, which is the first of `forms`.
+    fn instance_call(
+        &mut self,
+        class: Option<&'static Class>,
+        key: &str,
+        forms: &[Value],
+    ) -> Result<Operand> {
+        let mut request = Request::of_instance(key);
+        if !(1..=MAX_LIVE_ITEMS).contains(&forms.len()) {
+            return self.call_value(site(request), forms);
+        }
+        let args = self.values(forms)?;
+        if let Some(field) = self.own_field(key, &args)? {
+            return Ok(field);
+        }
+        let Some(class) = class.or(args[0].static_type()).filter(|&class| class != &classes::NIL) else {
+            return Ok(self.emit(Op::Call, &[&[site(request)], &args[..]].concat()));
+        };
+        let (types, inferred) = self.infer(class, key, &args[1..]);
+        // The JDK cannot choose among the overloads of a program's own interface.
+        let are_known = args.iter().skip(1).all(|arg| arg.static_type().is_some_and(is_built_in));
+        request.parameters = inferred.parameters.or(Some(types).filter(|_| are_known && !is_built_in(class)));
+        request.class = is_built_in(class).then(|| class.into());
+        let target = is_certain(class).then(|| request.resolve(class, args.len()).map_err(Thrown::take).ok());
+        let result = match direct(target.flatten()) {
+            Some(overload) => {
+                let operands = [args[0].clone(), Operand::Constant(class.into())];
+                self.inline_primitive(Intrinsic::CheckClass, "check-class", &operands)?;
+                self.call_overload(overload, &args)?
+            }
+            None => self.emit(Op::Call, &[&[site(request)], &args[..]].concat()),
+        };
+        Ok(result.typed(inferred.result))
     }
 
     fn static_field(&mut self, class: &'static Class, name: &str) -> Result<Option<Operand>> {
-        let Some(getter) = self.environment.static_member(class, &format!("-{name}")) else {
-            return Ok(None);
-        };
-        // A number in a final field can be compiled in.
-        let value = getter.to_function().call([])?;
-        let is_number = !value.is_heap() || value.as_long().is_some() || value.as_double().is_some();
-        if is_number && !getter.accepts(1) {
-            return Ok(Some(Operand::Constant(value)));
+        let key = &format!("-{name}");
+        match direct(request_to(class, key).static_member(class, 0)?) {
+            // A primitive in a final field can be compiled in.
+            Some(getter)
+                if getter.result.class.is_some_and(Class::is_primitive)
+                    && getter.builtin().select(1).is_none() =>
+            {
+                Ok(Some(Operand::Constant(getter.call(&mut [])?)))
+            }
+            _ => exists(class, key, 0)?.then(|| self.static_call(class, key, &[])).transpose(),
         }
-        self.call_builtin(getter, &[]).map(Some)
     }
 
-    /// For a method whose `^[...]` tags name a primitive, the `fn*` form that converts its arguments so.
+    /// For a method with `^[...]` tags, the `fn*` form that converts or hints its arguments so.
     pub(super) fn converting_method(&self, method: &Ref<Symbol>) -> Result<Option<Value>> {
-        let conversion = |tag: &Value| {
-            let name = tag
-                .downcast::<Symbol>()?
-                .simple_name()
-                .filter(|name| ["long", "double", "int", "float"].contains(name))?;
-            Some(Value::from(Symbol::new(Some(CORE), name)))
-        };
         let tags = items(&method.metadata().get(keyword!("param-tags"))?.unwrap_or_default())?;
-        let target = method.name().starts_with('.').then_some(None);
-        let conversions: Vec<_> = target.into_iter().chain(tags.iter().map(conversion)).collect();
-        if conversions.iter().all(Option::is_none) {
+        if tags.is_empty() {
             return Ok(None);
         }
+        let target = method.name().starts_with('.').then_some(Value::NIL);
+        let tags: Vec<_> = target.into_iter().chain(tags).collect();
         let names: Vec<Value> =
-            (0..conversions.len()).map(|index| Symbol::new(None, &format!("p{index}")).into()).collect();
-        let convert = |(name, conversion): (&Value, Option<Value>)| {
-            conversion
-                .map_or_else(|| name.clone(), |conversion| list::from_vec(vec![conversion, name.clone()]))
-        };
+            (0..tags.len()).map(|index| Symbol::new(None, &format!("p{index}")).into()).collect();
+        let convert =
+            |(name, tag): (&Value, Value)| match tag.downcast::<Symbol>().and_then(|tag| tag.simple_name()) {
+                Some(primitive) if array::class::primitive(primitive).is_some() => {
+                    Ok(list::from_vec(vec![Symbol::new(Some(CORE), primitive).into(), name.clone()]))
+                }
+                _ => name.clone().with_meta(map::empty().assoc(keyword!("tag").clone(), tag)?),
+            };
         let untagged = method.to_value().with_meta(Value::NIL)?;
         let call = list::from_vec(
-            [untagged].into_iter().chain(names.iter().zip(conversions).map(convert)).collect(),
+            [Ok(untagged)].into_iter().chain(names.iter().zip(tags).map(convert)).collect::<Result<_>>()?,
         );
         Ok(Some(list::from_vec(vec![
             Symbol::new(None, "fn*").into(),
@@ -110,12 +191,15 @@ impl Analyzer<'_> {
     }
 
     fn assign_static(&mut self, class: &'static Class, name: &str, value: &Value) -> Result<Operand> {
-        let setter = self.environment.static_member(class, &format!("-{name}"));
-        let setter = setter.filter(|setter| setter.accepts(1)).ok_or_else(|| {
-            throw!(ILLEGAL_ARGUMENT_EXCEPTION, "Cannot assign to {name} in class {}", class.name())
-        })?;
-        let value = self.value(value)?;
-        self.call_builtin(setter, &[value])
+        let key = &format!("-{name}");
+        if !exists(class, key, 1)? {
+            return Err(throw!(
+                ILLEGAL_ARGUMENT_EXCEPTION,
+                "Cannot assign to {name} in class {}",
+                class.name()
+            ));
+        }
+        self.static_call(class, key, std::slice::from_ref(value))
     }
 
     /// `set!` of `Class/field` or `(. target field)`, if `place` is one of those.
@@ -139,28 +223,28 @@ impl Analyzer<'_> {
         if let Some(class) = self.find_class(target)? {
             return self.assign_static(class, name, value).map(Some);
         }
-        let setter = Operand::Constant(self.environment.method(&format!("-{name}")));
-        self.call_value(setter, &[target.clone(), value.clone()]).map(Some)
+        self.instance_call(None, &format!(".-{name}"), &[target.clone(), value.clone()]).map(Some)
     }
 
     /// `Class/member` as a value: a field, or a method as a function.
     pub(super) fn member_value(&mut self, class: &'static Class, name: &str) -> Result<Operand> {
-        if let Some(failure) = self.absent_member(class, name)? {
-            return Ok(failure);
+        if name.starts_with('.') {
+            return Ok(site(Request {
+                class: is_built_in(class).then(|| class.into()),
+                ..Request::of_instance(name)
+            }));
         }
-        if name == "new" {
-            return self.constructor(class);
+        if let Some(field) = self.static_field(class, name)? {
+            return Ok(field);
         }
-        if let Some(method) = name.strip_prefix('.') {
-            return Ok(Operand::Constant(self.environment.method(method)));
+        let is_declared =
+            |count| request_to(class, name).static_member(class, count).is_ok_and(|it| it.is_some());
+        if is_listed(class, name, None) || (0..=1).any(is_declared) {
+            return Ok(site(request_to(class, name)));
         }
-        let method = || {
-            self.environment.static_member(class, name).map(|method| Operand::Constant(method.to_function()))
-        };
-        let method = method();
-        let member = self.static_field(class, name)?.or(method);
-        member.ok_or_else(|| {
-            throw!(RUNTIME_EXCEPTION, "Unable to find static field: {name} in class {}", class.name())
+        Err(match name {
+            "new" => request_to(class, name).missing(class, 0),
+            _ => throw!(RUNTIME_EXCEPTION, "Unable to find static field: {name} in class {}", class.name()),
         })
     }
 
@@ -171,38 +255,21 @@ impl Analyzer<'_> {
         name: &str,
         args: &[Value],
     ) -> Result<Operand> {
-        if let Some(failure) = self.absent_member(class, name)? {
-            return Ok(failure);
+        if name.starts_with('.') {
+            return self.instance_call(Some(class), name, args);
         }
-        if name == "new" || name.starts_with('.') {
-            let function = self.member_value(class, name)?;
-            return self.call_value(function, args);
+        if name == "new"
+            && let Some(instance) = self.construct(class, args)?
+        {
+            return Ok(instance);
         }
-        if let Some(primitive) = user_static(class, name) {
-            let operands = [Symbol::new(Some("clj-jit.rt"), primitive).into(), class.into()];
-            return self.value(&list::from_iter(operands.into_iter().chain(args.iter().cloned())));
+        if args.is_empty()
+            && (name.starts_with('-') || !exists(class, name, 0)?)
+            && let Some(field) = self.static_field(class, name.trim_start_matches('-'))?
+        {
+            return Ok(field);
         }
-        let (count, method) = (args.len(), self.environment.static_member(class, name));
-        if let Some(method) = method.filter(|method| method.accepts(count)) {
-            let args = self.values(args)?;
-            return self.call_builtin(method, &args);
-        }
-        let field =
-            if args.is_empty() { self.static_field(class, name.trim_start_matches('-'))? } else { None };
-        field.ok_or_else(|| {
-            let class = class.name();
-            throw!(
-                ILLEGAL_ARGUMENT_EXCEPTION,
-                "No matching method {name} found taking {count} args for class {class}"
-            )
-        })
-    }
-
-    /// Whether `form`, or the binding that it names, is hinted as a `wanted`.
-    fn is_hinted(&self, form: &Value, wanted: &Class) -> Result<bool> {
-        let own = form.meta()?.get(keyword!("tag"))?;
-        let tag = own.or(self.scope.find(form)?.first()?.meta()?.get(keyword!("tag"))?);
-        Ok(tag.is_some_and(|tag| [wanted.simple_name(), wanted.name()].contains(&tag.to_string().as_str())))
+        self.static_call(class, name, args)
     }
 
     pub(super) fn new_form(&mut self, args: &[Value]) -> Result<Operand> {
@@ -213,14 +280,7 @@ impl Analyzer<'_> {
             ));
         };
         let class = self.class_named(class)?;
-        if let Some(failure) = self.absent_member(class, "new")? {
-            return Ok(failure);
-        }
-        if let Some(instance) = self.construct(class, args)? {
-            return Ok(instance);
-        }
-        let constructor = self.constructor(class)?;
-        self.call_value(constructor, args)
+        self.call_member(class, "new", args)
     }
 
     /// `(. target member args...)` or `(. target (member args...))`.
@@ -238,23 +298,7 @@ impl Analyzer<'_> {
             return self.call_member(class, member.name(), &call[1..]);
         }
         call[0] = target.clone();
-        // A function is both Callable and Runnable, so only a hint picks between these overloads.
-        if matches!(member.name(), "submit" | "schedule")
-            && call.len() > 1
-            && self.is_hinted(&call[1], &classes::RUNNABLE)?
-        {
-            call[1] = list::from_iter([Symbol::new(Some("clj-jit.rt"), "runnable").into(), call[1].clone()]);
-        }
-        // Likewise, only a hint tells a list to remove an integer rather than the item at that index.
-        let is_object = call.len() == 2 && self.is_hinted(&call[1], &classes::OBJECT)?;
-        let name = format!("{}{}", member.name(), if is_object { "^Object" } else { "" });
-        let method = Operand::Constant(self.environment.method(&name));
-        let intrinsic = match (name.as_str(), call.len()) {
-            ("length", 1) => Intrinsic::LengthMethod,
-            ("charAt", 2) => Intrinsic::CharAtMethod,
-            _ => return self.call_value(method, &call),
-        };
-        let operands = [self.values(&call)?, vec![method]].concat();
-        self.inline_primitive(intrinsic, "call-last", &operands)
+        let mark = if is_marked(member.as_value(), keyword!("clj-jit/inherited"))? { '^' } else { '.' };
+        self.instance_call(None, &format!("{mark}{}", member.name()), &call)
     }
 }

@@ -2,7 +2,7 @@
 
 use clj_runtime::function::Closure;
 use clj_runtime::map::ARRAY_LIMIT;
-use clj_runtime::{Keyword, Result, Value, classes, throw};
+use clj_runtime::{Keyword, Result, Str, Symbol, Value, classes, list, poll, throw};
 
 use super::{Analyzer, Operand, items};
 use crate::ir::{Collection, Op};
@@ -13,8 +13,42 @@ pub(super) const MAX_LIVE_ITEMS: usize = 32;
 
 pub(super) fn quotation(args: &[Value]) -> Result<Operand> {
     match args {
-        [form] => Ok(Operand::Constant(form.clone())),
+        [form] => as_constant(form).map(Operand::Constant),
         _ => Err(throw!(EXCEPTION_INFO, "Wrong number of args ({}) passed to quote", args.len())),
+    }
+}
+
+/// `form` as compiled code holds it. Each string and name in it is the one that all equal literals are. Each seq is a
+/// list, so what a macro left lazy runs now, with the compiler's bindings.
+fn as_constant(form: &Value) -> Result<Value> {
+    poll()?;
+    let each = |parts: Vec<Value>| parts.iter().map(as_constant).collect::<Result<Vec<_>>>();
+    let class = form.class();
+    let copy = if let Some(text) = form.as_str() {
+        return Ok(Str::literal(text).into());
+    } else if let Some(symbol) = form.downcast::<Symbol>() {
+        Symbol::literal(symbol.namespace(), symbol.name()).into()
+    } else if class.user_type().is_some() {
+        return Ok(form.clone());
+    } else if form.is_seq() {
+        list::from_vec(each(items(form)?)?)
+    } else if class.extends(&classes::A_PERSISTENT_VECTOR) && form.count()? > 0 {
+        Collection::Vector.of(&mut each(items(form)?)?)?
+    } else if class == &classes::PERSISTENT_HASH_SET && form.count()? > 0 {
+        Collection::Set.of(&mut each(items(form)?)?)?
+    } else if [&classes::PERSISTENT_ARRAY_MAP, &classes::PERSISTENT_HASH_MAP].contains(&class)
+        && form.count()? > 0
+    {
+        let entries = form.entries().collect::<Result<Vec<_>>>()?;
+        let sort =
+            if class == &classes::PERSISTENT_ARRAY_MAP { Collection::ArrayMap } else { Collection::Map };
+        sort.of(&mut each(entries.into_iter().flat_map(<[Value; 2]>::from).collect())?)?
+    } else {
+        return Ok(form.clone());
+    };
+    match form.meta()?.non_nil() {
+        Some(meta) => copy.with_meta(as_constant(&meta)?),
+        None => Ok(copy),
     }
 }
 
@@ -29,7 +63,9 @@ impl Analyzer<'_> {
     pub(super) fn literal(&mut self, form: &Value) -> Result<Operand> {
         let (collection, forms) = if form.is_vector() {
             (Collection::Vector, items(form)?)
-        } else if form.is_map() && !form.is_instance(&classes::I_RECORD) {
+        } else if form.is_instance(&classes::I_RECORD) || form.is_instance(&classes::I_TYPE) {
+            return Ok(Operand::Constant(form.clone()));
+        } else if form.is_map() {
             let entries = form.entries().collect::<Result<Vec<_>>>()?;
             let is_simple =
                 entries.len() <= ARRAY_LIMIT && entries.iter().all(|(key, _)| key.is_a::<Keyword>());
@@ -38,7 +74,7 @@ impl Analyzer<'_> {
         } else if form.is_set() {
             (Collection::Set, items(form)?)
         } else {
-            return Ok(Operand::Constant(form.clone()));
+            return as_constant(form).map(Operand::Constant);
         };
         let value = self.collection(collection, &forms)?;
         self.with_evaluated_meta(value, &form.meta()?)

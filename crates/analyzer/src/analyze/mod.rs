@@ -14,21 +14,23 @@ mod function;
 mod inlining;
 mod interop;
 mod literal;
+mod local_binding;
 mod scope;
+mod static_types;
 mod types;
 
 use std::sync::Arc;
 
-pub(crate) use call::{INTERNAL, builtin_in, core_builtin};
+pub use call::PRIMITIVES;
 use clj_reader::is_special;
-use clj_runtime::function::{Arity, Lambda};
+use clj_runtime::function::{Arity, Captures, Lambda};
 use clj_runtime::namespace::Mapping;
-use clj_runtime::user::Primitive;
-use clj_runtime::{Builtin, Class, Namespace, Ref, Result, Symbol, Value, Var, keyword, poll};
+use clj_runtime::user::{Field, Primitive};
+use clj_runtime::{Class, Namespace, Ref, Result, Symbol, Value, Var, keyword, poll};
 pub use error::{Detail, Phase, wrap as wrap_error};
 pub use expand::{expand, expand_once};
-pub(crate) use inlining::{intrinsic as intrinsic_for, with_fixed_operand};
 use scope::{Binding, Frame};
+pub use static_types::type_named_by;
 
 use crate::ir::{BlockId, Builder, Element, Exit, Function, Local, Op, Position};
 
@@ -36,14 +38,6 @@ use crate::ir::{BlockId, Builder, Element, Exit, Function, Local, Op, Position};
 pub trait Environment {
     /// Makes an analysed function callable.
     fn lambda(&self, function: Function) -> Ref<Lambda>;
-    /// A class's static method, or its static field if `name` starts with a dash.
-    fn static_member(&self, class: &'static Class, name: &str) -> Option<&'static Builtin>;
-    /// Whether Java has a static member, or `new`, that is missing here.
-    fn is_absent(&self, class: &'static Class, name: &str) -> bool;
-    /// The function that makes instances of a class.
-    fn constructor(&self, class: &'static Class) -> Option<Value>;
-    /// A function that calls its first argument's method, or reads its field if `name` starts with a dash.
-    fn method(&self, name: &str) -> Value;
 }
 
 /// How to analyse a form.
@@ -96,9 +90,13 @@ enum Hint {
     Boxed,
 }
 
-impl From<Primitive> for Hint {
-    fn from(primitive: Primitive) -> Hint {
-        if primitive == Primitive::Long { Hint::Long } else { Hint::Double }
+impl Hint {
+    fn of_field(field: &Field) -> Option<Hint> {
+        match field.primitive? {
+            Primitive::Long => Some(Hint::Long),
+            Primitive::Double => Some(Hint::Double),
+            _ => None,
+        }
     }
 }
 
@@ -107,12 +105,13 @@ impl From<Primitive> for Hint {
 enum Operand {
     /// Known now; no instruction is emitted until it is used.
     Constant(Value),
-    Local(Local, Option<Hint>),
+    /// With the type that the JVM's compiler would give it.
+    Local(Local, Option<Hint>, Option<&'static Class>),
 }
 
 impl From<Local> for Operand {
     fn from(local: Local) -> Operand {
-        Operand::Local(local, None)
+        Operand::Local(local, None, None)
     }
 }
 
@@ -162,7 +161,7 @@ struct Analyzer<'e> {
     options: &'e Options,
     /// The innermost form's position.
     position: Position,
-    /// The locals in scope, as a Clojure map from symbol to index in `bindings`: it is also `&env`.
+    /// The locals in scope, as a Clojure map from symbol to `LocalBinding`: it is also `&env`.
     scope: Value,
     bindings: Vec<Binding>,
     /// The function being analysed, and those around it, outermost first.
@@ -170,6 +169,11 @@ struct Analyzer<'e> {
     outer_frames: Vec<Frame>,
     /// The name that a `fn*` met next takes from its `def`.
     pending_name: Option<Arc<str>>,
+    own_type: Option<types::OwnType>,
+    /// How many `reify*` forms have been met.
+    reifications: usize,
+    /// How many calls have had an overload chosen by the static types of their arguments.
+    typed_choices: usize,
     /// The referrals that a `def` has replaced, to put back if the form is refused.
     displaced: Vec<(Ref<Namespace>, Ref<Symbol>, Ref<Var>)>,
 }
@@ -187,6 +191,9 @@ pub fn analyze(form: &Value, environment: &dyn Environment, options: &Options) -
         frame,
         outer_frames: Vec::new(),
         pending_name: None,
+        own_type: None,
+        reifications: 0,
+        typed_choices: 0,
         displaced: Vec::new(),
     };
     let analysed = match special_name(form)?.as_ref().map(|name| name.name()) {
@@ -216,7 +223,7 @@ pub fn position_in(meta: &Value) -> Result<Option<Position>> {
 }
 
 /// The symbol that starts `form`, if it is a list that starts with one.
-fn head_symbol(form: &Value) -> Result<Option<Ref<Symbol>>> {
+pub fn head_symbol(form: &Value) -> Result<Option<Ref<Symbol>>> {
     Ok(if form.is_seq() { form.first()?.try_cast().ok() } else { None })
 }
 
@@ -253,14 +260,18 @@ impl Operand {
             Operand::Constant(value) => {
                 value.as_long().map(|_| Hint::Long).or(value.as_double().map(|_| Hint::Double))
             }
-            Operand::Local(_, hint) => *hint,
+            Operand::Local(_, hint, _) => *hint,
         }
     }
 
     fn hinted(self, hint: Option<Hint>) -> Operand {
         match self {
-            Operand::Local(local, Some(Hint::Boxed)) => Operand::Local(local, hint.or(Some(Hint::Boxed))),
-            Operand::Local(local, known) => Operand::Local(local, known.or(hint)),
+            Operand::Local(local, Some(Hint::Boxed), class) => {
+                Operand::Local(local, hint.or(Some(Hint::Boxed)), class)
+            }
+            Operand::Local(local, known, class) => {
+                Operand::Local(local, known.or(hint), class.filter(|_| hint != Some(Hint::Boxed)))
+            }
             constant => constant,
         }
     }
@@ -287,7 +298,7 @@ impl Analyzer<'_> {
         Ok(Evaluation::Run(self.environment.lambda(Function {
             name,
             file,
-            in_letfn: false,
+            captures: Captures::NONE,
             bodies: vec![body],
         })))
     }
@@ -304,13 +315,17 @@ impl Analyzer<'_> {
         poll()?;
         let name = self.pending_name.take();
         let operand = if let Some(symbol) = form.downcast::<Symbol>() {
-            self.symbol(symbol)?.hinted(hint_of(form)?)
+            self.symbol(symbol).and_then(|operand| self.tagged_as(operand, form))?
         } else if form.is_seq() && !form.clone().seq()?.is_nil() {
             let outer = self.position;
             self.position = position_of(form)?.unwrap_or(outer);
             let result = self.list(form, name, place).map_err(|thrown| self.syntax_error(thrown, form));
             self.position = outer;
-            return Ok(result?.hinted(hint_of(form)?));
+            return if place.destination == Destination::Here {
+                self.tagged_as(result?, form)
+            } else {
+                result
+            };
         } else {
             self.literal(form)?
         };
@@ -333,6 +348,7 @@ impl Analyzer<'_> {
             Some("case*") => return self.case_form(args, place),
             Some("try") => return self.try_form(args, place),
             Some("throw") => self.throw_form(args)?,
+            Some(name @ ("monitor-enter" | "monitor-exit")) => self.monitor_form(name, args)?,
             Some("fn*") => self.fn_form(form, name)?,
             Some("def") => self.def_form(args)?,
             Some("var") => self.var_form(args)?,
@@ -342,7 +358,10 @@ impl Analyzer<'_> {
             Some("reify*") => self.reify_form(args)?,
             Some("new") => self.new_form(args)?,
             Some(".") => self.dot_form(args)?,
-            _ => self.call(&form.first()?, args, place.destination)?,
+            _ => match expand::inline(form, &self.scope)? {
+                Some(expansion) => return self.form(&expansion, place),
+                None => self.call(&form.first()?, args, place.destination)?,
+            },
         };
         Ok(self.deliver(operand, place.destination))
     }
@@ -352,7 +371,10 @@ impl Analyzer<'_> {
         let exit = match destination {
             Destination::Here | Destination::Effect => return operand,
             Destination::Return => Exit::Return(self.local(&operand)),
-            Destination::Join(block) => Exit::Jump(block, [self.local(&operand)][..].into()),
+            Destination::Join(block) => {
+                self.frame.note_arrival(block, 0, &operand);
+                Exit::Jump(block, [self.local(&operand)][..].into())
+            }
             Destination::Skip(block) => Exit::Jump(block, Default::default()),
             Destination::Test(targets) => match self.known_truth(&operand) {
                 Some(truth) => Exit::Jump(targets[usize::from(!truth)], Default::default()),
@@ -378,13 +400,19 @@ impl Analyzer<'_> {
         analyze(self, Place { destination, ..place })?;
         let (Destination::Join(join) | Destination::Skip(join)) = destination else { return Ok(MEANINGLESS) };
         self.frame.builder.switch_to(join);
-        Ok(self.frame.builder.parameters(join).first().map_or(MEANINGLESS, |&value| value.into()))
+        let class = self.frame.arriving_type(join, 0);
+        Ok(self
+            .frame
+            .builder
+            .parameters(join)
+            .first()
+            .map_or(MEANINGLESS, |&value| Operand::Local(value, None, class)))
     }
 
     fn local(&mut self, operand: &Operand) -> Local {
         match operand {
             Operand::Constant(value) => self.frame.builder.constant(value),
-            Operand::Local(local, _) => *local,
+            Operand::Local(local, ..) => *local,
         }
     }
 

@@ -4,10 +4,13 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use clj_runtime::namespace::Mapping;
+use clj_runtime::user::Field;
 use clj_runtime::{Class, Namespace, Ref, Result, Symbol, Value, Var, throw};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Analyzer, Operand, hint_of};
+use super::local_binding::LocalBinding;
+use super::static_types::type_of_var;
+use super::{Analyzer, Operand};
 use crate::ir::{BlockId, Builder, Graph, Local, Op, Shape, Slot, Type};
 
 /// A local name.
@@ -15,8 +18,8 @@ pub(super) struct Binding {
     /// How many functions enclose the one that binds it.
     depth: usize,
     pub value: Operand,
-    /// Whether it is a mutable field, whose value is then the cell.
-    pub is_mutable: bool,
+    /// The mutable field that it is, if any. Its value is then the cell.
+    pub mutable_field: Option<&'static Field>,
 }
 
 /// Where a function keeps the outer bindings that it uses.
@@ -45,20 +48,25 @@ pub(super) struct Frame {
     pub taken: FxHashMap<usize, Local>,
     /// A local whose truth is known in a block, because the only way in tested it.
     pub tested: FxHashMap<BlockId, (Local, bool)>,
+    /// The static type of all that is passed to a parameter of a block.
+    pub arrivals: FxHashMap<(BlockId, usize), Option<&'static Class>>,
+    /// The parameters of loops that are primitive longs.
+    pub long_parameters: FxHashSet<(BlockId, usize)>,
     /// How many loops enclose the current form.
     pub loops: usize,
 }
 
 impl Frame {
     pub fn new(name: Arc<str>) -> Frame {
-        let (taken, tested) = Default::default();
         Frame {
             name,
             captures: Vec::new(),
             home: Home::Closure,
             builder: Builder::new(0),
-            taken,
-            tested,
+            taken: FxHashMap::default(),
+            tested: FxHashMap::default(),
+            arrivals: FxHashMap::default(),
+            long_parameters: FxHashSet::default(),
             loops: 0,
         }
     }
@@ -127,20 +135,22 @@ impl Analyzer<'_> {
             return Err(throw!(RUNTIME_EXCEPTION, "Can't let qualified name: {name}"));
         }
         let index = self.bindings.len();
-        self.bindings.push(Binding {
-            depth: self.outer_frames.len(),
-            value: value.hinted(hint_of(name)?),
-            is_mutable: false,
-        });
+        let value = self.tagged_as(value, name)?;
+        let local = Ref::new(LocalBinding { index, name: name.clone(), class: value.static_type() });
+        self.bindings.push(Binding { depth: self.outer_frames.len(), value, mutable_field: None });
         // Macros read hints from the keys of `&env`, so the key is replaced too.
-        self.scope = self.scope.take().dissoc(name)?.assoc(name.clone(), index.into())?;
+        self.scope = self.scope.take().dissoc(name)?.assoc(name.clone(), local.into())?;
         Ok(index)
     }
 
     /// Brings a field into scope. Only methods use it, and they find it among their captures.
-    pub(super) fn bind_field(&mut self, name: &Value, is_mutable: bool) -> Result<usize> {
+    pub(super) fn bind_field(
+        &mut self,
+        name: &Value,
+        mutable_field: Option<&'static Field>,
+    ) -> Result<usize> {
         let index = self.bind(name, self.frame.builder.graph().closure().into())?;
-        self.bindings[index].is_mutable = is_mutable;
+        self.bindings[index].mutable_field = mutable_field;
         Ok(index)
     }
 
@@ -153,14 +163,16 @@ impl Analyzer<'_> {
     }
 
     pub(super) fn find_binding(&self, name: &Value) -> Result<Option<usize>> {
-        Ok(self.scope.get(name)?.and_then(|index| index.as_fixnum()).map(|index| index as usize))
+        Ok(self.scope.get(name)?.and_then(|local| Some(local.downcast::<LocalBinding>()?.index)))
     }
 
     /// A binding's value in the current function.
     pub(super) fn binding(&mut self, index: usize) -> Operand {
         match &self.bindings[index] {
-            Binding { value: Operand::Local(_, hint), depth, .. } if *depth < self.outer_frames.len() => {
-                Operand::Local(self.frame.capture(index), *hint)
+            Binding { value: Operand::Local(_, hint, class), depth, .. }
+                if *depth < self.outer_frames.len() =>
+            {
+                Operand::Local(self.frame.capture(index), *hint, *class)
             }
             Binding { value, .. } => value.clone(),
         }
@@ -192,13 +204,15 @@ impl Analyzer<'_> {
     pub(super) fn symbol(&mut self, symbol: &Ref<Symbol>) -> Result<Operand> {
         if let Some(index) = self.find_binding(symbol.as_value())? {
             let value = self.binding(index);
-            if self.bindings[index].is_mutable {
-                return Ok(self.call_core("deref", std::slice::from_ref(&value))?.hinted(value.hint()));
-            }
-            return Ok(value);
+            return if self.bindings[index].mutable_field.is_some() {
+                self.load_field(value)
+            } else {
+                Ok(value)
+            };
         }
         if let Some(var) = self.plain_var(symbol)? {
-            return self.var_value(var);
+            let class = type_of_var(&var, None)?;
+            return Ok(self.var_value(var)?.typed(class));
         }
         let (here, name) = (Namespace::current()?, symbol.as_value());
         let failure = match (here.resolve(symbol), symbol.namespace()) {
@@ -240,7 +254,7 @@ impl Analyzer<'_> {
     pub(super) fn known_truth(&self, operand: &Operand) -> Option<bool> {
         match operand {
             Operand::Constant(value) => Some(value.is_truthy()),
-            Operand::Local(local, _) => {
+            Operand::Local(local, ..) => {
                 let (tested, truth) = self.frame.tested.get(&self.frame.builder.current())?;
                 (tested == local).then_some(*truth)
             }

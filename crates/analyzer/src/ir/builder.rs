@@ -1,6 +1,8 @@
 //! Builds one [`Body`], block by block.
 
-use clj_runtime::function::{Arity, Closure, Returns};
+use clj_runtime::array::class::BOOLEAN;
+use clj_runtime::builtin::{Effect, ParameterInfo, Unboxed};
+use clj_runtime::function::{Arity, Closure};
 use clj_runtime::value::View;
 use clj_runtime::{Keyword, Value};
 use index_vec::IndexVec;
@@ -129,23 +131,38 @@ impl Builder {
             Slot::Constant(value) => (0, value.bits() as usize),
             Slot::Var(var) => (1, var.as_value().bits() as usize),
             Slot::Original(var) => (2, var.as_value().bits() as usize),
-            Slot::Builtin(builtin, count) => (3 + count, std::ptr::from_ref(*builtin).addr()),
+            Slot::Callee(var) => (3, var.as_value().bits() as usize),
+            Slot::Builtin(overload) => (4, std::ptr::from_ref(&**overload).addr()),
         };
         *self.slot_ids.entry(key).or_insert_with(|| self.slots.push(slot))
     }
 
-    /// The signature of a direct call with `count` arguments, if the builtin has a body for just that many.
-    pub fn direct_call(&mut self, builtin: &'static Builtin, count: usize) -> Option<BuiltinCall> {
-        let body = builtin.fixed_arity(count)?;
-        let owned =
-            body.parameters.iter().rev().fold(0, |mask, parameter| mask << 1 | u8::from(parameter.owned));
-        let returns = match body.returns {
-            Returns::Any => Type::Any,
-            Returns::Bool => Type::Bool,
-            Returns::Long => Type::Long,
-            Returns::Double => Type::Double,
+    /// The signature of a direct call of a body that is not variadic.
+    pub fn direct_call(&mut self, overload: OverloadRef) -> BuiltinCall {
+        let mask = |holds: fn(&ParameterInfo) -> bool| {
+            overload.parameters.iter().rev().fold(0, |mask, parameter| mask << 1 | u8::from(holds(parameter)))
         };
-        Some(BuiltinCall { slot: self.slot(Slot::Builtin(builtin, count as u8)), owned, returns })
+        let returns = match (overload.result.unboxed, overload.result.class) {
+            (Some(Unboxed::Long), _) => Type::Long,
+            (Some(Unboxed::Double), _) => Type::Double,
+            (_, Some(class)) if class == &BOOLEAN => Type::Bool,
+            (_, Some(class)) => Small::of_primitive(class).map_or(Type::Any, Type::Small),
+            _ => Type::Any,
+        };
+        BuiltinCall {
+            slot: self.slot(Slot::Builtin(overload)),
+            owned: mask(|parameter| parameter.owned),
+            longs: mask(|parameter| parameter.unboxed == Some(Unboxed::Long)),
+            doubles: mask(|parameter| parameter.unboxed == Some(Unboxed::Double)),
+            returns,
+            can_throw: overload.can_throw(),
+            calls_back: overload.effect == Effect::Any,
+        }
+    }
+
+    /// `intrinsic`, with `overload` for its uncommon cases.
+    pub fn intrinsic_call(&mut self, intrinsic: Intrinsic, overload: OverloadRef) -> IntrinsicCall {
+        IntrinsicCall { intrinsic, fallback: Fallback::Builtin(self.direct_call(overload)), moved: 0 }
     }
 
     pub fn constant(&mut self, value: &Value) -> Local {
@@ -160,7 +177,7 @@ impl Builder {
             View::Bool(flag) => Op::Literal(Literal::Bool(flag)),
             View::Object => {
                 let ty = match () {
-                    () if value.is_a::<Keyword>() || value.as_class().is_some() => Type::Interned,
+                    () if is_interned(value) => Type::Interned,
                     () if value.is_a::<Closure>() => Type::Object(Shape::Closure),
                     () => Type::Object(Shape::Other),
                 };
@@ -169,4 +186,10 @@ impl Builder {
             _ => Op::Literal(Literal::Word(value.bits())),
         }
     }
+}
+
+/// Whether an object equals only itself and needs no counting, or can be made so.
+fn is_interned(object: &Value) -> bool {
+    let is_permanent_class = || object.as_class().is_some() && object.is_permanent();
+    object.downcast::<Keyword>().map_or_else(is_permanent_class, Keyword::try_make_permanent)
 }

@@ -13,12 +13,16 @@ mod verify;
 use std::sync::Arc;
 
 pub(crate) use builder::Builder;
-use clj_runtime::function::Arity;
-pub use clj_runtime::support::{Collection, Family, Position};
-use clj_runtime::{Builtin, Ref, Trace, Value, Var, Visitor};
+use clj_runtime::builtin::OverloadRef;
+use clj_runtime::function::{Arity, Captures};
+pub use clj_runtime::support::layout::Element;
+pub use clj_runtime::support::{
+    Arithmetic, ArrayAccess, Bitwise, ClassTest, Collection, Comparison, Family, Intrinsic, Kinds, Position,
+    Shape, Small,
+};
+use clj_runtime::{Ref, Trace, Value, Var};
 use fixedbitset::FixedBitSet;
 use index_vec::{IndexVec, define_index_type, index_vec};
-pub use intrinsic::{Arithmetic, ArrayAccess, Bitwise, Comparison, Element, Intrinsic};
 pub use op::{BuiltinCall, Fallback, IntrinsicCall, Literal, Op, Predicate, Use};
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
@@ -47,51 +51,48 @@ define_index_type! {
 pub type Locals = SmallVec<[Local; 4]>;
 
 /// One `fn*` form, or a top-level form wrapped as a function of no arguments.
+#[derive(Trace)]
 pub struct Function {
     /// The name that errors and traces show, such as `user/add`.
     pub name: Arc<str>,
     /// The source file.
     pub file: Arc<str>,
-    /// Whether it is bound by `letfn*`, and so captures only its group.
-    pub in_letfn: bool,
+    /// What its closures hold.
+    #[trace(plain)]
+    pub captures: Captures,
     /// One for each arity.
     pub bodies: Vec<Body>,
 }
 
 /// One arity of a [`Function`].
-#[derive(Clone)]
+#[derive(Clone, Trace)]
 pub struct Body {
     /// Its parameters.
+    #[trace(plain)]
     pub arity: Arity,
     /// What it does.
+    #[trace(plain)]
     pub graph: Graph,
     /// What the graph's slots stand for.
     pub slots: IndexVec<SlotId, Slot>,
     /// Where the graph's sites are.
+    #[trace(plain)]
     pub sites: IndexVec<Site, Position>,
 }
 
 /// Something outside a graph that its code needs the address of.
-#[derive(Clone)]
+#[derive(Clone, Trace)]
 pub enum Slot {
     /// A heap value.
     Constant(Value),
     /// A var's cell.
     Var(Ref<Var>),
+    /// The cell of a var that is called.
+    Callee(Ref<Var>),
     /// The function that a library var was built with.
     Original(Ref<Var>),
-    /// The direct entry of a builtin, for this many arguments.
-    Builtin(&'static Builtin, u8),
-}
-
-impl Trace for Slot {
-    fn trace(&self, visitor: &mut Visitor) {
-        match self {
-            Slot::Constant(value) => visitor.value(value),
-            Slot::Var(var) | Slot::Original(var) => visitor.all(var),
-            Slot::Builtin(..) => {}
-        }
-    }
+    /// The direct entries of one body of a builtin.
+    Builtin(OverloadRef),
 }
 
 /// The code of one [`Body`]. The entry block takes the closure, borrowed, then the parameters, owned.
@@ -105,6 +106,8 @@ pub struct Graph {
     pub is_compact: bool,
     /// How many locals have a cell in its profile: none, unless this is a first tier.
     pub profiled_locals: usize,
+    /// How many blocks have one.
+    pub profiled_blocks: usize,
 }
 
 /// What a graph is lowered for.
@@ -147,7 +150,7 @@ pub struct Instruction {
     pub op: Op,
     /// What it is done to.
     pub args: Locals,
-    /// The place that a throw from here adds to the trace.
+    /// The place that stack traces show for it.
     pub site: Option<Site>,
     /// What to release on the way to the handler. The ownership pass fills it in.
     pub cleanup: Locals,
@@ -166,27 +169,14 @@ pub enum Type {
     Bool,
     /// A word that needs no counting and equals only itself: `nil`, a boolean, a character, a keyword.
     Interned,
+    /// A word that is such an immediate.
+    Small(Small),
     /// A word that is an immediate number.
     Immediate,
     /// A word that points to an object of a known sort.
     Object(Shape),
     /// Any word.
     Any,
-}
-
-/// The sorts of object that the IR tells apart.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Shape {
-    /// A function value.
-    Closure,
-    /// The code and captures of a `letfn*`.
-    Group,
-    /// An instance of a `deftype` or a `reify`.
-    Instance,
-    /// An instance of a `defrecord`.
-    Record,
-    /// Any other object.
-    Other,
 }
 
 /// How a [`Block`] ends.
@@ -211,7 +201,7 @@ impl Type {
         match (self, other) {
             (Type::Never, one) | (one, Type::Never) => one,
             _ if self == other => self,
-            (Type::Bool | Type::Interned, Type::Bool | Type::Interned) => Type::Interned,
+            _ if self.is_interned() && other.is_interned() => Type::Interned,
             (Type::Object(_), Type::Object(_)) => Type::Object(Shape::Other),
             _ => Type::Any,
         }
@@ -220,6 +210,17 @@ impl Type {
     /// Whether it is held as a machine number rather than a value word.
     pub fn is_unboxed(self) -> bool {
         matches!(self, Type::Long | Type::Double | Type::Bool)
+    }
+
+    /// Whether its values need no counting, and each equals only itself.
+    pub fn is_interned(self) -> bool {
+        matches!(self, Type::Bool | Type::Interned | Type::Small(Small::Char))
+    }
+
+    /// The type of an immediate's word.
+    pub fn of_word(bits: u64) -> Type {
+        let is_number = bits & 0b11 != 0 || bits & 0xff == clj_runtime::value::word::FLOAT;
+        Small::of_word(bits).map_or(if is_number { Type::Immediate } else { Type::Interned }, Type::Small)
     }
 
     /// Whether it may need retaining and releasing.
@@ -280,6 +281,18 @@ impl Block {
 }
 
 impl Graph {
+    /// Whether `instruction` takes its argument at `index` as it is, even if that is unboxed.
+    pub fn takes_unboxed(&self, instruction: &Instruction, index: usize) -> bool {
+        match instruction.op {
+            Op::Box | Op::Intrinsic(_) => true,
+            Op::Builtin(call) => {
+                call.number_at(index).is_some()
+                    && call.is_unboxed(instruction.args.iter().map(|&arg| self.types[arg]))
+            }
+            _ => false,
+        }
+    }
+
     /// The entry block.
     pub const ENTRY: BlockId = BlockId::from_raw_unchecked(0);
 

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{BlockId, Collection, Element, Intrinsic, Shape, SlotId, Type};
+use super::{BlockId, ClassTest, Collection, Element, Intrinsic, Kinds, Local, Shape, SlotId, Small, Type};
 
 /// A constant that needs no slot.
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -26,6 +26,16 @@ pub enum Op {
     Constant(SlotId, Type),
     /// Reads a var's root.
     Root(SlotId),
+    /// The same, but it borrows the root for the rest of the call. The var must [know](clj_runtime::Var::allow_borrowing).
+    BorrowRoot(SlotId),
+    /// Gives what its first argument holds under its second, or else a constant.
+    LookUp {
+        /// Which of [`Kinds::PLAIN_MAPS`] the map may be, if the key is a keyword. Otherwise the key is any
+        /// scalar, and the map is one of [`Kinds::BUILT_IN_MAPS`].
+        kinds: Option<Kinds>,
+        /// Whether the result is borrowed from the map. The ownership pass decides.
+        is_borrowed: bool,
+    },
     /// Borrows an item, of this type, from an object of this shape for as long as that lives.
     Project(Shape, u32, Type),
     /// Moves a capture out of a run-once closure, and leaves `nil`.
@@ -36,8 +46,8 @@ pub enum Op {
     Make(Collection),
     /// Calls its first argument with the others.
     Call,
-    /// Calls a var's root.
-    CallVar(SlotId),
+    /// Borrows the closure that calls the root of a [`Slot::Callee`](super::Slot::Callee), for one call.
+    Callee(SlotId),
     /// Calls the function in a [`Slot::Original`](super::Slot::Original).
     CallOriginal(SlotId),
     /// Calls a builtin directly.
@@ -48,15 +58,23 @@ pub enum Op {
     Box,
     /// Takes the number out of a word that is known to hold one of this type.
     Unbox {
-        /// [`Type::Long`] or [`Type::Double`].
+        /// [`Type::Long`], [`Type::Double`] or a [`Type::Small`], which stays a word.
         ty: Type,
         /// Whether the word is also known not to be an object.
         is_immediate: bool,
     },
-    /// The long that an `Integer` or a `Byte` equals.
+    /// The long that a [`Small`] holds.
     Widen,
+    /// The `Integer` that a collection keeps, as a `usize`, at this offset.
+    CountAt(u16),
     /// Asks a question that is answered inline. It ends its block, which branches on it.
     Test(Predicate),
+    /// Notes the class of its argument in the profile.
+    Observe,
+    /// The same, in the cell of this other local.
+    ObserveFor(Local),
+    /// Notes that this block of the analysed graph was entered.
+    Visit(BlockId),
     /// Counts a call of the closure, and has its body optimised once that is hot.
     CountCall,
     /// Gives the function that runs the rest of the closure's body from this loop header.
@@ -83,12 +101,14 @@ pub enum Predicate {
     Flonum,
     /// Whether a word points to an object.
     Object,
-    /// Whether a word is an `Integer`.
-    Int,
+    /// Whether a word is such an immediate.
+    Small(Small),
+    /// Whether a word is of one of these kinds.
+    Kinds(Kinds),
     /// Whether a word is an array of these.
     Array(Element),
-    /// Whether a word is an instance of a user type of this shape, which is the second argument.
-    Class(Shape),
+    /// Whether a word is of just the class that is the second argument.
+    Class(ClassTest),
     /// Whether a word is the root of this var.
     RootIs(SlotId),
     /// Whether loops have gone round enough to be worth optimising. It counts one more round.
@@ -102,8 +122,31 @@ pub struct BuiltinCall {
     pub slot: SlotId,
     /// A bit for each argument that the builtin takes over; it borrows the others.
     pub owned: u8,
+    /// A bit for each argument that its unboxed entry takes as a long, and for each that it takes as a double.
+    pub longs: u8,
+    /// See `longs`.
+    pub doubles: u8,
     /// The type that it declares.
     pub returns: Type,
+    /// Whether it may throw.
+    pub can_throw: bool,
+    /// Whether it may run Clojure code or wait for a thread that does.
+    pub calls_back: bool,
+}
+
+impl BuiltinCall {
+    /// The type that the unboxed entry takes at `index`, if that is a number.
+    pub fn number_at(&self, index: usize) -> Option<Type> {
+        let has_bit = |mask: u8| mask >> index & 1 == 1;
+        has_bit(self.longs).then_some(Type::Long).or(has_bit(self.doubles).then_some(Type::Double))
+    }
+
+    /// Whether a call with arguments of these types goes to the unboxed entry. A long does for a double.
+    pub fn is_unboxed(&self, args: impl Iterator<Item = Type>) -> bool {
+        let suits = |(index, ty)| self.number_at(index).is_none_or(|wanted| ty == wanted || ty == Type::Long);
+        let has_entry = self.longs | self.doubles != 0 || matches!(self.returns, Type::Long | Type::Double);
+        has_entry && args.enumerate().all(suits)
+    }
 }
 
 /// An operation with an inline fast path.
@@ -126,7 +169,7 @@ pub enum Fallback {
     /// Through a var, as also when the var has been redefined. So nothing is known of the result,
     /// unless only its truth is wanted.
     Var {
-        /// A [`Slot::Var`](super::Slot::Var).
+        /// A [`Slot::Callee`](super::Slot::Callee).
         slot: SlotId,
         /// Whether the result is reduced to its truth.
         as_test: bool,
@@ -146,12 +189,8 @@ impl Op {
     /// Whether it may leave for the handler.
     pub fn can_throw(&self) -> bool {
         match self {
-            Op::Call
-            | Op::CallVar(_)
-            | Op::CallOriginal(_)
-            | Op::Builtin(_)
-            | Op::Intrinsic(_)
-            | Op::Poll { .. } => true,
+            Op::Call | Op::CallOriginal(_) | Op::Intrinsic(_) | Op::Poll { .. } => true,
+            Op::Builtin(call) => call.can_throw,
             Op::Make(collection) => matches!(collection, Collection::Map | Collection::Set),
             _ => false,
         }
@@ -161,9 +200,11 @@ impl Op {
     pub fn may_run_clojure(&self) -> bool {
         match self {
             Op::Poll { .. } => false,
-            Op::Intrinsic(call) => {
-                call.intrinsic.may_call_back() || matches!(call.fallback, Fallback::Var { .. })
-            }
+            Op::Builtin(call) => call.calls_back,
+            Op::Intrinsic(call) => match call.fallback {
+                Fallback::Builtin(builtin) => builtin.calls_back && call.intrinsic.may_call_back(),
+                Fallback::Var { .. } => true,
+            },
             other => other.can_throw(),
         }
     }
@@ -180,7 +221,16 @@ impl Op {
 
     /// Whether it gives a value.
     pub fn has_result(&self) -> bool {
-        !matches!(self, Op::Poll { .. } | Op::CountCall | Op::Retain | Op::Release)
+        !matches!(
+            self,
+            Op::Poll { .. }
+                | Op::CountCall
+                | Op::Observe
+                | Op::ObserveFor(_)
+                | Op::Visit(_)
+                | Op::Retain
+                | Op::Release
+        )
     }
 
     /// The slot that it names.
@@ -192,7 +242,8 @@ impl Op {
         match self {
             Op::Constant(slot, _)
             | Op::Root(slot)
-            | Op::CallVar(slot)
+            | Op::BorrowRoot(slot)
+            | Op::Callee(slot)
             | Op::CallOriginal(slot)
             | Op::Test(Predicate::RootIs(slot))
             | Op::Builtin(BuiltinCall { slot, .. })
@@ -206,7 +257,21 @@ impl Op {
 
     /// Whether its result is borrowed.
     pub fn borrows_result(&self) -> bool {
-        matches!(self, Op::Constant(..) | Op::Project(..))
+        matches!(
+            self,
+            Op::Constant(..)
+                | Op::Project(..)
+                | Op::Callee(_)
+                | Op::BorrowRoot(_)
+                | Op::LookUp { is_borrowed: true, .. }
+        )
+    }
+
+    /// Whether it may be left out if its result is not used.
+    pub fn is_removable(&self) -> bool {
+        use Op::*;
+        matches!(self, Literal(_) | Constant(..) | Project(..) | Widen | BorrowRoot(_))
+            || matches!(self, LookUp { .. } | CountAt(_) | Callee(_) | Unbox { .. })
     }
 
     /// What it does with the argument at `index`.
@@ -215,6 +280,10 @@ impl Op {
             Op::Project(..)
             | Op::TakeCapture(_)
             | Op::Widen
+            | Op::LookUp { .. }
+            | Op::Observe
+            | Op::ObserveFor(_)
+            | Op::CountAt(_)
             | Op::Test(_)
             | Op::CountCall
             | Op::Continuation(_)

@@ -15,6 +15,7 @@ impl Display for Type {
         match self {
             Type::Object(Shape::Other) => f.write_str("object"),
             Type::Object(shape) => f.write_str(&format!("{shape:?}").to_lowercase()),
+            Type::Small(small) => f.write_str(&format!("{small:?}").to_lowercase()),
             other => f.write_str(&format!("{other:?}").to_lowercase()),
         }
     }
@@ -35,8 +36,8 @@ impl Display for Slot {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         match self {
             Slot::Constant(value) => f.write_str(&show(value)),
-            Slot::Var(var) | Slot::Original(var) => var.as_value().fmt(f),
-            Slot::Builtin(builtin, _) => write!(f, "{}/{}", builtin.namespace, builtin.name),
+            Slot::Var(var) | Slot::Callee(var) | Slot::Original(var) => var.as_value().fmt(f),
+            Slot::Builtin(overload) => write!(f, "{}/{}", overload.builtin().owner, overload.builtin().name),
         }
     }
 }
@@ -55,12 +56,19 @@ impl Body {
             Op::Literal(Literal::Word(bits)) => show(&Value::from_immediate_bits(*bits).unwrap_or_default()),
             Op::Constant(id, _) => format!("constant {}", slot(id)),
             Op::Root(id) => format!("root {}", slot(id)),
+            Op::BorrowRoot(id) => format!("borrow-root {}", slot(id)),
+            Op::LookUp { is_borrowed, .. } => if *is_borrowed { "borrow-entry" } else { "look-up" }.into(),
+            Op::Observe => "observe".into(),
+            Op::ObserveFor(local) => format!("observe-for {local}"),
+            Op::Visit(_) => "visit".into(),
+            Op::Test(Predicate::Small(small)) => format!("test {}", Type::Small(*small)),
+            Op::Test(Predicate::Kinds(_)) => "test kind".into(),
             Op::Project(_, index, _) => format!("project.{index}"),
             Op::TakeCapture(index) => format!("take-capture.{index}"),
             Op::Construct(shape) => format!("make-{}", Type::Object(*shape)),
             Op::Make(collection) => format!("make-{collection:?}").to_lowercase(),
             Op::Call => "call".into(),
-            Op::CallVar(id) => format!("call-var {}", slot(id)),
+            Op::Callee(id) => format!("callee {}", slot(id)),
             Op::CallOriginal(id) => format!("call-original {}", slot(id)),
             Op::Builtin(call) => format!("builtin {}", slot(&call.slot)),
             Op::Intrinsic(call) => match &call.fallback {
@@ -69,6 +77,8 @@ impl Body {
             },
             Op::Unbox { .. } => "unbox".into(),
             Op::Test(Predicate::RootIs(id)) => format!("test root-of {}", slot(id)),
+            Op::Test(Predicate::Class(_)) => "test class".into(),
+            Op::CountAt(_) => "count".into(),
             Op::Test(predicate) => format!("test {predicate:?}").to_lowercase(),
             Op::CountCall => "count-call".into(),
             Op::Continuation(header) => format!("continuation {header}"),

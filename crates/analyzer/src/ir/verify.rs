@@ -78,9 +78,9 @@ impl Verifier<'_> {
         handler: Option<BlockId>,
     ) -> Check {
         let Instruction { result, op, args, cleanup, .. } = instruction;
-        if !matches!(op, Op::Box | Op::Intrinsic(_)) {
-            args.iter().try_for_each(|&arg| self.require_word(arg))?;
-        }
+        let mut words =
+            args.iter().enumerate().filter(|&(index, _)| !self.graph.takes_unboxed(instruction, index));
+        words.try_for_each(|(_, &arg)| self.require_word(arg))?;
         self.use_all(state, args, |index| op.use_of(index))?;
         if let Op::Retain = op {
             *state.references.entry(args[0]).or_default() += 1;

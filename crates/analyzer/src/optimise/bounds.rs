@@ -7,8 +7,8 @@
 use clj_runtime::{Result, throw};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::analyze::{core_builtin, intrinsic_for};
 use crate::ir::*;
+use crate::primitives;
 
 /// The most instructions that are worth copying, the ways out of guards included.
 const MAX_SIZE: usize = 250;
@@ -266,15 +266,11 @@ impl CountedLoop {
 
 /// Emits the intrinsic for a function of `clojure.core`.
 fn apply(builder: &mut Builder, name: &str, args: &[Local], element: Option<Element>) -> Result<Local> {
-    let builtin = core_builtin(name)?;
-    let parts = intrinsic_for(builtin, args.len()).zip(builder.direct_call(builtin, args.len()));
-    let (mut intrinsic, call) = parts.ok_or_else(|| throw!(INTERNAL_ERROR, "{name} is no intrinsic"))?;
+    let overload = primitives::required(clj_runtime::namespace::CORE, name, args.len())?;
+    let mut intrinsic = overload.intrinsic.ok_or_else(|| throw!(INTERNAL_ERROR, "{name} is no intrinsic"))?;
     if let Intrinsic::OnArray(_, known) = &mut intrinsic {
         *known = element;
     }
-    Ok(builder.emit_typed(
-        Op::Intrinsic(IntrinsicCall { intrinsic, fallback: Fallback::Builtin(call), moved: 0 }),
-        args,
-        None,
-    ))
+    let call = builder.intrinsic_call(intrinsic, overload);
+    Ok(builder.emit_typed(Op::Intrinsic(call), args, None))
 }

@@ -5,8 +5,9 @@ use clj_runtime::{Ref, Result};
 
 use super::known::Known;
 use super::{Cause, Walk};
-use crate::analyze::{INTERNAL, builtin_in};
+use crate::analyze::PRIMITIVES;
 use crate::ir::{Instruction, Local, Op, Predicate, Shape};
+use crate::primitives;
 
 impl Walk<'_> {
     /// A lambda whose code may run `value`, if that is a closure.
@@ -57,8 +58,8 @@ impl Walk<'_> {
         // A thunk makes the next one, so finding its variant at run time is paid for once in a whole seq.
         if let (Some(base), None) = (base, variant)
             && self.source_of(&base, 0)?.is_some_and(|source| source.calls_a_taken_capture())
-            && let Some(call) = self.builder.direct_call(builtin_in(INTERNAL, "specialised")?, 1)
         {
+            let call = self.builder.direct_call(primitives::required(PRIMITIVES, "specialised", 1)?);
             return Ok(self.emit(Op::Builtin(call), &[closure], None));
         }
         Ok(closure)

@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 
 use super::guard::Guess;
 use super::known::{Facts, Known};
-use super::{Cause, Point, Source, Walk};
+use super::{Cause, Point, Source, Speculation, Walk};
 use crate::ir::{BlockId, Exit, Literal, Local, Op, Site, Slot, Type};
 
 /// A path that has reached a block. Its last new block is still open.
@@ -28,6 +28,10 @@ pub(super) enum LoopType {
     /// Unboxed, after a guard on its first value.
     Guessed(Type),
     Boxed,
+}
+
+fn is_scalar(ty: Type) -> bool {
+    ty.is_unboxed() || matches!(ty, Type::Small(_))
 }
 
 /// One copy of a body.
@@ -71,7 +75,7 @@ impl Frame {
                 Op::Constant(slot, _) => match &source.body.slots[slot] {
                     Slot::Constant(value) => value.clone(),
                     Slot::Original(var) => var.original_callee().to_value(),
-                    Slot::Var(_) | Slot::Builtin(..) => continue,
+                    Slot::Var(_) | Slot::Callee(_) | Slot::Builtin(..) => continue,
                 },
                 _ => continue,
             });
@@ -196,17 +200,40 @@ impl Walk<'_> {
         }
     }
 
+    /// Whether the branch here may be taken never to go to `target`. Once that is wrong, it is not assumed again.
+    fn is_unforeseen(&self, target: BlockId) -> bool {
+        let is_resuming = self.is_continuation && self.callers.is_empty();
+        !self.frame.source.is_expected(self.frame.at.block, target)
+            && !is_resuming
+            && self.oracle.may_guess(Speculation::Paths)
+            && self.may_guess()
+    }
+
     fn fork(&mut self, tested: &Known, targets: &[BlockId], exit: impl FnOnce(Local, Vec<BlockId>) -> Exit) {
         let tested = self.local(tested);
-        let blocks: Vec<_> = targets.iter().map(|_| self.builder.block(0)).collect();
+        let (at, mut way_out) = (self.frame.at, None);
+        let is_pruned: Vec<_> = targets.iter().map(|&target| self.is_unforeseen(target)).collect();
+        let block_for = |&is_pruned: &bool| match is_pruned {
+            true => *way_out.get_or_insert_with(|| self.builder.block(0)),
+            false => self.builder.block(0),
+        };
+        let blocks: Vec<_> = is_pruned.iter().map(block_for).collect();
         self.builder.exit(exit(tested, blocks.clone()));
-        for (block, &target) in blocks.into_iter().zip(targets) {
+        if let Some(way_out) = way_out {
+            // The continuation of a switch makes the choice again.
+            if let [yes, no] = *targets {
+                self.frame.at = Point { block: if is_pruned[0] { yes } else { no }, done: 0 };
+            }
+            self.leave_from(way_out, Cause::NewPath(at.block));
+            self.frame.at = at;
+        }
+        for (block, &target) in blocks.into_iter().zip(targets).filter(|(block, _)| Some(*block) != way_out) {
             self.builder.switch_to(block);
             self.arrive(target, Vec::new());
         }
     }
 
-    fn arrival(&self, args: Vec<Known>) -> Arrival {
+    pub(super) fn arrival(&self, args: Vec<Known>) -> Arrival {
         Arrival { block: self.builder.current(), args, facts: self.facts.clone() }
     }
 
@@ -279,10 +306,10 @@ impl Walk<'_> {
         for &(_, variable) in &variables {
             let decided = self.decisions.loop_types.get(&self.key(variable)).copied();
             if let Some(LoopType::Guessed(ty)) = decided {
-                self.guess(&self.value(variable), Guess::Number(ty), Cause::WrongGuess(variable));
+                self.guess(&self.value(variable), Guess::Scalar(ty), Cause::WrongGuess(variable));
             }
             let ty = self.type_of(&self.value(variable));
-            types.push(if ty.is_unboxed() && decided != Some(LoopType::Boxed) { ty } else { Type::Any });
+            types.push(if is_scalar(ty) && decided != Some(LoopType::Boxed) { ty } else { Type::Any });
         }
         let first: Vec<_> =
             variables.iter().map(|&(_, variable)| self.local(&self.value(variable))).collect();
@@ -310,8 +337,10 @@ impl Walk<'_> {
             let is_open =
                 !self.decisions.loop_types.contains_key(&key) && self.frame.source.seen(variable) == 0;
             let decision = match arriving {
-                _ if held.is_unboxed() => (held != arriving).then_some(LoopType::Boxed),
-                Type::Long | Type::Double if was_used_so && is_open => Some(LoopType::Guessed(arriving)),
+                _ if is_scalar(held) => (held != arriving).then_some(LoopType::Boxed),
+                Type::Long | Type::Double | Type::Small(_) if was_used_so && is_open => {
+                    Some(LoopType::Guessed(arriving))
+                }
                 _ => None,
             };
             self.is_stale |= decision.is_some();

@@ -3,21 +3,23 @@
 use std::rc::Rc;
 
 use clj_runtime::support::profile;
-use clj_runtime::{Class, Keyword, Ref, Value, Var};
+use clj_runtime::{Keyword, Ref, Value, Var};
 
-use super::known::{Known, Object, is_record};
-use super::{Cause, Point, Walk};
-use crate::ir::{Element, Exit, Local, MAX_HANDED_OVER, Op, Predicate, Shape, Slot, Style, Type};
+use super::known::{Instance, Known, Object};
+use super::{Cause, Point, Speculation, Walk};
+use crate::ir::{
+    BlockId, Element, Exit, Kinds, Local, MAX_HANDED_OVER, Op, Predicate, Slot, Small, Style, Type,
+};
+use crate::primitives;
 
 /// What a word may be guessed to be.
 #[derive(Clone, Copy)]
 pub(super) enum Guess {
-    /// An immediate long or double.
-    Number(Type),
-    /// An `Integer`.
-    Int,
-    /// An instance of this user type.
-    Class(&'static Class),
+    /// An immediate long or double, or a [`Type::Small`].
+    Scalar(Type),
+    Kinds(Kinds),
+    /// An object of just this class.
+    Class(Instance),
     Array(Element),
 }
 
@@ -27,46 +29,47 @@ type Made = Vec<(Rc<Object>, Local)>;
 impl Walk<'_> {
     pub(super) fn may_guess(&self) -> bool {
         self.style == Style::Optimised
-            && self.oracle.may_guess()
+            && self.oracle.may_guess(Speculation::Types)
             && self.frame.source.live_at(self.frame.at).len() < MAX_HANDED_OVER
     }
 
     /// From here on, `value` is known to be as guessed, if it was not known to be anything.
     pub(super) fn guess(&mut self, value: &Known, guess: Guess, cause: Cause) {
-        let value = &self.facts.widen(value);
-        let is_unknown = self.user_class_of(value).is_none() && self.facts.element_of(value).is_none();
-        let (&Known::Local(word), Type::Any, true) =
-            (value, self.type_of(value), is_unknown && self.may_guess())
-        else {
-            return;
+        let is_unknown = self.class_of(value).is_none()
+            && self.facts.element_of(value).is_none()
+            && (self.kinds_of(value).is_none() || matches!(guess, Guess::Class(_)));
+        let is_open = match (self.type_of(value), guess) {
+            (Type::Object(_), Guess::Class(_)) => true,
+            (ty, _) => ty == Type::Any,
         };
+        let (&Known::Local(word), true) = (value, is_open && is_unknown && self.may_guess()) else { return };
         self.move_out_of_loop(word, guess);
         let outcome = match guess {
-            Guess::Number(ty) => {
-                self.guard(
-                    if ty == Type::Long { Predicate::Fixnum } else { Predicate::Flonum },
-                    &[word],
-                    cause,
-                );
+            Guess::Scalar(ty) => {
+                let predicate = match ty {
+                    Type::Small(small) => Predicate::Small(small),
+                    Type::Long => Predicate::Fixnum,
+                    _ => Predicate::Flonum,
+                };
+                self.guard(predicate, &[word], cause);
                 let number = self.emit(Op::Unbox { ty, is_immediate: true }, &[word], None);
-                self.facts.unboxed.push((word, number));
-                format!("unboxes a {ty}")
+                self.facts.unboxed.insert(word, number);
+                format!("unboxes {} {ty}", if ty == Type::Small(Small::Int) { "an" } else { "a" })
             }
-            Guess::Int => {
-                self.guard(Predicate::Int, &[word], cause);
-                self.note_small_integer(word);
-                "unboxes an int".into()
+            Guess::Kinds(kinds) => {
+                self.guard(Predicate::Kinds(kinds), &[word], cause);
+                self.facts.kinds.insert(word, kinds);
+                "looks keywords up directly".into()
             }
-            Guess::Class(class) => {
-                let shape = if is_record(class) { Shape::Record } else { Shape::Instance };
-                let expected = self.emit_constant(&class.into());
-                self.guard(Predicate::Class(shape), &[word, expected], cause);
-                self.facts.classes.push((word, class));
-                format!("reaches the fields and methods of a {} directly", class.name())
+            Guess::Class(instance) => {
+                let holds = self.test_class(word, instance);
+                self.guard_on(holds, cause);
+                self.facts.classes.insert(word, instance);
+                format!("reaches the fields and methods of a {} directly", instance.class.name())
             }
             Guess::Array(element) => {
                 self.guard(Predicate::Array(element), &[word], cause);
-                self.facts.arrays.push((word, element));
+                self.facts.arrays.insert(word, element);
                 format!("uses an array of {element:?} directly")
             }
         };
@@ -95,38 +98,54 @@ impl Walk<'_> {
         }
     }
 
-    pub(super) fn note_small_integer(&mut self, word: Local) {
-        let long = self.emit(Op::Widen, &[word], None);
-        self.facts.widened.push((word, long));
-    }
-
-    /// The root of `var` as a constant, if it is of a sort that seldom changes and holds little.
+    /// The root of `var` as a constant, if it seldom changes and either holds little or is the library's own.
     pub(super) fn guess_root(&mut self, var: &Ref<Var>) -> Option<Value> {
-        let root = var.root();
+        let root = var.root_at_hand()?;
         let is_light =
             !root.is_heap() || root.is_a::<Keyword>() || root.is_a::<clj_runtime::function::Closure>();
-        if !is_light || !self.may_guess() {
+        if !(is_light || var.is_built_in()) || !self.may_guess() || !self.oracle.may_guess(Speculation::Roots)
+        {
             return None;
         }
-        if !self.facts.roots.contains(&var.as_value().bits()) {
+        if !self.facts.roots.contains_key(&var.as_value().bits()) {
             let (slot, expected) = (self.builder.slot(Slot::Var(var.clone())), self.emit_constant(&root));
             self.guard(Predicate::RootIs(slot), &[expected], Cause::Redefinition);
-            self.facts.roots.push(var.as_value().bits());
+            self.facts.roots.insert(var.as_value().bits(), ());
         }
         Some(root)
     }
 
     pub(super) fn guard(&mut self, predicate: Predicate, args: &[Local], cause: Cause) {
         let holds = self.emit(Op::Test(predicate), args, None);
-        let (handler, facts) = (self.builder.handler, self.facts.clone());
-        let passed = self.builder.block(0);
-        self.builder.is_cold = true;
-        let failed = self.builder.block(0);
+        self.guard_on(holds, cause);
+    }
+
+    /// Asks whether `word` is such an instance. The block must end by branching on the answer.
+    pub(super) fn test_class(&mut self, word: Local, instance: Instance) -> Local {
+        let asking = || primitives::primitive("has-class?", 2).expect("the compiler declares it");
+        let op = match instance.test {
+            Some(test) => Op::Test(Predicate::Class(test)),
+            None => Op::Builtin(self.builder.direct_call(asking())),
+        };
+        let expected = self.emit_constant(&instance.class.into());
+        self.emit(op, &[word, expected], None)
+    }
+
+    pub(super) fn guard_on(&mut self, holds: Local, cause: Cause) {
+        let [passed, failed] = [(); 2].map(|()| self.builder.block(0));
         self.builder.exit(Exit::Branch(holds, [passed, failed]));
-        self.builder.switch_to(failed);
+        self.leave_from(failed, cause);
+        self.builder.switch_to(passed);
+    }
+
+    /// Makes `block` a cold way out.
+    pub(super) fn leave_from(&mut self, block: BlockId, cause: Cause) {
+        let (handler, facts) = (self.builder.handler, self.facts.clone());
+        self.builder.is_cold = true;
+        self.builder.block_mut(block).is_cold = true;
+        self.builder.switch_to(block);
         self.leave(cause);
         (self.builder.is_cold, self.builder.handler, self.facts) = (false, handler, facts);
-        self.builder.switch_to(passed);
     }
 
     /// Finishes the current frame in its continuation, then each caller in its own, and returns.

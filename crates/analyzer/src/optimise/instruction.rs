@@ -1,18 +1,15 @@
 //! What the walk does with each instruction.
 
-use clj_runtime::protocol::ProtocolMethod;
+use clj_runtime::heap::Kind;
 use clj_runtime::support::profile::{self, Seen};
-use clj_runtime::user::Sort;
-use clj_runtime::{Class, Result, Value, classes};
+use clj_runtime::{Ref, Result, Value, Var, classes};
 
+use super::dispatch::fixed_implementation;
 use super::guard::Guess;
-use super::known::{Known, is_record};
+use super::known::{Instance, Known, is_record};
+use super::look_up::is_keyword;
 use super::{Cause, Walk};
 use crate::ir::*;
-
-fn fixed_implementation(method: &Known, class: &Class) -> Option<Value> {
-    method.constant()?.downcast::<ProtocolMethod>()?.fixed_implementation(class).cloned()
-}
 
 impl Walk<'_> {
     /// The instruction's result; `None` if control does not get past it.
@@ -21,18 +18,28 @@ impl Walk<'_> {
         let args: Vec<_> = instruction.args.iter().map(|&arg| self.value(arg)).collect();
         Ok(Some(match (instruction.op, instruction.op.slot().map(|slot| &source.body.slots[slot])) {
             (Op::Call, _) => return self.call_value(&args[0], &args[1..], instruction),
-            (Op::CallVar(_), Some(Slot::Var(var))) => return self.call_var(var, &args, instruction),
+            (Op::Callee(_), Some(Slot::Callee(var))) => self.callee(var, instruction),
             (Op::CallOriginal(_), Some(Slot::Original(var))) => {
-                return self.call_value(
-                    &Known::Constant(var.original_callee().to_value()),
-                    &args,
-                    instruction,
-                );
+                let table = if var.original().is_none() { self.guess_root(var) } else { None };
+                let callee = table.unwrap_or_else(|| var.original_callee().to_value());
+                return self.call_value(&Known::Constant(callee), &args, instruction);
             }
             (Op::Root(_), Some(Slot::Var(var))) if let Some(root) = self.guess_root(var) => {
                 Known::Constant(root)
             }
-            (Op::Project(shape, index, ty), _) => self.project(&args[0], shape, index, ty),
+            (Op::Root(_), Some(Slot::Var(var))) if let Some(root) = self.borrow_root(var) => root,
+            (Op::Observe, _) => {
+                if let Some(class) = profile::only_user_class(source.seen(instruction.result)) {
+                    let guess = Guess::Class(Instance::of_user_type(class));
+                    self.guess(&args[0], guess, Cause::WrongGuess(instruction.result));
+                }
+                Known::Constant(Value::NIL)
+            }
+            (Op::Project(shape, index, ty), _) => {
+                let item = self.project(&args[0], shape, index, ty);
+                self.recall_class(&item, instruction.result);
+                item
+            }
             (Op::TakeCapture(index), _) => self.take_capture(&args[0], index, instruction),
             (op @ (Op::Construct(_) | Op::Make(Collection::Vector | Collection::ArrayMap)), _) => {
                 self.make(op, args, instruction.result)?
@@ -40,11 +47,21 @@ impl Walk<'_> {
             // The caller has checked the stack already.
             (Op::Poll { of_stack: true }, _) if !self.callers.is_empty() => Known::Constant(Value::NIL),
             (Op::Intrinsic(call), _) => self.profiled_intrinsic(call, instruction)?,
+            (Op::Builtin(_), Some(&Slot::Builtin(overload))) => {
+                self.call_directly(overload, &args, instruction)
+            }
             (op, _) => {
                 let op = self.imported(op);
                 self.residual(op, &args, instruction)
             }
         }))
+    }
+
+    pub(super) fn borrow_root(&mut self, var: &Ref<Var>) -> Option<Known> {
+        (self.style == Style::Optimised && var.allow_borrowing()).then(|| {
+            let slot = self.builder.slot(Slot::Var(var.clone()));
+            Known::Local(self.emit(Op::BorrowRoot(slot), &[], None))
+        })
     }
 
     /// `op`, with its slot moved from the current source to the new body.
@@ -69,14 +86,16 @@ impl Walk<'_> {
         }
         let mut direct = None;
         if let Fallback::Var { slot, .. } = call.fallback
-            && let Slot::Var(var) = &source.body.slots[slot]
+            && let Slot::Callee(var) = &source.body.slots[slot]
             && let Some(builtin) = var.builtin().filter(|_| !var.is_overridden())
             && (call.intrinsic.is_numeric()
                 || operands(self)[0].unmade(Collection::Arguments).is_some()
                 || self.fold(call.intrinsic, &operands(self)).is_some())
             && self.guess_root(var).is_some()
         {
-            direct = self.builder.direct_call(builtin, instruction.args.len());
+            direct = builtin
+                .fixed_arity(instruction.args.len())
+                .map(|overload| self.builder.direct_call(overload));
         }
         call.fallback = match (direct, self.imported(Op::Intrinsic(call))) {
             (Some(direct), _) => Fallback::Builtin(direct),
@@ -85,6 +104,14 @@ impl Walk<'_> {
         };
         if let Fallback::Builtin(_) = call.fallback {
             self.guess_operands(call.intrinsic, instruction);
+            if call.intrinsic == Intrinsic::Get
+                && let kinds = profile::kinds(source.seen(instruction.result))
+                && kinds.meets(Kinds::only(Kind::HashMap))
+                && kinds.is_within(Kinds::BUILT_IN_MAPS)
+                && let Some(found) = self.look_up_scalar(&operands(self), instruction)
+            {
+                return Ok(found);
+            }
         }
         self.intrinsic(call, &operands(self), instruction)
     }
@@ -93,44 +120,55 @@ impl Walk<'_> {
     fn guess_operands(&mut self, intrinsic: Intrinsic, instruction: &Instruction) {
         let (seen, cause) =
             (self.frame.source.seen(instruction.result), Cause::WrongGuess(instruction.result));
-        let has = |this: &Self, ty| {
-            instruction.args.iter().any(|&arg| this.type_of(&this.facts.widen(&this.value(arg))) == ty)
-        };
+        let has = |this: &Self, ty| instruction.args.iter().any(|&arg| this.type_of(&this.value(arg)) == ty);
         if intrinsic.observes_class() || matches!(intrinsic, Intrinsic::CheckArray(_)) {
             let guess = match intrinsic {
                 Intrinsic::CheckArray(element) => profile::is_trusted(seen).then_some(Guess::Array(element)),
                 Intrinsic::OnArray(_, None) => profile::only_array(seen).map(Guess::Array),
                 Intrinsic::Implementation => profile::only_user_class(seen)
                     .filter(|class| fixed_implementation(&self.value(instruction.args[1]), class).is_some())
+                    .map(Instance::of_user_type)
                     .map(Guess::Class),
-                _ => profile::only_user_class(seen).filter(|class| is_record(class)).map(Guess::Class),
+                Intrinsic::CheckClass => {
+                    self.value(instruction.args[1]).constant().and_then(Value::as_class).and_then(|class| {
+                        let test = ClassTest::for_kind(profile::only_kind(seen, class)?)?;
+                        Some(Guess::Class(Instance { class, test: Some(test) }))
+                    })
+                }
+                _ => match profile::only_user_class(seen).filter(|class| is_record(class)) {
+                    Some(class) => Some(Guess::Class(Instance::of_user_type(class))),
+                    // Precompiled code notes no array map, since it has a fast path for those.
+                    None => Some(profile::kinds(seen).or(Kinds::only(Kind::ArrayMap)))
+                        .filter(|kinds| kinds.is_within(Kinds::PLAIN_MAPS))
+                        .filter(|_| instruction.args.get(1).is_none_or(|&key| is_keyword(&self.value(key))))
+                        .map(Guess::Kinds),
+                },
             };
             guess.into_iter().for_each(|guess| self.guess(&self.value(instruction.args[0]), guess, cause));
             let element =
                 self.facts.element_of(&self.value(instruction.args[0])).filter(|_| profile::is_trusted(seen));
             if let (Intrinsic::OnArray(..), Some(element @ (Element::Long | Element::Double))) =
                 (intrinsic, element)
-                && let Some((&value, ty)) = instruction.args.get(2).zip(Intrinsic::stores(element))
+                && let Some(&value) = instruction.args.get(2)
             {
-                self.guess(&self.value(value), Guess::Number(ty), cause);
+                self.guess(&self.value(value), Guess::Scalar(Type::stored_in(element)), cause);
             }
             return;
         }
-        let compares_to_long =
-            matches!(intrinsic, Intrinsic::Equal | Intrinsic::NotEqual) && has(self, Type::Long);
+        let is_equality = matches!(intrinsic, Intrinsic::Equal | Intrinsic::NotEqual);
+        let is_on_integers = !is_equality || has(self, Type::Long) || has(self, Type::Small(Small::Int));
         // These take either sort of number inline, so an empty profile says nothing of them.
         let takes_either =
             has(self, Type::Double) || matches!(intrinsic, Intrinsic::ToDouble | Intrinsic::SquareRoot);
-        for (index, &arg) in
-            instruction.args.iter().enumerate().filter(|_| intrinsic.is_numeric() || compares_to_long)
-        {
-            let guess = match profile::operand(seen, index) {
+        for (index, &arg) in instruction.args.iter().enumerate().filter(|_| intrinsic.observes_operands()) {
+            let guess = Guess::Scalar(match profile::operand(seen, index) {
                 Seen::Nothing if takes_either => continue,
-                Seen::Nothing | Seen::Fixnums => Guess::Number(Type::Long),
-                Seen::Flonums => Guess::Number(Type::Double),
-                Seen::Ints => Guess::Int,
-                Seen::Others => continue,
-            };
+                Seen::Nothing | Seen::Fixnums if is_on_integers => Type::Long,
+                Seen::Flonums if is_on_integers => Type::Double,
+                Seen::Ints => Type::Small(Small::Int),
+                Seen::Chars => Type::Small(Small::Char),
+                _ => continue,
+            });
             self.guess(&self.value(arg), guess, cause);
         }
     }
@@ -147,9 +185,12 @@ impl Walk<'_> {
         if let Intrinsic::OnArray(_, element) = &mut call.intrinsic {
             *element = element.or(self.facts.element_of(&args[0]));
         }
-        let widen = |(index, arg): (_, &Known)| {
-            if call.intrinsic.widens(index) { self.facts.widen(arg) } else { arg.clone() }
-        };
+        if let Intrinsic::Narrow(small) | Intrinsic::Truncate(small) = call.intrinsic
+            && self.type_of(&args[0]) == Type::Small(small)
+        {
+            return Ok(args[0].clone());
+        }
+        let widen = |(index, arg)| self.widen(arg, |small| call.intrinsic.widens(index, small));
         let args: Vec<_> = args.iter().enumerate().map(widen).collect();
         if let Some(known) = self.fold(call.intrinsic, &args).or_else(|| self.field(call.intrinsic, &args)) {
             return Ok(known);
@@ -157,11 +198,11 @@ impl Walk<'_> {
         if let Some(known) = self.take_apart(call.intrinsic, &args, original)? {
             return Ok(known);
         }
-        let result = self.residual(Op::Intrinsic(call), &args, original);
-        if let (Known::Local(word), Type::Immediate) = (&result, self.type_of(&result)) {
-            self.note_small_integer(*word);
+        if let Some(known) = self.postpone_search(call, &args, original)? {
+            return Ok(known);
         }
-        Ok(result)
+        let look_up = self.look_up(call.intrinsic, &args);
+        Ok(look_up.unwrap_or_else(|| self.residual(Op::Intrinsic(call), &args, original)))
     }
 
     /// The result, if what is known of the operands settles it.
@@ -177,7 +218,7 @@ impl Walk<'_> {
             Intrinsic::Not => flag(!self.truth_of(&args[0])?),
             Intrinsic::Identical => flag(args[0].constant()?.is(args[1].constant()?)),
             Intrinsic::IsReduced if ty.is_unboxed() || matches!(args[0], Known::Object(_)) => flag(false),
-            Intrinsic::Is(family) => flag(match (&args[0], class) {
+            Intrinsic::Is(family) => flag(match (&args[0], self.class_of(&args[0])) {
                 (Known::Constant(value), _) => value.is_instance(family.class()),
                 (_, Some(class)) => class.extends(family.class()),
                 _ if tuple.is_some() => classes::PERSISTENT_VECTOR.extends(family.class()),
@@ -185,9 +226,13 @@ impl Walk<'_> {
                 _ => ty.is_unboxed().then_some(false)?,
             }),
             Intrinsic::Vacate if !self.type_of(&args[2]).is_counted() => Some(args[0].clone()),
-            Intrinsic::ToLong | Intrinsic::ToCaseKey if ty == Type::Long => Some(args[0].clone()),
+            Intrinsic::ToLong | Intrinsic::TruncateToLong | Intrinsic::ToCaseKey if ty == Type::Long => {
+                Some(args[0].clone())
+            }
             Intrinsic::ToDouble if ty == Type::Double => Some(args[0].clone()),
-            Intrinsic::ToInt => Some(Known::Constant(Value::int(args[0].constant()?.as_char()?.into()))),
+            Intrinsic::Narrow(Small::Int) => Some(Known::Constant(Value::int(long(0)?.try_into().ok()?))),
+            Intrinsic::Narrow(Small::Char) => Some(Known::Constant(Value::char(long(0)?.try_into().ok()?))),
+            Intrinsic::IsInstance => flag(self.class_of(&args[1])?.extends(args[0].constant()?.as_class()?)),
             Intrinsic::CheckArray(element) if self.facts.element_of(&args[0])? == element => flag(true),
             Intrinsic::Seq | Intrinsic::First | Intrinsic::Next | Intrinsic::AsMap
                 if is_nil() == Some(true) =>
@@ -205,6 +250,7 @@ impl Walk<'_> {
                 Some(Known::Constant(long(0)?.checked_add(long(1)?)?.into()))
             }
             Intrinsic::Compare(comparison) => flag(comparison.holds(long(0)?.cmp(&long(1)?))),
+            Intrinsic::AsMap if self.plain_map_kinds(&args[0]).is_some() => Some(args[0].clone()),
             Intrinsic::AsMap if map.is_some() || is_record(class?) => Some(args[0].clone()),
             Intrinsic::Get => {
                 let entry = args[1].constant().and(map)?.chunks(2).find(|entry| entry[0].is_same(&args[1]));
@@ -224,19 +270,12 @@ impl Walk<'_> {
                 }
                 _ => None,
             },
-            Intrinsic::CheckReceiver(_) if class? == args[1].constant()?.as_class()? => flag(true),
+            Intrinsic::CheckReceiver(_) | Intrinsic::CheckClass
+                if self.class_of(&args[0])? == args[1].constant()?.as_class()? =>
+            {
+                flag(true)
+            }
             _ => None,
         }
-    }
-
-    /// A keyword's look-up in a record whose class is known.
-    fn field(&mut self, intrinsic: Intrinsic, args: &[Known]) -> Option<Known> {
-        let record = self
-            .user_class_of(&args[0])?
-            .user_type()
-            .filter(|ty| intrinsic == Intrinsic::Get && ty.sort == Sort::Record)?;
-        let key = args[1].constant()?;
-        let index = record.keywords.iter().position(|keyword| keyword.as_value().is(key))?;
-        Some(self.project(&args[0], Shape::Record, index as u32, Type::Any))
     }
 }

@@ -3,13 +3,16 @@
 use std::rc::Rc;
 
 use clj_runtime::function::Closure;
+use clj_runtime::heap::Kind;
 use clj_runtime::seq::Slab;
 use clj_runtime::value::View;
 use clj_runtime::vector::Tuple;
-use clj_runtime::{Class, Ref, Result, Value, user};
+use clj_runtime::{Class, Ref, Result, Value, classes, user};
+use im::OrdMap;
 
 use super::{Key, Walk};
-use crate::ir::{Collection, Element, Local, Op, Shape, Type};
+use crate::ir::{ClassTest, Collection, Element, Kinds, Local, Op, Shape, Small, Type};
+use crate::passes::keep_common;
 
 #[derive(Clone)]
 pub(super) enum Known {
@@ -31,51 +34,52 @@ pub(super) struct Object {
     pub real: Option<Local>,
 }
 
-/// What guards have established on the way to a point.
-#[derive(Clone, Default)]
-pub(super) struct Facts {
-    /// Words, and the numbers that they turned out to be.
-    pub unboxed: Vec<(Local, Local)>,
-    /// Small integers, and the longs that they equal.
-    pub widened: Vec<(Local, Local)>,
-    pub arrays: Vec<(Local, Element)>,
-    pub classes: Vec<(Local, &'static Class)>,
-    /// The vars found unchanged since Clojure code last ran.
-    pub roots: Vec<u64>,
+/// The class of an object, and the inline test for it if there is one.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Instance {
+    pub class: &'static Class,
+    pub test: Option<ClassTest>,
 }
 
-fn about<T: Copy>(facts: &[(Local, T)], local: Local) -> Option<T> {
-    facts.iter().find(|(subject, _)| *subject == local).map(|&(_, fact)| fact)
+impl Instance {
+    pub fn of_user_type(class: &'static Class) -> Instance {
+        let kind = if is_record(class) { Kind::Record } else { Kind::Instance };
+        Instance { class, test: ClassTest::for_kind(kind as u16) }
+    }
+}
+
+/// What guards have established on the way to a point. Each guard and each edge keeps a copy, which shares
+/// its tables with the others.
+#[derive(Clone, Default)]
+pub(super) struct Facts {
+    /// Words, and the numbers or characters that they turned out to be.
+    pub unboxed: OrdMap<Local, Local>,
+    pub kinds: OrdMap<Local, Kinds>,
+    pub arrays: OrdMap<Local, Element>,
+    pub classes: OrdMap<Local, Instance>,
+    /// The vars found unchanged since Clojure code last ran.
+    pub roots: OrdMap<u64, ()>,
 }
 
 impl Facts {
     pub fn intersect(&mut self, other: &Facts) {
-        self.unboxed.retain(|fact| other.unboxed.contains(fact));
-        self.widened.retain(|fact| other.widened.contains(fact));
-        self.arrays.retain(|fact| other.arrays.contains(fact));
-        self.classes.retain(|fact| other.classes.contains(fact));
-        self.roots.retain(|fact| other.roots.contains(fact));
+        keep_common(&mut self.unboxed, &other.unboxed);
+        keep_common(&mut self.kinds, &other.kinds);
+        keep_common(&mut self.arrays, &other.arrays);
+        keep_common(&mut self.classes, &other.classes);
+        keep_common(&mut self.roots, &other.roots);
     }
 
     /// The most that is known of `value`.
     pub fn refine(&self, value: &Known) -> Known {
         let Known::Local(word) = value else { return value.clone() };
-        Known::Local(about(&self.unboxed, *word).unwrap_or(*word))
-    }
-
-    /// The long that `value` equals if it is a small integer, or else itself.
-    pub fn widen(&self, value: &Known) -> Known {
-        match value {
-            Known::Local(word) => Known::Local(about(&self.widened, *word).unwrap_or(*word)),
-            Known::Constant(small) if let View::Int(n) = small.view() => Known::Constant(i64::from(n).into()),
-            other => other.clone(),
-        }
+        Known::Local(*self.unboxed.get(word).unwrap_or(word))
     }
 
     /// The type of the elements of an array.
     pub fn element_of(&self, value: &Known) -> Option<Element> {
         match value {
-            Known::Local(word) => about(&self.arrays, *word),
+            Known::Local(word) => self.arrays.get(word).copied(),
             other => Element::of_array(other.constant()?),
         }
     }
@@ -98,6 +102,13 @@ impl Known {
             .then_some(&object.contents)
     }
 
+    /// The operation and the operands of an intrinsic that has not been done yet.
+    pub fn postponed(&self) -> Option<(Op, &[Known])> {
+        let Known::Object(object) = self else { return None };
+        (matches!(object.op, Op::Intrinsic(_)) && object.real.is_none())
+            .then_some((object.op, &object.contents))
+    }
+
     /// The items of a vector that is virtual, or small and constant.
     pub fn small_vector(&self) -> Option<Vec<Known>> {
         let of_constant = || {
@@ -118,7 +129,7 @@ pub(super) fn is_record(class: &Class) -> bool {
 fn items_of(constant: &Value) -> &[Value] {
     let of_function = constant
         .downcast::<Closure>()
-        .map(Ref::items)
+        .map(Ref::captures)
         .or_else(|| constant.downcast::<Slab>().map(Ref::items));
     of_function.unwrap_or_else(|| user::items(constant))
 }
@@ -130,7 +141,7 @@ impl Walk<'_> {
                 View::Long(_) => Type::Long,
                 View::Double(_) => Type::Double,
                 View::Bool(_) => Type::Bool,
-                _ => Type::Any,
+                _ => Small::of_word(value.bits()).map_or(Type::Any, Type::Small),
             },
             Known::Local(local) => self.builder.graph().types[*local],
             Known::Object(_) => Type::Object(Shape::Other),
@@ -140,16 +151,52 @@ impl Walk<'_> {
     pub(super) fn truth_of(&self, value: &Known) -> Option<bool> {
         match (value, self.type_of(value)) {
             (Known::Constant(value), _) => Some(value.is_truthy()),
-            (_, Type::Long | Type::Double | Type::Immediate | Type::Object(_)) => Some(true),
+            (_, Type::Long | Type::Double | Type::Small(_) | Type::Immediate | Type::Object(_)) => Some(true),
+            (Known::Local(word), _) if self.facts.classes.contains_key(word) => {
+                (self.facts.classes[word].test.is_some()).then_some(true)
+            }
+            _ if self.kinds_of(value).is_some_and(|kinds| !kinds.meets(Kinds::IMMEDIATES)) => Some(true),
             _ => None,
+        }
+    }
+
+    pub(super) fn kinds_of(&self, value: &Known) -> Option<Kinds> {
+        match value {
+            Known::Constant(value) => Some(Kinds::of(value)),
+            Known::Local(word) => self.facts.kinds.get(word).copied(),
+            Known::Object(object) => {
+                matches!(object.op, Op::Make(Collection::ArrayMap)).then_some(Kinds::only(Kind::ArrayMap))
+            }
+        }
+    }
+
+    /// The long that `value` holds if it is a [`Small`] that `is_wanted`, or else itself.
+    pub(super) fn widen(&mut self, value: &Known, is_wanted: impl Fn(Small) -> bool) -> Known {
+        match (value, self.type_of(value)) {
+            (Known::Local(word), Type::Small(small)) if is_wanted(small) => {
+                Known::Local(self.emit(Op::Widen, &[*word], None))
+            }
+            (Known::Constant(word), Type::Small(small)) if is_wanted(small) => {
+                Known::Constant((word.bits() as i64 >> 32).into())
+            }
+            _ => value.clone(),
         }
     }
 
     /// The class of an instance of a user type.
     pub(super) fn user_class_of(&self, value: &Known) -> Option<&'static Class> {
+        self.class_of(value).filter(|class| class.user_type().is_some())
+    }
+
+    pub(super) fn class_of(&self, value: &Known) -> Option<&'static Class> {
         match value {
-            Known::Constant(value) => Some(value.class()).filter(|class| class.user_type().is_some()),
-            Known::Local(local) => about(&self.facts.classes, *local),
+            Known::Constant(value) => Some(value.class()),
+            Known::Local(local) => match self.type_of(value) {
+                Type::Long => Some(&classes::LONG),
+                Type::Double => Some(&classes::DOUBLE),
+                Type::Small(small) => Some(small.class()),
+                _ => self.facts.classes.get(local).map(|instance| instance.class),
+            },
             Known::Object(object) if matches!(object.op, Op::Construct(Shape::Instance | Shape::Record)) => {
                 object.contents[0].constant()?.as_class()
             }
@@ -190,7 +237,7 @@ impl Walk<'_> {
                 Some(self.emit(op, &args, None))
             }
         };
-        if real.is_none() {
+        if real.is_none() && !matches!(op, Op::Intrinsic(_)) {
             let what = match op {
                 Op::Construct(shape) => Type::Object(shape).to_string(),
                 Op::Make(Collection::Vector) => "vector".into(),

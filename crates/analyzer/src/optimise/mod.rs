@@ -14,27 +14,30 @@ mod arguments;
 mod bounds;
 mod call;
 mod closure;
+mod dispatch;
 mod flow;
 mod guard;
 mod instruction;
 mod known;
+mod look_up;
+mod member;
 mod source;
 
 use std::rc::Rc;
 
 use clj_runtime::function::{Arity, Lambda};
-use clj_runtime::support::Inlined;
-use clj_runtime::{Ref, Result, Value};
+use clj_runtime::stack::Inlined;
+use clj_runtime::{Ref, Result, Value, Var};
 use flow::{Frame, LoopType};
 use guard::Guess;
-use known::{Facts, Known};
+use known::{Facts, Instance, Known};
 use rustc_hash::{FxHashMap, FxHashSet};
 pub(crate) use source::Liveness;
 pub use source::{Point, Source};
 
 use crate::ir::{BlockId, Body, Builder, Graph, Local, Op, Position, Shape, Site, Style, Type};
 
-/// Decisions only ever give something up, so the walk settles long before this.
+/// A decision is never taken back, so the walk settles long before this.
 const MAX_WALKS: usize = 32;
 
 /// Why control goes to a continuation.
@@ -44,8 +47,21 @@ pub enum Cause {
     Redefinition,
     /// The guess from this local's cell of the profile was wrong.
     WrongGuess(Local),
+    /// The branch at the end of this block went where it had never gone.
+    NewPath(BlockId),
     /// Nothing is wrong here: a loop is hot, or a call inlined here has left for its own continuation.
     Handover,
+}
+
+/// The sorts of guess.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Speculation {
+    /// That values are of the types that were seen.
+    Types,
+    /// That vars stay as they are.
+    Roots,
+    /// That branches go only where they have gone.
+    Paths,
 }
 
 /// What the optimiser needs from the running system.
@@ -54,8 +70,8 @@ pub trait Oracle {
     fn source(&self, lambda: &Ref<Lambda>, count: usize) -> Result<Option<Source>>;
     /// A function of the `count` locals that are live at `point`, which runs the rest of `source`.
     fn continuation(&self, source: &Source, point: Point, count: usize, cause: Cause) -> Value;
-    /// Whether guesses may be made. After too many wrong ones they may not.
-    fn may_guess(&self) -> bool;
+    /// Whether a guess of this sort may be made. After too many wrong ones it may not.
+    fn may_guess(&self, sort: Speculation) -> bool;
 }
 
 /// The result of optimising.
@@ -68,6 +84,8 @@ pub struct Optimised {
     pub inlined: Vec<Option<Inlined>>,
     /// What was done, for people to read.
     pub remarks: Vec<String>,
+    /// The functions that it would have looked into, had they been run.
+    pub strangers: Vec<Ref<Lambda>>,
 }
 
 /// An instruction or parameter in one inlined copy of a body.
@@ -82,17 +100,24 @@ struct Key {
 struct Decisions {
     /// The objects that must really be made.
     escaping: FxHashSet<Key>,
+    /// The reads of a var whose root is taken to stay as it is.
+    guessed_callees: FxHashSet<Key>,
+    /// The reads of a capture whose class is taken to be as it was seen.
+    guessed_classes: FxHashMap<Key, Instance>,
     loop_types: FxHashMap<Key, LoopType>,
     /// By the copy of a body and the header of a loop in it.
     guesses_before_loops: FxHashMap<(u64, BlockId), Vec<(Local, Guess)>>,
     /// By lambda and number of arguments.
     sources: FxHashMap<(u64, usize), Option<Rc<Source>>>,
+    strangers: Vec<Ref<Lambda>>,
 }
 
 struct Walk<'a> {
     oracle: &'a dyn Oracle,
     decisions: &'a mut Decisions,
     style: Style,
+    /// Whether it starts within a body, whose profile may then stop short of the end.
+    is_continuation: bool,
     /// Whether a decision has changed, so that this walk's output is of no use.
     is_stale: bool,
     builder: Builder,
@@ -104,6 +129,12 @@ struct Walk<'a> {
     facts: Facts,
     /// The locals that are closures of known code.
     closures: FxHashMap<Local, Ref<Lambda>>,
+    /// The locals that were read from a var to be called, with where that was.
+    unguessed_callees: FxHashMap<Local, (Key, Ref<Var>)>,
+    /// Those that were read from a var which held a hash map with scalar keys.
+    called_maps: FxHashSet<Local>,
+    /// The captures that have a profile, with where they were read and that cell.
+    observed: FxHashMap<Local, (Key, u64)>,
     /// How many more instructions may be inlined.
     budget: usize,
 }
@@ -130,6 +161,7 @@ pub fn optimise(source: Source, start: Option<Point>, oracle: &dyn Oracle) -> Re
             oracle,
             decisions: &mut decisions,
             style,
+            is_continuation: start.is_some(),
             is_stale: false,
             builder: Builder::new(arity.parameters()),
             inlined: Vec::new(),
@@ -138,9 +170,12 @@ pub fn optimise(source: Source, start: Option<Point>, oracle: &dyn Oracle) -> Re
             callers: Vec::new(),
             facts: Facts::default(),
             closures: FxHashMap::default(),
+            unguessed_callees: FxHashMap::default(),
+            called_maps: FxHashSet::default(),
+            observed: FxHashMap::default(),
             budget: call::INLINING_BUDGET,
         };
-        walk.receive(&received, start.is_some());
+        walk.receive(&received);
         walk.run_from(start.unwrap_or(Point::ENTRY))?;
         if !walk.is_stale {
             if bounds::hoist_checks(&mut walk.builder)? {
@@ -151,6 +186,7 @@ pub fn optimise(source: Source, start: Option<Point>, oracle: &dyn Oracle) -> Re
                 body: walk.builder.finish(arity),
                 inlined: walk.inlined,
                 remarks: walk.remarks,
+                strangers: decisions.strangers,
             }));
         }
     }
@@ -159,15 +195,15 @@ pub fn optimise(source: Source, start: Option<Point>, oracle: &dyn Oracle) -> Re
 
 impl Walk<'_> {
     /// Binds `locals` to the parameters. A continuation has a closure of its own, and gets numbers boxed.
-    fn receive(&mut self, locals: &[Local], is_continuation: bool) {
+    fn receive(&mut self, locals: &[Local]) {
         let parameters = self.builder.parameters(Graph::ENTRY);
         for (index, &parameter) in parameters.iter().enumerate() {
             self.builder
                 .set_type(parameter, if index == 0 { Type::Object(Shape::Closure) } else { Type::Any });
         }
-        for (&local, &parameter) in locals.iter().zip(&parameters[usize::from(is_continuation)..]) {
+        for (&local, &parameter) in locals.iter().zip(&parameters[usize::from(self.is_continuation)..]) {
             self.frame.values[local] = Known::Local(match self.frame.source.types[local] {
-                ty @ (Type::Long | Type::Double) => {
+                ty @ (Type::Long | Type::Double | Type::Small(_)) => {
                     self.emit(Op::Unbox { ty, is_immediate: false }, &[parameter], None)
                 }
                 _ => parameter,

@@ -1,5 +1,6 @@
 //! A body as the optimiser reads it: its graph as analysed, its profile, and what is live where.
 
+use clj_runtime::support::profile;
 use std::sync::Arc;
 
 use clj_runtime::Ref;
@@ -7,7 +8,7 @@ use clj_runtime::function::Lambda;
 use fixedbitset::FixedBitSet;
 use index_vec::{IndexVec, index_vec};
 
-use crate::ir::{Block, BlockId, Body, Exit, Graph, Local, Op, Type};
+use crate::ir::{Block, BlockId, Body, Exit, Graph, Instruction, Local, Op, Type};
 use crate::passes::infer;
 
 /// The place just before an instruction, or before a block's exit.
@@ -124,6 +125,57 @@ impl Source {
 
     pub(super) fn seen(&self, local: Local) -> u64 {
         self.profile.get(local.index()).copied().unwrap_or(0)
+    }
+
+    /// Where a block's cell is in the profile.
+    pub fn cell_of(&self, block: BlockId) -> usize {
+        self.body.graph.types.len() + block.index()
+    }
+
+    /// Whether the exit of `from` should be compiled to go on to `target`.
+    pub(super) fn is_expected(&self, from: BlockId, target: BlockId) -> bool {
+        let blocks = &self.body.graph.blocks;
+        let cell = |block| self.profile.get(self.cell_of(block)).copied().unwrap_or(0);
+        let was_visited = |&block: &BlockId| profile::was_visited(cell(block));
+        // Returning a constant takes less code than leaving does.
+        let is_constant = |step: &Instruction| matches!(step.op, Op::Literal(_) | Op::Constant(..));
+        let is_trivial = || {
+            matches!(blocks[target].exit, Exit::Return(_))
+                && blocks[target].instructions.iter().all(is_constant)
+        };
+        let targets = blocks[from].exit.targets();
+        targets.len() < 2
+            || was_visited(&target)
+            || !profile::is_predictable(cell(from))
+            || !targets.iter().any(was_visited)
+            || is_trivial()
+    }
+
+    /// How much work is on its expected paths.
+    pub(super) fn size(&self) -> usize {
+        let (blocks, mut size) = (&self.body.graph.blocks, 0);
+        let mut reached = FixedBitSet::with_capacity(blocks.len());
+        reached.insert(Graph::ENTRY.index());
+        for &id in &self.order {
+            if reached[id.index()] {
+                let is_free = |op| {
+                    matches!(
+                        op,
+                        Op::Literal(_)
+                            | Op::Constant(..)
+                            | Op::Project(..)
+                            | Op::Callee(_)
+                            | Op::Poll { .. }
+                            | Op::Observe
+                    )
+                };
+                size += blocks[id].instructions.iter().filter(|step| !is_free(step.op)).count();
+                let targets =
+                    blocks[id].exit.targets().iter().copied().filter(|&to| self.is_expected(id, to));
+                reached.extend(targets.chain(blocks[id].live_handler()).map(BlockId::index));
+            }
+        }
+        size
     }
 
     pub(super) fn is_loop_header(&self, block: BlockId) -> bool {

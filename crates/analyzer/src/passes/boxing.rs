@@ -19,10 +19,13 @@ pub(super) fn insert_boxes(graph: &mut Graph, order: &[BlockId], fixnums: &Fixed
     let mut boxer = Boxer { graph, fixnums, literals: FxHashMap::default(), output: Vec::new() };
     for &id in order {
         for mut instruction in std::mem::take(&mut boxer.graph.blocks[id].instructions) {
-            match instruction.op {
-                Op::Literal(literal) => boxer.literals.extend([(instruction.result, literal)]),
-                Op::Intrinsic(_) => {}
-                _ => instruction.args.iter_mut().for_each(|arg| boxer.make_word(arg)),
+            if let Op::Literal(literal) = instruction.op {
+                boxer.literals.insert(instruction.result, literal);
+            }
+            for index in 0..instruction.args.len() {
+                if !boxer.graph.takes_unboxed(&instruction, index) || matches!(instruction.op, Op::Box) {
+                    boxer.make_word(&mut instruction.args[index]);
+                }
             }
             boxer.output.push(instruction);
         }

@@ -1,8 +1,6 @@
 //! Type inference. It starts from "no value arrives" and widens until nothing changes, so a loop
 //! variable is unboxed whenever every value that reaches it is.
 
-use clj_runtime::Value;
-use clj_runtime::value::View;
 use smallvec::SmallVec;
 
 use crate::ir::*;
@@ -34,28 +32,30 @@ pub(crate) fn result_type(op: &Op, args: &[Type]) -> Type {
         Op::Literal(Literal::Long(_)) | Op::Widen => Type::Long,
         Op::Literal(Literal::Double(_)) => Type::Double,
         Op::Literal(Literal::Bool(_)) => Type::Bool,
-        Op::Literal(Literal::Word(bits)) => {
-            match Value::from_immediate_bits(bits).as_ref().map(Value::view) {
-                Some(View::Nil | View::Bool(_) | View::Char(_)) => Type::Interned,
-                _ => Type::Immediate,
-            }
-        }
+        Op::Literal(Literal::Word(bits)) => Type::of_word(bits),
         Op::Constant(_, ty) | Op::Project(_, _, ty) | Op::Unbox { ty, .. } => ty,
+        Op::CountAt(_) => Type::Small(Small::Int),
         Op::Test(_) => Type::Bool,
+        Op::Callee(_) => Type::Object(Shape::Closure),
         Op::Construct(shape) => Type::Object(shape),
         Op::Make(_) | Op::Catch | Op::Continuation(_) => Type::Object(Shape::Other),
         Op::Builtin(call) => call.returns,
         Op::Intrinsic(call) => intrinsic_type(&call, args),
-        Op::Root(_) | Op::TakeCapture(_) | Op::Call | Op::CallVar(_) | Op::CallOriginal(_) | Op::Box => {
-            Type::Any
-        }
-        Op::Poll { .. } | Op::CountCall | Op::Retain | Op::Release => Type::Never,
+        Op::BorrowRoot(_) | Op::LookUp { .. } => Type::Any,
+        Op::Root(_) | Op::TakeCapture(_) | Op::Call | Op::CallOriginal(_) | Op::Box => Type::Any,
+        Op::Poll { .. }
+        | Op::CountCall
+        | Op::Observe
+        | Op::ObserveFor(_)
+        | Op::Visit(_)
+        | Op::Retain
+        | Op::Release => Type::Never,
     }
 }
 
 pub(crate) fn intrinsic_type(call: &IntrinsicCall, args: &[Type]) -> Type {
     match call.fallback {
-        Fallback::Builtin(_) => call.intrinsic.result(args),
+        Fallback::Builtin(_) => Type::given_by(call.intrinsic, args),
         Fallback::Var { as_test: true, .. } => Type::Bool,
         Fallback::Var { as_test: false, .. } => Type::Any,
     }

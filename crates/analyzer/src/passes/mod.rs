@@ -5,7 +5,11 @@ mod inference;
 mod ownership;
 mod profiling;
 mod ranges;
+mod threading;
+mod unused;
 
+use im::OrdMap;
+use im::ordmap::DiffItem;
 pub(crate) use inference::{infer, intrinsic_type, result_type};
 
 use crate::ir::{BlockId, Exit, Graph, Op, Style, Type};
@@ -17,8 +21,14 @@ pub fn lower(graph: &mut Graph, style: Style) {
     if matches!(style, Style::Compact | Style::Precompiled) {
         profiling::instrument(graph);
     }
+    if style == Style::Optimised {
+        threading::thread_jumps(graph);
+    }
     let order = graph.order();
     inference::infer(graph, &order);
+    if style == Style::Optimised {
+        unused::remove(graph, &order);
+    }
     let fixnums = (style == Style::Optimised).then(|| ranges::remove_overflow_checks(graph, &order));
     boxing::insert_boxes(graph, &order, &fixnums.unwrap_or_default());
     ownership::insert_counting(graph, &order);
@@ -33,6 +43,18 @@ pub fn signature(graph: &Graph) -> (Vec<Type>, Type) {
     };
     let parameters = graph.blocks[Graph::ENTRY].exit.uses().0.iter().map(|&parameter| graph.types[parameter]);
     (parameters.collect(), order.iter().map(result_of).fold(Type::Never, Type::join))
+}
+
+/// Where two paths meet: drops the facts that `other` does not have too. Comparing skips what the two share.
+pub(crate) fn keep_common<K: Ord + Clone, V: Clone + PartialEq>(
+    facts: &mut OrdMap<K, V>,
+    other: &OrdMap<K, V>,
+) {
+    for difference in facts.clone().diff(other) {
+        if let DiffItem::Remove(subject, _) | DiffItem::Update { old: (subject, _), .. } = difference {
+            facts.remove(subject);
+        }
+    }
 }
 
 /// A function that runs no other cannot be part of a recursion, so it need not check the stack.

@@ -7,6 +7,7 @@
 
 use fixedbitset::FixedBitSet;
 use index_vec::{IndexVec, index_vec};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::ir::*;
 
@@ -23,6 +24,11 @@ pub(super) fn insert_counting(graph: &mut Graph, order: &[BlockId]) {
     let live_in = index_vec![Live::with_capacity(graph.types.len()); graph.blocks.len()];
     let mut pass = Pass { keepers: graph.keepers(order), graph, live_in };
     pass.solve_liveness(order);
+    if pass.borrow_entries(order) {
+        pass.keepers = pass.graph.keepers(order);
+        pass.live_in.iter_mut().for_each(Live::clear);
+        pass.solve_liveness(order);
+    }
     order.iter().for_each(|&id| pass.rewrite(id));
 }
 
@@ -59,6 +65,38 @@ impl Pass<'_> {
                 self.live_in[id] = live;
             }
         }
+    }
+
+    /// Lets a look-up borrow its result wherever the map is in use for longer anyway. Says whether any does.
+    fn borrow_entries(&mut self, order: &[BlockId]) -> bool {
+        // For each result, the owned local that it is a part of, if there is one.
+        let mut wholes = FxHashMap::<Local, Option<Local>>::default();
+        for step in order.iter().flat_map(|&id| &self.graph.blocks[id].instructions) {
+            if let Op::LookUp { .. } = step.op {
+                let map = self.keepers[step.args[0]];
+                wholes
+                    .insert(step.result, map.and_then(|map| wholes.get(&map).copied().unwrap_or(Some(map))));
+            }
+        }
+        let mut outliving = FxHashSet::default();
+        for block in order.iter().map(|&id| &self.graph.blocks[id]).filter(|_| !wholes.is_empty()) {
+            let mut live = self.live_out(&block.exit);
+            let steps = block.instructions.iter().rev().map(|step| (&step.args[..], Some(step.result)));
+            for (args, result) in [(block.exit.uses().0, None)].into_iter().chain(steps) {
+                let keepers = || args.iter().filter_map(|&arg| self.keepers[arg]);
+                let is_alone =
+                    |part: &Local| matches!(wholes.get(part), Some(Some(whole)) if !live[whole.index()]);
+                outliving.extend(keepers().filter(is_alone));
+                result.inspect(|result| live.remove(result.index()));
+                live.extend(keepers().map(Local::index));
+            }
+        }
+        for step in self.graph.blocks.iter_mut().flat_map(|block| &mut block.instructions) {
+            if let Op::LookUp { is_borrowed, .. } = &mut step.op {
+                *is_borrowed = !outliving.contains(&step.result);
+            }
+        }
+        wholes.len() > outliving.len()
     }
 
     fn is_owned(&self, local: Local) -> bool {

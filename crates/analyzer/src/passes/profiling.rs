@@ -1,11 +1,21 @@
-//! Makes a first-tier graph count its calls and loops, and leave for optimised code when they are hot.
+//! Makes a first-tier graph note where it goes, count its calls and loops, and leave for optimised code when they are hot.
 
 use crate::ir::*;
 use crate::optimise::{Liveness, Point};
+use std::collections::BTreeSet;
+
+/// Bounds the code that each loop spends on its captures.
+const MOST_OBSERVED: usize = 8;
 
 pub(super) fn instrument(graph: &mut Graph) {
     graph.profiled_locals = graph.types.len();
+    graph.profiled_blocks = graph.blocks.len();
     let order = graph.order();
+    let forks = order.iter().map(|&id| graph.blocks[id].exit.targets()).filter(|targets| targets.len() > 1);
+    for target in forks.flatten().copied().collect::<BTreeSet<_>>() {
+        let visit = graph.instruction(Op::Visit(target), &[], Type::Never);
+        graph.blocks[target].instructions.insert(0, visit);
+    }
     let mut headers: Vec<_> = graph.back_edges(&order).into_iter().map(|(_, header)| header).collect();
     headers.sort();
     headers.dedup();
@@ -21,17 +31,30 @@ pub(super) fn instrument(graph: &mut Graph) {
     graph.blocks[Graph::ENTRY].instructions.insert(0, tick);
 }
 
+/// A capture is the same in every round, so one look as the loop gets hot is its whole profile.
+fn observe_captures(graph: &mut Graph) -> Vec<Instruction> {
+    let is_capture = |step: &&Instruction| {
+        matches!(step.op, Op::Project(Shape::Closure, _, Type::Any))
+            && step.result.index() < graph.profiled_locals
+    };
+    let reads = graph.blocks.iter().flat_map(|block| &block.instructions).filter(is_capture);
+    let own = reads.filter(|step| step.args[0] == graph.closure());
+    let reads: Vec<_> = own.take(MOST_OBSERVED).map(|step| (step.op, step.result)).collect();
+    let observe = |(op, original)| {
+        let read = graph.instruction(op, &[graph.closure()], Type::Any);
+        let note = graph.instruction(Op::ObserveFor(original), &[read.result], Type::Never);
+        [read, note]
+    };
+    reads.into_iter().flat_map(observe).collect()
+}
+
 /// The continuation takes over the rest of the body, handlers included, so its call has none.
 fn add_way_out(graph: &mut Graph, header: BlockId, live: &[Local]) {
     let continuation = graph.instruction(Op::Continuation(header), &[graph.closure()], Type::Never);
     let call = graph.instruction(Op::Call, &[&[continuation.result], live].concat(), Type::Never);
     let exit = Exit::Return(call.result);
-    let leave = graph.blocks.push(Block {
-        instructions: vec![continuation, call],
-        exit,
-        is_cold: true,
-        ..Block::default()
-    });
+    let instructions = [observe_captures(graph), vec![continuation, call]].concat();
+    let leave = graph.blocks.push(Block { instructions, exit, is_cold: true, ..Block::default() });
     let mut body = std::mem::take(&mut graph.blocks[header]);
     let (parameters, test) = (
         std::mem::take(&mut body.parameters),

@@ -9,9 +9,6 @@ use index_vec::{IndexVec, index_vec};
 
 use crate::ir::*;
 
-/// The most narrowings kept at one point, which keeps the pass linear.
-const MAX_NARROWINGS: usize = 16;
-
 /// Inclusive bounds, wide enough for the exact product of two longs. It is empty if they cross.
 #[derive(Clone, Copy, PartialEq)]
 struct Range {
@@ -112,8 +109,8 @@ impl Range {
     }
 }
 
-/// What branches have shown of some locals, the latest last.
-type Narrowings = Vec<(Local, Range)>;
+/// What branches have shown of some locals. Each edge keeps a copy, which shares most of it.
+type Narrowings = im::OrdMap<Local, Range>;
 
 struct Analysis {
     ranges: IndexVec<Local, Range>,
@@ -122,7 +119,8 @@ struct Analysis {
 
 /// Unchecks the arithmetic that cannot overflow, and returns the longs that always fit a fixnum.
 pub(super) fn remove_overflow_checks(graph: &mut Graph, order: &[BlockId]) -> FixedBitSet {
-    let mut analysis = Analysis { ranges: index_vec![Range::EMPTY; graph.types.len()], narrowed: Vec::new() };
+    let mut analysis =
+        Analysis { ranges: index_vec![Range::EMPTY; graph.types.len()], narrowed: Narrowings::new() };
     let mut safe = FixedBitSet::with_capacity(graph.types.len());
     while analysis.sweep(graph, order, &mut safe) {}
     for instruction in graph.blocks.iter_mut().flat_map(|block| &mut block.instructions) {
@@ -147,8 +145,7 @@ fn on_longs(graph: &Graph, instruction: &Instruction) -> Option<(Intrinsic, [Loc
 
 impl Analysis {
     fn range(&self, local: Local) -> Range {
-        let narrowed = self.narrowed.iter().rfind(|(subject, _)| *subject == local);
-        narrowed.map_or(self.ranges[local], |&(_, range)| range)
+        self.narrowed.get(&local).copied().unwrap_or(self.ranges[local])
     }
 
     /// Goes through the graph once, noting the arithmetic that is `safe`. Says whether a loop's range grew.
@@ -178,9 +175,9 @@ impl Analysis {
             }
             for (index, &target) in block.exit.targets().iter().enumerate() {
                 let shown = self.narrowed_by_branch(graph, block, index == 0);
-                arrivals[target].get_or_insert_with(|| shown.clone()).retain(|fact| shown.contains(fact));
+                super::keep_common(arrivals[target].get_or_insert_with(|| shown.clone()), &shown);
             }
-            block.live_handler().into_iter().for_each(|handler| arrivals[handler] = Some(Vec::new()));
+            block.live_handler().into_iter().for_each(|handler| arrivals[handler] = Some(Narrowings::new()));
         }
         grew
     }
@@ -202,7 +199,7 @@ impl Analysis {
     /// What is known on leaving `block`, whose branch, if it has one, found its test to be `outcome`.
     fn narrowed_by_branch(&self, graph: &Graph, block: &Block, outcome: bool) -> Narrowings {
         use Comparison::*;
-        let mut narrowed = self.narrowed[self.narrowed.len().saturating_sub(MAX_NARROWINGS)..].to_vec();
+        let mut narrowed = self.narrowed.clone();
         let test = block
             .instructions
             .last()
@@ -217,8 +214,8 @@ impl Analysis {
             (Equal, _) => return narrowed,
         };
         let (below, above) = (self.range(lesser), self.range(greater));
-        narrowed.push((lesser, Range { high: below.high.min(above.high - gap), ..below }));
-        narrowed.push((greater, Range { low: above.low.max(below.low + gap), ..above }));
+        narrowed.insert(lesser, Range { high: below.high.min(above.high - gap), ..below });
+        narrowed.insert(greater, Range { low: above.low.max(below.low + gap), ..above });
         narrowed
     }
 }

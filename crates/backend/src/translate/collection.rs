@@ -1,8 +1,9 @@
 //! The fast paths that read the commonest collections directly.
 
-use clj_analyzer::ir::{ArrayAccess, Intrinsic, Type};
+use crate::artifact::Target;
+use clj_analyzer::ir::{ArrayAccess, Intrinsic, Kinds, Small, Type};
 use clj_runtime::heap::Kind;
-use clj_runtime::support::layout;
+use clj_runtime::support::{Helper, layout};
 use clj_runtime::value::word::{CHAR, INT, NIL};
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I8, I16, I32, I64};
@@ -32,17 +33,17 @@ impl Translator<'_> {
             }
             Intrinsic::OnArray(access, Some(element)) => return self.on_element(access, element, args, path),
             Intrinsic::OnArray(_, None) => self.object_element(args, path),
-            Intrinsic::LengthMethod => {
+            Intrinsic::StringLength => {
                 let units = self.by_kind(coll, &[(Kind::Str, &|this, _| this.units(object))], path);
                 let payload = self.ins().ireduce(I32, units);
-                return Typed { value: self.small_word(INT, payload), ty: Type::Immediate };
+                return Typed { value: self.small_word(INT, payload), ty: Type::Small(Small::Int) };
             }
-            Intrinsic::CharAtMethod => {
+            Intrinsic::CharAt => {
                 let index = self.as_long(args[1], path);
                 let of_string = |this: &mut Self, slow| this.character(object, index, slow);
                 return Typed {
                     value: self.by_kind(coll, &[(Kind::Str, &of_string)], path),
-                    ty: Type::Interned,
+                    ty: Type::Small(Small::Char),
                 };
             }
             Intrinsic::Deref => self.volatile_contents(coll, path).value,
@@ -89,7 +90,7 @@ impl Translator<'_> {
                 }
             }
             Intrinsic::Get => {
-                if args[1].ty != Type::Interned {
+                if !args[1].ty.is_interned() {
                     self.require_kind(args[1], Kind::Keyword, path);
                 }
                 let missing = args.get(2).map_or_else(|| self.word(NIL), |default| default.value);
@@ -108,6 +109,45 @@ impl Translator<'_> {
         let result = Typed { value: borrowed, ty: Type::Any };
         self.retain(result);
         result
+    }
+
+    /// Whether `word` is of one of the `kinds`. It may leave early for `otherwise`.
+    pub(super) fn is_among(&mut self, word: Typed, kinds: Kinds, otherwise: Block) -> Value {
+        let objects = kinds.0 & !Kinds::IMMEDIATES.0;
+        let done = self.new_block();
+        self.require_object(word, if kinds.meets(Kinds::IMMEDIATES) { done } else { otherwise });
+        let is_such = if objects.is_power_of_two() {
+            let kind = self.load(I16, word.value, layout::KIND);
+            self.ins().icmp_imm_s(IntCC::Equal, kind, i64::from(objects.ilog2()))
+        } else {
+            self.has_kind_among(word.value, objects)
+        };
+        self.branch(is_such, done, otherwise);
+        self.builder.switch_to_block(done);
+        self.flag(true)
+    }
+
+    /// `args` are the map again, the keyword and the default.
+    pub(super) fn look_up(&mut self, kinds: Kinds, map: Typed, args: &[Value]) -> Value {
+        if kinds == Kinds::only(Kind::ArrayMap) {
+            self.search(map.value, args[1], args[2])
+        } else {
+            let [immediate, other, done] = [(); 3].map(|()| self.new_block());
+            self.require_object(map, immediate);
+            let is_small = self.has_kind(map.value, Kind::ArrayMap);
+            self.require(is_small, other);
+            let found = self.search(map.value, args[1], args[2]);
+            self.jump(done, &[found]);
+            self.builder.switch_to_block(other);
+            let is_possible = kinds != Kinds::only(Kind::ArrayMap).or(Kinds::IMMEDIATES);
+            let found =
+                if is_possible { self.call(Target::Helper(Helper::LookUp), args, I64) } else { args[2] };
+            self.jump(done, &[found]);
+            self.builder.switch_to_block(immediate);
+            self.jump(done, &[args[2]]);
+            self.builder.switch_to_block(done);
+            self.builder.append_block_param(done, I64)
+        }
     }
 
     /// Whether the bit for the object's kind is set in `kinds`, whose top bit is clear.

@@ -12,9 +12,10 @@ use smallvec::SmallVec;
 
 use super::Translator;
 use crate::artifact::Target;
+use crate::memory::IS_NEAR_RUNTIME;
 
-/// The types of a function's parameters and result.
-pub(super) type Signature = (SmallVec<[clif::Type; 8]>, clif::Type);
+/// The types of a function's parameters and results.
+pub(super) type Signature = (SmallVec<[clif::Type; 8]>, SmallVec<[clif::Type; 2]>);
 
 impl<'a> Translator<'a> {
     pub(super) fn ins(&mut self) -> FuncInstBuilder<'_, 'a> {
@@ -59,6 +60,14 @@ impl<'a> Translator<'a> {
 
     pub(super) fn store(&mut self, value: Value, base: Value, offset: usize) {
         self.ins().store(MemFlagsData::trusted(), value, base, offset as i32);
+    }
+
+    pub(super) fn frame_word(&mut self) -> clif::StackSlot {
+        self.builder.create_sized_stack_slot(StackSlotData::new(
+            StackSlotKind::ExplicitSlot,
+            layout::WORD as u32,
+            3,
+        ))
     }
 
     /// Puts `values` in the frame's array, from the index `start` on.
@@ -148,33 +157,42 @@ impl<'a> Translator<'a> {
         self.ins().symbol_value(I64, symbol)
     }
 
-    fn signature(&mut self, args: &[Value], result: clif::Type) -> clif::SigRef {
+    fn signature(&mut self, args: &[Value], results: &[clif::Type]) -> clif::SigRef {
         let function = &mut *self.builder.func;
-        let key = (args.iter().map(|&arg| function.dfg.value_type(arg)).collect(), result);
-        *self.signatures.entry(key).or_insert_with_key(|(parameters, result)| {
+        let key = (args.iter().map(|&arg| function.dfg.value_type(arg)).collect(), results.into());
+        *self.signatures.entry(key).or_insert_with_key(|(parameters, results)| {
             let params = parameters.iter().copied().map(AbiParam::new).collect();
             let call_conv = function.signature.call_conv;
             function.import_signature(clif::Signature {
                 params,
-                returns: vec![AbiParam::new(*result)],
+                returns: results.iter().copied().map(AbiParam::new).collect(),
                 call_conv,
             })
         })
     }
 
     pub(super) fn call_address(&mut self, code: Value, args: &[Value], result: clif::Type) -> Value {
-        let signature = self.signature(args, result);
+        let signature = self.signature(args, &[result]);
         let call = self.ins().call_indirect(signature, code, args);
         self.builder.inst_results(call)[0]
     }
 
     /// Calls a helper or a builtin. The result of one that gives nothing is meaningless.
     pub(super) fn call(&mut self, target: Target, args: &[Value], result: clif::Type) -> Value {
+        self.call_for(target, args, &[result])[0]
+    }
+
+    pub(super) fn call_for(
+        &mut self,
+        target: Target,
+        args: &[Value],
+        results: &[clif::Type],
+    ) -> SmallVec<[Value; 2]> {
         let name = self.name(target);
-        let signature = self.signature(args, result);
-        let function = clif::ExtFuncData { name, signature, colocated: false, patchable: false };
+        let signature = self.signature(args, results);
+        let function = clif::ExtFuncData { name, signature, colocated: IS_NEAR_RUNTIME, patchable: false };
         let function = self.builder.import_function(function);
         let call = self.ins().call(function, args);
-        self.builder.inst_results(call)[0]
+        self.builder.inst_results(call).into()
     }
 }

@@ -1,6 +1,8 @@
 //! Intrinsics: a fast path inline, whose guards all leave for one call of the operation's builtin.
 
-use clj_analyzer::ir::{ArrayAccess, Fallback, Instruction, Intrinsic, IntrinsicCall, Predicate, Type};
+use clj_analyzer::ir::{
+    ArrayAccess, Fallback, Instruction, Intrinsic, IntrinsicCall, Predicate, Small, Type,
+};
 use clj_runtime::support::{Refusal, layout};
 use clj_runtime::value::word::NIL;
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
@@ -92,6 +94,9 @@ impl<'a> Translator<'a> {
                 (self.negated(equal.value), may_be_objects)
             }
             Intrinsic::Identical => (self.identical(args[0], args[1]), true),
+            Intrinsic::ToWordKey => {
+                (Typed { value: self.ins().rotl_imm_u(args[0].value, 32), ty: Type::Long }, true)
+            }
             Intrinsic::IsNil => (self.is_nil(args[0]), true),
             Intrinsic::IsSome => {
                 let is_nil = self.is_nil(args[0]);
@@ -120,6 +125,7 @@ impl<'a> Translator<'a> {
                     Intrinsic::Assoc => self.replace_value(args, args[2], is_moved, path),
                     _ => self.vacate(args, is_moved, path),
                 };
+                self.release_moved(IntrinsicCall { moved: call.moved & 0b10, ..call }, args);
                 return map.value;
             }
             Intrinsic::Seq => return self.already_seq(args[0], call.moved & 1 == 1, path),
@@ -236,8 +242,7 @@ fn is_number(ty: Type) -> bool {
 }
 
 fn compares_by_identity(a: Type, b: Type) -> bool {
-    let is_interned = |ty| matches!(ty, Type::Interned | Type::Bool);
-    is_interned(a) && !is_number(b) || is_interned(b) && !is_number(a)
+    a.is_interned() && !is_number(b) || b.is_interned() && !is_number(a)
 }
 
 fn has_fast_path(call: IntrinsicCall, args: &[Typed], is_compact: bool) -> bool {
@@ -247,28 +252,31 @@ fn has_fast_path(call: IntrinsicCall, args: &[Typed], is_compact: bool) -> bool 
     let integers = all(&[Type::Long, Type::Any]);
     let numbers = all(&[Type::Long, Type::Double, Type::Any]);
     let has_index = || args.get(1).is_none_or(|index| matches!(index.ty, Type::Long | Type::Any));
-    let may_be_keyword = || matches!(args[1].ty, Type::Interned | Type::Any);
+    let may_be_keyword = || matches!(args[1].ty, Type::Interned | Type::Small(Small::Char) | Type::Any);
     match intrinsic {
         IsNil | IsSome | Not => true,
-        Specialise | Implementation => false,
+        Specialise | Implementation | Size | CheckClass | IsInstance => false,
+        ToWordKey => !args[0].ty.is_unboxed(),
         CheckReceiver(_) | CheckArray(_) => args[0].ty.is_counted(),
         Identical => !args.iter().any(|arg| is_number(arg.ty)),
         Equal | NotEqual => integers || all(&[Type::Double]) || compares_by_identity(args[0].ty, args[1].ty),
         Cons => !is_compact && args[1].ty.is_counted(),
         _ if intrinsic.is_on_collection() && (is_compact || !args[0].ty.is_counted()) => false,
-        Count | LengthMethod | First | Seq | Next | Rest | Lazy | Is(_) | IsReduced | AsMap | Deref
+        Count | StringLength | First | Seq | Next | Rest | Lazy | Is(_) | IsReduced | AsMap | Deref
         | Reset => true,
         AddToChunk => call.moved & 1 == 1,
         Assoc | Vacate => call.moved & 1 == 1 && may_be_keyword(),
         OnArray(access, None) => access != ArrayAccess::Length && has_index(),
         OnArray(_, Some(element)) => {
-            has_index() && args.get(2).is_none_or(|value| Some(value.ty) == Intrinsic::stores(element))
+            has_index() && args.get(2).is_none_or(|value| value.ty == Type::stored_in(element))
         }
-        Nth | CharAtMethod => has_index(),
+        Nth | CharAt => has_index(),
         Get => may_be_keyword() && !args.get(2).is_some_and(|default| default.ty.is_unboxed()),
         Divide | BoxedDivide => numbers && !integers,
         Minimum | Maximum => integers || all(&[Type::Double]),
-        Quotient | Remainder | Modulus | Bits(_) | IsEven | IsOdd | ToCaseKey | ToInt => integers,
-        Checked(_) | Wrapping(_) | Negate | Absolute | Compare(_) | ToLong | ToDouble | SquareRoot => numbers,
+        Quotient | Remainder | Modulus | Bits(_) | IsEven | IsOdd | ToCaseKey => integers,
+        Narrow(_) | Truncate(_) | TruncateToLong | OnInts(_) => integers,
+        Checked(_) | Wrapping(_) | Negate | Absolute | ToLong | ToDouble | SquareRoot => numbers,
+        Compare(_) | Between(_) => numbers,
     }
 }

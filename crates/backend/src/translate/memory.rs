@@ -7,7 +7,7 @@ use clj_runtime::support::layout::{self, Container};
 use clj_runtime::value::word::NIL;
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I8, I32, I64};
-use cranelift_codegen::ir::{AtomicRmwOp, InstBuilder, MemFlagsData, Value};
+use cranelift_codegen::ir::{Block, InstBuilder, Value};
 
 use super::{Translator, Typed};
 use crate::artifact::Target;
@@ -44,8 +44,7 @@ impl<'a> Translator<'a> {
 
     pub(super) fn retain(&mut self, word: Typed) {
         self.count(word, 0, 1, |this| {
-            let one = this.ins().iconst(I32, 1);
-            this.ins().atomic_rmw(I32, MemFlagsData::trusted(), AtomicRmwOp::Sub, word.value, one);
+            this.call(Target::Helper(Helper::RetainShared), &[word.value], I64);
         });
     }
 
@@ -71,6 +70,34 @@ impl<'a> Translator<'a> {
         self.usually(unlocked, by_helper)
     }
 
+    /// A root that was replaced is freed once no stack mentions it, so this frame does from now on.
+    pub(super) fn borrow_root(&mut self, slot: SlotId) -> Value {
+        let (again, absent) = (self.new_block(), self.cold_block());
+        self.jump(again, &[]);
+        self.builder.switch_to_block(absent);
+        let var = self.address(Target::Slot(slot));
+        self.attend(var);
+        self.jump(again, &[]);
+        self.builder.switch_to_block(again);
+        let var = self.address(Target::Slot(slot));
+        let lent = |this: &mut Self, not_lent| {
+            let root = this.load(I64, var, layout::VAR_LOAN);
+            this.require(root, not_lent);
+            root
+        };
+        let root = self.usually(lent, |this| {
+            let keeper = this.load(I64, var, layout::VAR_KEEPER);
+            let is_other = this.builder.ins().icmp(IntCC::NotEqual, keeper, this.context);
+            let own = this.cold_block();
+            this.branch(is_other, absent, own);
+            this.builder.switch_to_block(own);
+            this.load(I64, var, layout::VAR_KEPT_ROOT)
+        });
+        let word = self.frame_word();
+        self.ins().stack_store(I64, root, word, 0);
+        root
+    }
+
     pub(super) fn take_capture(&mut self, closure: Value, index: usize) -> Value {
         let (offset, nil) = (layout::CLOSURE.item(index), self.word(NIL));
         let plainly = |this: &mut Self, shared| {
@@ -82,8 +109,8 @@ impl<'a> Translator<'a> {
             capture
         };
         self.usually(plainly, |this| {
-            let address = this.ins().iadd_imm_s(closure, offset as i64);
-            this.ins().atomic_rmw(I64, MemFlagsData::trusted(), AtomicRmwOp::Xchg, address, nil)
+            let index = this.long(index as i64);
+            this.call(Target::Helper(Helper::TakeCapture), &[closure, index], I64)
         })
     }
 
@@ -93,14 +120,32 @@ impl<'a> Translator<'a> {
             this.call(Target::Helper(Helper::Allocate), &[words], I64)
         };
         let Some(head) = layout::free_list(words).filter(|_| !self.is_compact) else { return afresh(self) };
-        let recycle = |this: &mut Self, empty| {
+        let from_list = |this: &mut Self, empty| {
             let block = this.load(I64, this.context, head);
             this.require(block, empty);
             let next = this.load(I64, block, 0);
             this.store(next, this.context, head);
             block
         };
-        self.usually(recycle, afresh)
+        self.usually(from_list, afresh)
+    }
+
+    /// Frees `object` but not its fields, so that the next allocation of its size takes it again. It leaves for `otherwise`
+    /// unless it is of this kind and size, with one reference and no mark.
+    pub(super) fn recycle(&mut self, object: Value, kind: Kind, words: usize, otherwise: Block) {
+        let header = self.load(I64, object, 0);
+        let expected = self.word(layout::header(kind, words));
+        let is_plain = self.ins().icmp(IntCC::Equal, header, expected);
+        self.require(is_plain, otherwise);
+        let budget = self.load(I64, self.context, layout::FREE_BUDGET);
+        let left = self.ins().iadd_imm_s(budget, -(words as i64));
+        let is_allowed = self.ins().icmp_imm_s(IntCC::SignedGreaterThanOrEqual, left, 0);
+        self.require(is_allowed, otherwise);
+        self.store(left, self.context, layout::FREE_BUDGET);
+        let head = layout::free_list(words).expect("a small struct has a list");
+        let next = self.load(I64, self.context, head);
+        self.store(next, object, 0);
+        self.store(object, self.context, head);
     }
 
     fn object_of(&mut self, words: &[Value]) -> Value {

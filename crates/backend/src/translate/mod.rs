@@ -16,17 +16,17 @@ mod sequence;
 mod unwind;
 mod word;
 
-use clj_analyzer::ir::{self, BlockId, Exit, Graph, Instruction, Literal, Local, Op, Shape, Type};
+use clj_analyzer::ir::{self, BlockId, Exit, Graph, Instruction, Literal, Local, Op, Shape, Site, Type};
 use clj_runtime::function::MAX_DIRECT_ARGS;
 use clj_runtime::support::{Helper, layout};
-use clj_runtime::value::word::NIL;
+use clj_runtime::value::word::{INT, NIL};
 use cranelift_codegen::entity::EntityRef;
-use cranelift_codegen::ir::types::{F64, I8, I64};
-use cranelift_codegen::ir::{self as clif, AbiParam, Block, InstBuilder, TrapCode, Value};
+use cranelift_codegen::ir::types::{F64, I8, I32, I64};
+use cranelift_codegen::ir::{self as clif, AbiParam, Block, InstBuilder, SourceLoc, TrapCode, Value};
 use cranelift_codegen::isa::TargetIsa;
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext, Switch};
 use index_vec::{IndexVec, index_vec};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use crate::artifact::Target;
@@ -60,6 +60,9 @@ struct Translator<'a> {
     signatures: FxHashMap<emit::Signature, clif::SigRef>,
     /// The frame's array for wide calls, literals and unwinding.
     scratch: Option<clif::StackSlot>,
+    /// The closures that were borrowed from vars, and the word of the frame that shows the one being called.
+    callees: FxHashSet<Value>,
+    running: Option<clif::StackSlot>,
     /// It is usually about to be consed onto.
     newest_lazy_seq: Option<Value>,
     loop_depths: IndexVec<BlockId, u32>,
@@ -80,6 +83,16 @@ fn container(shape: Shape) -> layout::Container {
         Shape::Record => layout::RECORD,
         Shape::Group | Shape::Other => layout::SLAB,
     }
+}
+
+/// Cranelift keeps the differences between locations, and takes one of -1 to mean none. So these are even.
+fn location_of(site: Option<Site>) -> SourceLoc {
+    SourceLoc::new(site.map_or(0, |site| (site.raw() + 1) * 2))
+}
+
+/// The site that the code at a location came from.
+pub(crate) fn site_at(location: SourceLoc) -> Option<u32> {
+    (location.bits() / 2).checked_sub(1)
 }
 
 /// Fills in `function`, and returns what each of its external names stands for.
@@ -115,6 +128,8 @@ pub(crate) fn translate(
         names: FxHashMap::default(),
         signatures: FxHashMap::default(),
         scratch: None,
+        callees: FxHashSet::default(),
+        running: None,
         newest_lazy_seq: None,
         loop_depths: graph.loop_depths(if graph.is_compact { &[] } else { &order }),
     };
@@ -166,11 +181,17 @@ impl<'a> Translator<'a> {
         self.is_cold = block.is_cold || matches!(block.exit, Exit::Unreachable);
         self.is_compact = self.is_cold || self.graph.is_compact;
         for (index, instruction) in block.instructions.iter().enumerate() {
+            if instruction.op.can_throw() {
+                self.builder.set_srcloc(location_of(instruction.site));
+            }
             let args: SmallVec<[_; 2]> =
                 instruction.args.iter().take(2).map(|&arg| self.typed(arg)).collect();
             match (instruction.op, block.instructions.get(index + 1).map(|next| next.op)) {
                 (Op::Poll { of_stack }, _) => self.poll(of_stack, instruction),
                 (Op::CountCall, _) => self.count_call(args[0].value),
+                (Op::Visit(block), _) => self.visit(block),
+                (Op::Observe, _) => self.note(Helper::NoteClass, instruction.result, &[args[0].value]),
+                (Op::ObserveFor(local), _) => self.note(Helper::NoteClass, local, &[args[0].value]),
                 (Op::Retain, Some(Op::Unbox { is_immediate: true, .. })) => {}
                 (Op::Retain, _) => self.retain(args[0]),
                 (Op::Release, _) => self.release(args[0]),
@@ -194,6 +215,17 @@ impl<'a> Translator<'a> {
             Op::Literal(Literal::Word(bits)) => self.word(bits),
             Op::Constant(slot, _) => self.address(Target::Slot(slot)),
             Op::Root(slot) => self.read_root(slot),
+            Op::BorrowRoot(slot) => self.borrow_root(slot),
+            Op::LookUp { kinds, is_borrowed } => {
+                let value = match kinds {
+                    Some(kinds) => self.look_up(kinds, first(), args),
+                    None => self.call(Target::Helper(Helper::LookUpScalar), args, I64),
+                };
+                if !is_borrowed {
+                    self.retain(Typed { value, ty: Type::Any });
+                }
+                value
+            }
             Op::Project(shape, index, _) => self.load(I64, args[0], container(shape).item(index as usize)),
             Op::TakeCapture(index) => self.take_capture(args[0], index as usize),
             Op::Construct(shape) => self.build(container(shape), args),
@@ -202,30 +234,36 @@ impl<'a> Translator<'a> {
                 let result = self.call_value(first(), &args[1..]);
                 self.unless_thrown(result, instruction)
             }
-            Op::CallVar(slot) => {
-                let result = self.call_var(slot, args);
-                self.unless_thrown(result, instruction)
-            }
+            Op::Callee(slot) => self.callee(slot),
             Op::CallOriginal(slot) => {
                 let closure = self.address(Target::Slot(slot));
                 let result = self.call_closure(closure, args);
                 self.unless_thrown(result, instruction)
             }
-            Op::Builtin(call) => {
-                let result = self.call(Target::Slot(call.slot), args, I64);
-                self.unless_thrown(result, instruction);
-                self.unbox(result, call.returns)
-            }
+            Op::Builtin(call) => self.call_builtin(call, instruction),
             Op::Intrinsic(call) => self.intrinsic(call, instruction),
             Op::Box if self.graph.types[instruction.result] == Type::Immediate => self.tagged(args[0]),
             Op::Box => self.boxed(first()),
+            Op::Unbox { ty: Type::Small(_), .. } => args[0],
             Op::Unbox { ty: Type::Long, is_immediate: true } => self.ins().sshr_imm_u(args[0], 1),
             Op::Unbox { is_immediate: true, .. } => self.decode_flonum(args[0]),
             Op::Unbox { ty, .. } => self.unbox(args[0], ty),
             Op::Widen => self.ins().sshr_imm_u(args[0], 32),
+            Op::CountAt(offset) => {
+                let count = self.load(I64, args[0], offset.into());
+                let payload = self.ins().ireduce(I32, count);
+                self.small_word(INT, payload)
+            }
             Op::Continuation(header) => self.continuation(args[0], header),
             Op::Catch => self.call(Target::Helper(Helper::Catch), &[], I64),
-            Op::Poll { .. } | Op::CountCall | Op::Retain | Op::Release | Op::Test(_) => {
+            Op::Poll { .. }
+            | Op::CountCall
+            | Op::Visit(_)
+            | Op::Observe
+            | Op::ObserveFor(_)
+            | Op::Retain
+            | Op::Release
+            | Op::Test(_) => {
                 unreachable!("`block` handles these")
             }
         }

@@ -1,6 +1,6 @@
 //! The fast paths that use mutable memory: primitive arrays, volatiles, and what has one reference.
 
-use clj_analyzer::ir::{ArrayAccess, Type};
+use clj_analyzer::ir::{ArrayAccess, Small, Type};
 use clj_runtime::heap::Kind;
 use clj_runtime::support::Refusal;
 use clj_runtime::support::layout::{self, Element};
@@ -17,7 +17,7 @@ fn cell_type(element: Element) -> clif::Type {
         Element::Long => I64,
         Element::Double => F64,
         Element::Int => I32,
-        Element::Char => I16,
+        Element::Char | Element::Short => I16,
         Element::Byte | Element::Bool => I8,
     }
 }
@@ -40,19 +40,30 @@ impl Translator<'_> {
     }
 
     fn element_value(&mut self, element: Element, cell: Value) -> Typed {
-        let (tag, payload) = match element {
+        let small = match element {
             Element::Long => return Typed { value: cell, ty: Type::Long },
             Element::Double => return Typed { value: cell, ty: Type::Double },
             Element::Bool => return boolean(cell),
-            Element::Int => (word::INT, cell),
-            Element::Byte => (word::BYTE, self.ins().sextend(I32, cell)),
-            Element::Char => (word::CHAR, self.ins().uextend(I32, cell)),
+            Element::Int => Small::Int,
+            Element::Short => Small::Short,
+            Element::Byte => Small::Byte,
+            Element::Char => Small::Char,
         };
-        Typed { value: self.small_word(tag, payload), ty: Type::Immediate }
+        self.small(small, cell)
+    }
+
+    /// The word for an integer that has just the width of `small`.
+    pub(super) fn small(&mut self, small: Small, narrow: Value) -> Typed {
+        let payload = match small {
+            Small::Int => narrow,
+            Small::Short | Small::Byte => self.ins().sextend(I32, narrow),
+            Small::Char => self.ins().uextend(I32, narrow),
+        };
+        Typed { value: self.small_word(small.tag(), payload), ty: Type::Small(small) }
     }
 
     /// The array is known to have elements of this type. A value to store is unboxed as
-    /// [`Intrinsic::stores`](clj_analyzer::ir::Intrinsic::stores) says.
+    /// [`Type::stored_in`] says.
     pub(super) fn on_element(
         &mut self,
         access: ArrayAccess,
@@ -61,7 +72,13 @@ impl Translator<'_> {
         path: &mut SlowPath,
     ) -> Typed {
         let stored = args.get(2).map(|value| match element {
-            Element::Int | Element::Byte => self.narrowed(value.value, cell_type(element), path),
+            Element::Int | Element::Short | Element::Byte => {
+                self.narrowed(value.value, cell_type(element), path)
+            }
+            Element::Char => {
+                let unit = self.ins().ushr_imm_u(value.value, 32);
+                self.ins().ireduce(I16, unit)
+            }
             _ => value.value,
         });
         let (array, index) = (args[0].value, self.as_long(args[1], path));
@@ -167,13 +184,15 @@ impl Translator<'_> {
         path: &mut SlowPath,
     ) -> Typed {
         self.require_unique(args[0], Kind::ArrayMap, path);
-        if args[1].ty != Type::Interned {
+        if !args[1].ty.is_interned() {
             self.require_kind(args[1], Kind::Keyword, path);
         }
         let slow = self.slow(path);
         let entry = self.find_entry(args[0].value, args[1].value, slow);
         let (old, new) = (self.load(I64, entry, layout::ARRAY_MAP.item(1)), self.owned(new, is_moved));
         self.store(new.value, entry, layout::ARRAY_MAP.item(1));
+        let unknown = self.ins().iconst(I32, 0);
+        self.store(unknown, args[0].value, layout::INLINE_HASH);
         self.release(Typed { value: old, ty: Type::Any });
         args[0]
     }

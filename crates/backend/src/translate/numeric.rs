@@ -1,18 +1,25 @@
 //! The fast paths of arithmetic. An operand is a long, a double, or a word that is guessed to be a
 //! fixnum, or a flonum when the operation is on doubles.
 
-use clj_analyzer::ir::{Arithmetic, Bitwise, Comparison, Intrinsic, Type};
+use clj_analyzer::ir::{Arithmetic, Bitwise, Comparison, Intrinsic, Small, Type};
 use clj_runtime::support::Refusal;
-use clj_runtime::value::word::INT;
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
-use cranelift_codegen::ir::types::{F64, I32, I64};
-use cranelift_codegen::ir::{InstBuilder, Value};
+use cranelift_codegen::ir::types::{F64, I8, I16, I32, I64};
+use cranelift_codegen::ir::{self as clif, InstBuilder, Value};
 
 use super::intrinsic::{SlowPath, boolean};
 use super::{Translator, Typed};
 
 fn long(value: Value) -> Typed {
     Typed { value, ty: Type::Long }
+}
+
+fn width(small: Small) -> clif::Type {
+    match small {
+        Small::Int => I32,
+        Small::Short | Small::Char => I16,
+        Small::Byte => I8,
+    }
 }
 
 fn condition_codes(comparison: Comparison) -> (IntCC, FloatCC) {
@@ -27,6 +34,11 @@ fn condition_codes(comparison: Comparison) -> (IntCC, FloatCC) {
 
 impl Translator<'_> {
     pub(super) fn numeric(&mut self, intrinsic: Intrinsic, args: &[Typed], path: &mut SlowPath) -> Typed {
+        if let Intrinsic::Between(comparison) = intrinsic {
+            let [first, second] =
+                [&args[..2], &args[1..]].map(|pair| self.numeric(Intrinsic::Compare(comparison), pair, path));
+            return boolean(self.ins().band(first.value, second.value));
+        }
         let (a, b) = (args[0], args[args.len() - 1]);
         let wants_doubles = matches!(intrinsic, Intrinsic::ToDouble | Intrinsic::SquareRoot);
         if wants_doubles || a.ty == Type::Double || b.ty == Type::Double {
@@ -156,10 +168,24 @@ impl Translator<'_> {
                 let code = if intrinsic == IsEven { IntCC::Equal } else { IntCC::NotEqual };
                 return boolean(self.ins().icmp_imm_s(code, parity, 0));
             }
-            ToLong | ToCaseKey => m,
-            ToInt => {
-                let payload = self.narrowed(m, I32, path);
-                return Typed { value: self.small_word(INT, payload), ty: Type::Immediate };
+            ToLong | TruncateToLong | ToCaseKey => m,
+            Narrow(Small::Char) => {
+                let (limit, slow) = (self.long(1 << 16), self.slow(path));
+                self.require_below(m, limit, slow);
+                return self.on_longs(Truncate(Small::Char), m, n, path);
+            }
+            Narrow(small) => {
+                let narrow = self.narrowed(m, width(small), path);
+                return self.small(small, narrow);
+            }
+            Truncate(small) => {
+                let narrow = self.ins().ireduce(width(small), m);
+                return self.small(small, narrow);
+            }
+            OnInts(op) => {
+                [m, n].into_iter().for_each(|operand| _ = self.narrowed(operand, I32, path));
+                let wide = self.on_longs(Wrapping(op), m, n, path).value;
+                return self.on_longs(Truncate(Small::Int), wide, wide, path);
             }
             other => unreachable!("{other:?} has no fast path for longs"),
         })

@@ -67,10 +67,20 @@ impl Translator<'_> {
                 let slow = this.slow(path);
                 this.require_object(more, slow);
             }
+            let done = this.new_block();
+            if is_moved && step == Intrinsic::Rest {
+                let (held, first) = (this.new_block(), this.load(I64, seq.value, layout::LINK_FIRST));
+                this.recycle(seq.value, Kind::Cons, layout::CONS_WORDS, held);
+                this.release(Typed { value: first, ty: Type::Any });
+                this.jump(done, &[]);
+                this.builder.switch_to_block(held);
+            }
             this.retain(more);
             if is_moved {
                 this.release(Typed { ty: Type::Object(Shape::Other), ..seq });
             }
+            this.jump(done, &[]);
+            this.builder.switch_to_block(done);
             more.value
         };
         let of_run = |this: &mut Self, path: &mut SlowPath, [run, index]: [Value; 2]| {
@@ -80,6 +90,8 @@ impl Translator<'_> {
             let (next, length) = (this.ins().iadd_imm_s(index, 1), this.length(run));
             this.require_below(next, length, slow);
             this.store(next, seq.value, layout::RUN_INDEX);
+            let unknown = this.word(0);
+            this.store(unknown, seq.value, layout::RUN_HASHES);
             seq.value
         };
         // What follows a cons may be lazy, and `next` must realise it.
@@ -108,8 +120,9 @@ impl Translator<'_> {
             self.require_object(args[1], slow);
             self.require_among(args[1].value, layout::SEQS, slow);
         }
-        let fields = [0, 1].map(|index| self.owned(args[index], moved >> index & 1 == 1).value);
-        self.build_struct(Kind::Cons, &fields)
+        let [first, more] = [0, 1].map(|index| self.owned(args[index], moved >> index & 1 == 1).value);
+        let no_hashes = self.word(0);
+        self.build_struct(Kind::Cons, &[first, more, no_hashes])
     }
 
     /// Takes over the thunk if it `is_moved`.

@@ -77,10 +77,15 @@ impl Translator<'_> {
         self.ins().iadd_imm_s(doubled, 1)
     }
 
-    fn require_flonum(&mut self, word: Value, otherwise: Block) {
+    /// Zero if `word` is a flonum.
+    pub(super) fn flonum_tag_differs(&mut self, word: Value) -> Value {
         let tag = self.ins().iadd_imm_s(word, -(FLONUM_TAG as i64));
-        let tag = self.ins().band_imm_s(tag, FLONUM_MASK as i64);
-        self.forbid(tag, otherwise);
+        self.ins().band_imm_s(tag, FLONUM_MASK as i64)
+    }
+
+    fn require_flonum(&mut self, word: Value, otherwise: Block) {
+        let differs = self.flonum_tag_differs(word);
+        self.forbid(differs, otherwise);
     }
 
     pub(super) fn double_of_flonum(&mut self, word: Value, otherwise: Block) -> Value {

@@ -6,6 +6,7 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use indexmap::IndexMap;
 
+use super::activation::active_profiles;
 use super::repositories::{Missing, Repositories};
 use super::xml::Element;
 use crate::files::Inputs;
@@ -26,7 +27,7 @@ pub(crate) fn published(repositories: &Repositories, lib: &Lib, version: &str) -
         }
         pom => pom?,
     };
-    Ok(Contents { dependencies: Model::of(repositories, pom, None)?.dependencies()?, paths: Vec::new() })
+    Ok(Contents { dependencies: Model::of(repositories, pom, None)?.dependencies()?, ..Contents::default() })
 }
 
 /// What the `pom.xml` of a project or a jar declares.
@@ -42,7 +43,7 @@ pub(crate) fn unpublished(repositories: &Repositories, pom: &[u8], home: Home) -
         None => folders.push("src/main/resources"),
     }
     let paths = folders.into_iter().filter_map(|folder| Some(home?.0.join(model.expand(folder))));
-    Ok(Contents { paths: paths.collect(), dependencies: model.dependencies()? })
+    Ok(Contents { paths: paths.collect(), dependencies: model.dependencies()?, preparation: None })
 }
 
 fn fetch(repositories: &Repositories, lib: &Lib, version: &str) -> Result<Element> {
@@ -100,14 +101,9 @@ impl<'a> Model<'a> {
         fetch(self.repositories, lib, &self.repositories.exact_version(lib, version)?)
     }
 
-    /// The POMs and their default profiles. What an earlier one says overrides a later one.
+    /// The POMs and their active profiles. What an earlier one says overrides a later one.
     fn sections(&self) -> impl Iterator<Item = &Element> {
-        self.lineage.iter().flat_map(|pom| {
-            let profiles = pom.children_at("profiles").iter();
-            profiles
-                .filter(|profile| profile.text_at("activation/activeByDefault") == Some("true"))
-                .chain([pom])
-        })
+        self.lineage.iter().flat_map(|pom| active_profiles(pom).into_iter().rev().chain([pom]))
     }
 
     fn inherited(&self, path: &str) -> Option<&str> {
@@ -156,7 +152,8 @@ impl<'a> Model<'a> {
 
     fn declarations(&self, path: &str) -> Declarations {
         let mut all = Declarations::new();
-        for element in self.sections().flat_map(|section| section.children_at(path)) {
+        // Of two in one list, the later wins.
+        for element in self.sections().flat_map(|section| section.children_at(path).iter().rev()) {
             let declaration = Declaration {
                 lib: self.lib(element),
                 kind: self.text(element, "type").unwrap_or_else(|| "jar".into()),
@@ -177,7 +174,7 @@ impl<'a> Model<'a> {
     /// Adds its `<dependencyManagement>`, and then that of each POM that it imports and `seen` lacks.
     fn add_managed(&self, managed: &mut Declarations, seen: &mut HashSet<Lib>) -> Result<()> {
         let (imports, own): (Vec<_>, _) =
-            (self.declarations("dependencyManagement/dependencies").into_iter())
+            (self.declarations("dependencyManagement/dependencies").into_iter().rev())
                 .partition(|(_, declaration)| declaration.scope.as_deref() == Some("import"));
         for (key, declaration) in own {
             managed.entry(key).or_insert(declaration);
@@ -195,7 +192,8 @@ impl<'a> Model<'a> {
 
     /// What a user of the library needs to run it.
     fn dependencies(&self) -> Result<Vec<Dependency>> {
-        let (declared, mut managed) = (self.declarations("dependencies"), Declarations::new());
+        let declared = self.declarations("dependencies");
+        let mut managed = Declarations::new();
         if !declared.is_empty() {
             self.add_managed(&mut managed, &mut HashSet::new())?;
         }
@@ -204,10 +202,14 @@ impl<'a> Model<'a> {
             let scope = own.scope.or(managed.scope);
             let is_needed =
                 matches!(scope.as_deref(), None | Some("compile" | "runtime")) && !own.is_optional;
-            let extension = if own.kind == "bundle" { "jar".into() } else { own.kind };
+            let (extension, implied) = match own.kind.as_str() {
+                "bundle" | "ejb" | "maven-plugin" => ("jar".into(), None),
+                "test-jar" => ("jar".into(), Some("tests".into())),
+                _ => (own.kind, None),
+            };
             let exclusions = if own.exclusions.is_empty() { managed.exclusions } else { own.exclusions };
             is_needed.then(|| Dependency {
-                lib: own.lib,
+                lib: Lib { classifier: own.lib.classifier.or(implied), ..own.lib },
                 coordinate: own
                     .version
                     .or(managed.version)

@@ -46,6 +46,7 @@ impl Version {
     pub(crate) fn parse(text: &str) -> Version {
         let mut parts = Vec::new();
         for piece in text.to_ascii_lowercase().split(['.', '-', '_']) {
+            let piece = if piece.is_empty() { "0" } else { piece };
             let mut runs =
                 piece.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()).peekable();
             while let Some(run) = runs.next() {
@@ -56,6 +57,9 @@ impl Version {
                 }
                 parts.push(part);
             }
+        }
+        while parts.last().is_some_and(|last| last.sign().is_eq()) {
+            parts.pop();
         }
         Version(parts)
     }
@@ -111,7 +115,7 @@ mod tests {
     #[test]
     fn versions_are_in_mavens_order() {
         let ascending =
-            "0.9 1-alpha2 1.0-alpha10 1.0b1 1.0-M1 1.0.0-RC1 1-SNAPSHOT 1 1-sp 1.0-jre 1.0.1 1.2 1.10";
+            "0.9 1-alpha2 1.0-alpha10 1.0b1 1.0-M1 1.0.0-RC1 1-SNAPSHOT 1.0 1-sp 1.0.0-jre 1..1 1.2 1.10";
         let versions: Vec<_> = ascending.split(' ').collect();
         for (index, lower) in versions.iter().enumerate() {
             for higher in &versions[index + 1..] {

@@ -1,6 +1,7 @@
 //! The diagnostic for programs: one map.
 
-use clj_runtime::error::{Frame, Throwable};
+use clj_runtime::error::Throwable;
+use clj_runtime::stack::Frame;
 use clj_runtime::{Keyword, Ref, Result, Symbol, Thrown, Value, keyword, map, print, vector};
 
 use super::Diagnostic;

@@ -5,9 +5,10 @@ mod near;
 mod render;
 
 use clj_analyzer::{Detail, position_in};
-use clj_runtime::error::{Frame, Throwable};
+use clj_runtime::error::Throwable;
 use clj_runtime::io::Position;
 use clj_runtime::namespace::Mapping;
+use clj_runtime::stack::Frame;
 use clj_runtime::{Keyword, Namespace, Ref, Result, Symbol, Value, classes, keyword};
 pub(crate) use data::map_of;
 pub use render::Rendering;
@@ -83,13 +84,24 @@ fn find_token(form: &Excerpt, position: Position, token: &str) -> Option<Positio
     Some(position.after(text, start..found))
 }
 
+/// The calls that each exception passed through until it was wrapped in the next, the innermost's first.
+fn stack_of(chain: &[Ref<Throwable>]) -> Vec<Frame> {
+    chain.iter().fold(Vec::new(), |outer, error| {
+        let mut frames = error.trace.get().frames();
+        let common =
+            frames.iter().rev().zip(outer.iter().rev()).take_while(|(own, outer)| own == outer).count();
+        frames.truncate(frames.len() - common);
+        frames.extend(outer);
+        frames
+    })
+}
+
 impl Diagnostic {
     /// Explains an exception.
     pub fn of(exception: &Value) -> Diagnostic {
-        let causes =
-            std::iter::successors(Throwable::of(exception), |outer| Throwable::of(&outer.cause.get()));
+        let causes = std::iter::successors(Throwable::of(exception), |outer| Throwable::of(&outer.cause()));
         let mut chain: Vec<_> = causes.take(MAX_CAUSES).collect();
-        let stack: Vec<_> = chain.iter().rev().flat_map(|error| error.frames.get()).collect();
+        let stack = stack_of(&chain);
         let wrappers = chain
             .iter()
             .take_while(|error| is_compiler_exception(error))
@@ -100,8 +112,10 @@ impl Diagnostic {
         let has_code =
             |wrapper: &Ref<Throwable>| Detail::of(&wrapper.data).is_ok_and(|detail| !detail.code.is_empty());
         let wrapper = chain.drain(..wrappers).next_back().filter(has_code);
-        let own =
-            chain.iter().flat_map(|error| error.frames.get()).find(|frame| !is_built_in_file(&frame.file));
+        let own = chain
+            .iter()
+            .flat_map(|error| error.trace.get().frames())
+            .find(|frame| !is_built_in_file(&frame.file));
         let own = own.as_ref();
         let location = own.map(|frame| Location {
             file: frame.file.to_string(),

@@ -41,10 +41,11 @@ fn nearest(wanted: &str, candidates: impl Iterator<Item = (String, String)>) -> 
 
 fn near_classes(name: &str) -> Option<String> {
     let unqualified = |name: &str| name.rsplit('.').next().unwrap_or(name).to_owned();
-    nearest(
-        &unqualified(name),
-        clj_host::all_classes().map(|class| (unqualified(class.name()), class.name().into())),
-    )
+    let among = |names: Vec<String>| {
+        nearest(&unqualified(name), names.into_iter().map(|name| (unqualified(&name), name)))
+    };
+    among(Vec::from_iter(clj_host::working_classes()))
+        .or_else(|| among(clj_jdk::all().map(|class| class.name().into()).collect()))
 }
 
 fn for_class(name: &str) -> String {
@@ -52,24 +53,9 @@ fn for_class(name: &str) -> String {
         .unwrap_or_else(|| "clj-jit has some of Java's classes built in, and loads no others".into())
 }
 
-fn add_members(class: &Class, all: &mut BTreeSet<String>) {
-    let built_in = clj_host::members(class).map(|member| member.name).filter(|name| !name.contains('^'));
-    all.extend(built_in.map(String::from));
-    if let Some(user_type) = class.user_type() {
-        all.extend(user_type.methods().iter().map(|(name, _)| format!(".{name}")));
-        let public = user_type.fields.iter().filter(|field| !field.mutable);
-        all.extend(public.map(|field| format!(".-{}", field.name)));
-    }
-    for parent in class.supers() {
-        let mut inherited = BTreeSet::new();
-        add_members(parent, &mut inherited);
-        all.extend(inherited.into_iter().filter(|name| name.starts_with('.')));
-    }
-}
-
-fn for_member(class: &Class, wanted: &str) -> Option<String> {
-    let mut members = BTreeSet::new();
-    add_members(class, &mut members);
+fn for_member(class: &'static Class, wanted: &str) -> Option<String> {
+    let mut members = clj_host::declared_keys(class).map_err(clj_runtime::Thrown::take).ok()?;
+    members.extend(clj_host::listed_keys(class).map(String::from));
     let bare = |member: &str| member.trim_start_matches(['.', '-']).to_owned();
     let shown = |member: &str| match member.starts_with('.') {
         true => member.to_owned(),

@@ -3,7 +3,8 @@
 use std::fmt::Write;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
-use clj_runtime::error::{Frame, Throwable};
+use clj_runtime::error::Throwable;
+use clj_runtime::stack::Frame;
 use clj_runtime::var::binding;
 use clj_runtime::var::core::{PRINT_LENGTH, PRINT_LEVEL};
 use clj_runtime::{Ref, Thrown, Value, print};
@@ -124,6 +125,11 @@ impl Diagnostic {
             renderer.render(&[group.elements(self.hint.clone().map(|hint| note("hint", hint)))]) + "\n";
         self.write_stack(&mut report);
         report
+    }
+
+    /// The same for an exception that has ended a thread.
+    pub fn render_on_thread(&self, thread: &str, rendering: Rendering) -> String {
+        format!("Exception in thread \"{thread}\" {}", self.render(rendering))
     }
 
     /// A run of frames from one place, as in a runaway recursion, takes one line.

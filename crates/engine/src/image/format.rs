@@ -5,7 +5,7 @@ use std::borrow::Cow;
 
 use clj_analyzer::ir::Position;
 use clj_backend::Artifact;
-use clj_runtime::function::Arity;
+use clj_runtime::function::{Arity, Captures};
 use clj_runtime::user::{Field, Sort};
 use clj_runtime::var::Flags;
 use serde::{Deserialize, Serialize};
@@ -31,8 +31,9 @@ pub(super) struct Index<'a> {
     /// For each source file of a library, its [`Text`].
     #[serde(borrow)]
     pub texts: Table<'a>,
-    /// Each a [`UserType`].
-    pub types: Vec<Offset>,
+    /// Each a [`UserType`], in the order that they were met.
+    #[serde(borrow)]
+    pub types: Vec<(&'a str, Offset)>,
     /// The first number that the reader has not used in a made-up symbol.
     pub next_id: u64,
 }
@@ -68,7 +69,7 @@ pub(super) enum Evaluation<'a> {
 pub(super) struct Function<'a> {
     pub name: &'a str,
     pub file: &'a str,
-    pub in_letfn: bool,
+    pub captures: Captures,
     /// Each a [`Body`].
     pub bodies: Vec<(Arity, Offset)>,
 }
@@ -98,7 +99,9 @@ pub(super) struct Body<'a> {
 pub(super) enum Slot<'a> {
     Constant(#[serde(borrow)] Constant<'a>),
     Var(#[serde(borrow)] VarName<'a>),
+    Callee(#[serde(borrow)] VarName<'a>),
     Original(#[serde(borrow)] VarName<'a>),
+    /// A builtin's owner and name, and the place of one of its overloads.
     Builtin(&'a str, &'a str, u8),
 }
 
@@ -131,8 +134,8 @@ pub(super) enum Constant<'a> {
     /// A [`Function`], and its captures.
     Closure(Offset, #[serde(borrow)] Vec<Constant<'a>>),
     Builtin(&'a str, &'a str),
-    Method(#[serde(borrow)] Name<'a>),
-    Constructor(#[serde(borrow)] Box<Constant<'a>>),
+    /// A call of a member: its key, its class, and the names of the types that choose an overload.
+    Site(Name<'a>, #[serde(borrow)] Option<Box<Constant<'a>>>, Option<Vec<&'a str>>),
     /// Any other value that reads back as it prints: a big number, a regex, an instant.
     Printed(String),
 }

@@ -5,11 +5,13 @@
 //! decoded when its var is used and each body when it is first called, so opening an image costs
 //! the same however large it is.
 
+mod baked;
 mod format;
 mod read;
 mod record;
 mod write;
 
+pub use baked::Baked;
 pub use read::Image;
 pub(crate) use record::load_and_record;
-pub use record::{Entry, bake, build};
+pub use record::{BakedLibrary, Entry, bake, build};

@@ -4,13 +4,15 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use clj_analyzer::{self as analyzer, TopLevel, ir};
 use clj_backend::Code;
+use clj_host::{Request, Site};
 use clj_runtime::function::{Arity, Closure, Lambda};
-use clj_runtime::heap::{Shared, lock, make_immortal, make_permanent};
+use clj_runtime::heap::{Once, Shared, lock, make_immortal, make_permanent};
 use clj_runtime::namespace::Library;
-use clj_runtime::support::Sites;
+use clj_runtime::stack::Sites;
 use clj_runtime::var::{self, Flags};
 use clj_runtime::{
-    Builtin, Class, Keyword, Ref, Result, Symbol, Thrown, Value, Var, class, list, throw, user,
+    Builtin, Class, Keyword, Ref, Result, Str, Symbol, Thrown, Trace, Value, Var, class, classes, list,
+    throw, user,
 };
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
@@ -18,8 +20,8 @@ use serde::Deserialize;
 use super::format::*;
 use crate::Mode;
 use crate::eval::{execute, value_of};
-use crate::function::{FirstTier, Origin};
-use crate::library::{attach, find_builtin};
+use crate::function::{CodeOrigin, FirstTier};
+use crate::library::attach;
 use crate::sources::Excerpt;
 use crate::tiers::Compiled;
 
@@ -41,11 +43,13 @@ fn look_up(table: &Table, name: &str) -> Option<Offset> {
 }
 
 fn builtin(namespace: &str, name: &str) -> Result<&'static Builtin> {
-    find_builtin(namespace, name).ok_or_else(|| damaged(format_args!("{namespace}/{name} is missing")))
+    Builtin::find(namespace, name).ok_or_else(|| damaged(format_args!("{namespace}/{name} is missing")))
 }
 
 fn find_class(name: &str) -> Result<&'static Class> {
-    class::by_name(name).ok_or_else(|| throw!(NO_CLASS_DEF_FOUND_ERROR, "{name}"))
+    class::type_named(name)
+        .or((name == classes::NIL.name()).then_some(&classes::NIL))
+        .ok_or_else(|| throw!(NO_CLASS_DEF_FOUND_ERROR, "{name}"))
 }
 
 fn find_var(VarName { namespace, name, dynamic }: &VarName) -> Result<Ref<Var>> {
@@ -79,7 +83,7 @@ impl Image {
         postcard::from_bytes(self.bytes.get(offset as usize..).unwrap_or_default()).map_err(damaged)
     }
 
-    pub(crate) fn definitions(&'static self, namespace: &str) -> Option<impl Library + use<>> {
+    pub(crate) fn definitions(&'static self, namespace: &str) -> Option<Definitions> {
         let table = self.get(look_up(&self.index.namespaces, namespace)?).map_err(Thrown::take).ok()?;
         Some(Definitions { image: self, table })
     }
@@ -131,11 +135,13 @@ impl Image {
         if let Some(known) = lock(&self.lambdas).get(&offset) {
             return Ok(Ref::clone(known));
         }
-        let Function { name, file, in_letfn, bodies } = self.get(offset)?;
+        let Function { name, file, captures, bodies } = self.get(offset)?;
         let name: Arc<str> = name.into();
-        let (arities, bodies): (Vec<_>, _) = bodies.into_iter().unzip();
-        let origin = Precompiled { image: self, name: name.clone(), file, arities: arities.clone(), bodies };
-        let lambda = Compiled::lambda(name, &arities, in_letfn, Box::new(origin));
+        let (arities, bodies): (Vec<_>, Vec<_>) = bodies.into_iter().unzip();
+        let slots = bodies.iter().map(|_| Once::default()).collect();
+        let first_tier =
+            Precompiled { image: self, name: name.clone(), file, arities: arities.clone(), bodies, slots };
+        let lambda = Compiled::lambda(name, &arities, captures, Box::new(first_tier));
         Ok(Ref::clone(
             lock(&self.lambdas).entry(offset).or_insert_with(|| Shared::new(make_immortal(lambda).clone())),
         ))
@@ -143,26 +149,27 @@ impl Image {
 
     /// The type with this full name that the image defines.
     pub(crate) fn class_named(&'static self, name: &str) -> Result<Option<&'static Class>> {
-        for (number, &offset) in self.index.types.iter().enumerate() {
-            if self.get::<UserType>(offset)?.name == name {
-                return self.user_type(number).map(Some);
-            }
-        }
-        Ok(None)
+        let number = self.index.types.iter().position(|&(own, _)| own == name);
+        number.map(|number| self.user_type(number)).transpose()
+    }
+
+    /// Whether `class` is one of its types.
+    pub(super) fn defines(&self, class: &Class) -> bool {
+        self.types.iter().any(|made| made.get() == Some(&class))
     }
 
     fn user_type(&'static self, number: usize) -> Result<&'static Class> {
         if let Some(class) = self.types[number].get() {
             return Ok(class);
         }
-        let UserType { name, supers, sort, fields, methods } = self.get(self.index.types[number])?;
+        let UserType { name, supers, sort, fields, methods } = self.get(self.index.types[number].1)?;
         let supers = supers.into_iter().map(find_class).collect::<Result<_>>()?;
         let method = |(name, function): (&str, _)| {
             Ok((name.into(), Closure::new(self.lambda(function)?, std::iter::empty())))
         };
         let methods = methods.into_iter().map(method).collect::<Result<Vec<_>>>()?;
         Ok(self.types[number].get_or_init(|| {
-            let class = user::define_type(name, supers, sort, fields);
+            let class = user::define_type(name, supers, sort, fields, user::Lifetime::Permanent).get();
             class.user_type().inspect(|user_type| user_type.set_methods(methods.into_iter()));
             class
         }))
@@ -172,8 +179,11 @@ impl Image {
         Ok(match slot {
             Slot::Constant(constant) => ir::Slot::Constant(make_permanent(self.constant(constant)?)),
             Slot::Var(name) => ir::Slot::Var(find_var(name)?),
+            Slot::Callee(name) => ir::Slot::Callee(find_var(name)?),
             Slot::Original(name) => ir::Slot::Original(find_var(name)?),
-            Slot::Builtin(namespace, name, count) => ir::Slot::Builtin(builtin(namespace, name)?, *count),
+            Slot::Builtin(owner, name, index) => ir::Slot::Builtin(
+                builtin(owner, name)?.overload((*index).into()).ok_or_else(|| damaged(name))?,
+            ),
         })
     }
 
@@ -184,9 +194,9 @@ impl Image {
     fn constant(&'static self, constant: &Constant) -> Result<Value> {
         Ok(match constant {
             Constant::Immediate(bits) => Value::from_immediate_bits(*bits).ok_or_else(|| damaged(bits))?,
-            Constant::String(text) => Value::from(&**text),
-            Constant::Keyword(namespace, name) => Keyword::new(namespace.as_deref(), name).into(),
-            Constant::Symbol(namespace, name) => Symbol::new(namespace.as_deref(), name).into(),
+            Constant::String(text) => Str::literal(text).into(),
+            Constant::Keyword(namespace, name) => Keyword::permanent(namespace.as_deref(), name).into(),
+            Constant::Symbol(namespace, name) => Symbol::literal(namespace.as_deref(), name).into(),
             Constant::List(items) => list::from_vec(self.constants(items)?),
             Constant::Collection(collection, items) => collection.of(&mut self.constants(items)?)?,
             Constant::Annotated(parts) => self.constant(&parts[0])?.with_meta(self.constant(&parts[1])?)?,
@@ -199,19 +209,20 @@ impl Image {
                 Closure::new(self.lambda(*function)?, self.constants(captures)?.into_iter()).into()
             }
             Constant::Builtin(namespace, name) => builtin(namespace, name)?.to_function(),
-            Constant::Method(name) => clj_host::MethodSite::new(name).into(),
-            Constant::Constructor(class) => self
-                .constant(class)?
-                .as_class()
-                .and_then(clj_host::constructor)
-                .ok_or_else(|| damaged("a constructor"))?,
+            Constant::Site(key, class, parameters) => {
+                let class = class.as_ref().map(|class| self.constant(class)).transpose()?;
+                let parameters =
+                    parameters.as_ref().map(|names| names.iter().copied().map(find_class).collect());
+                let class = class.as_ref().and_then(Value::as_class).map(Into::into);
+                Site::new(Request { key: (&**key).into(), class, parameters: parameters.transpose()? }).into()
+            }
             Constant::Printed(text) => read_printed(text)?,
         })
     }
 }
 
 /// The definitions of one namespace.
-struct Definitions {
+pub(crate) struct Definitions {
     image: &'static Image,
     table: Table<'static>,
 }
@@ -247,12 +258,29 @@ impl var::Definition for BakedVar {
 }
 
 /// The source of an image function's code. Its lambda is immortal, and its constants are shared.
+#[derive(Trace)]
 struct Precompiled {
+    #[trace(plain)]
     image: &'static Image,
     name: Arc<str>,
+    #[trace(plain)]
     file: &'static str,
+    #[trace(plain)]
     arities: Vec<Arity>,
+    #[trace(plain)]
     bodies: Vec<Offset>,
+    /// Each body's are made once, so that the optimiser has the very sites that its first tier has filled.
+    slots: Box<[Once<Vec<ir::Slot>>]>,
+}
+
+impl Precompiled {
+    fn slots(&self, body: usize, stored: &[Slot]) -> Result<Vec<ir::Slot>> {
+        if let Some(made) = self.slots[body].get() {
+            return Ok(made.clone());
+        }
+        let made = stored.iter().map(|slot| self.image.slot(slot)).collect::<Result<_>>()?;
+        Ok(self.slots[body].get_or_insert(made).clone())
+    }
 }
 
 impl FirstTier for Precompiled {
@@ -260,25 +288,25 @@ impl FirstTier for Precompiled {
         self.file.into()
     }
 
-    fn known_origin(&self) -> Option<Origin> {
-        Some(Origin::Baked)
+    fn known_origin(&self) -> Option<CodeOrigin> {
+        Some(CodeOrigin::Baked)
     }
 
-    fn link(&self, body: usize) -> Result<(Code, Origin)> {
+    fn link(&self, body: usize) -> Result<(Code, CodeOrigin)> {
         let Body { artifact, slots, sites, .. } = self.image.get(self.bodies[body])?;
-        let slots = slots.iter().map(|slot| self.image.slot(slot)).collect::<Result<_>>()?;
+        let slots = self.slots(body, &slots)?;
         let sites = Sites {
             function: self.name.clone(),
             file: self.file(),
             positions: sites.into(),
             inlined: Box::default(),
         };
-        Ok((Code::link(&artifact, slots, sites, body)?, Origin::Baked))
+        Ok((Code::link(&artifact, slots, sites, body)?, CodeOrigin::Baked))
     }
 
     fn body(&self, body: usize) -> Result<ir::Body> {
         let Body { graph, slots, sites, .. } = self.image.get(self.bodies[body])?;
-        let slots = slots.iter().map(|slot| self.image.slot(slot)).collect::<Result<_>>()?;
+        let slots = self.slots(body, &slots)?.into();
         Ok(ir::Body { arity: self.arities[body], graph: self.image.get(graph)?, slots, sites: sites.into() })
     }
 }

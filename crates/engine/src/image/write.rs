@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use clj_analyzer::ir::{self, Collection};
 use clj_analyzer::{self as analyzer, TopLevel};
-use clj_host::{Constructor, MethodSite};
-use clj_runtime::function::{Closure, Lambda};
+use clj_host::{Request, Site};
+use clj_runtime::function::{Captures, Closure, Lambda};
 use clj_runtime::{
     Builtin, Class, Keyword, Namespace, Ref, Result, Symbol, Thrown, Value, Var, classes, poll, print, throw,
 };
@@ -17,8 +17,8 @@ use super::read::read_printed;
 use super::record::Recording;
 use crate::function::{analysed, compile};
 
-#[derive(Default)]
-struct Writer {
+struct Writer<'a> {
+    recording: &'a Recording,
     bytes: Vec<u8>,
     /// The functions written so far, by address.
     functions: FxHashMap<u64, Offset>,
@@ -29,7 +29,13 @@ struct Writer {
 }
 
 pub(super) fn encode(recording: &Recording, build: u128) -> Result<Vec<u8>> {
-    let mut writer = Writer::default();
+    let mut writer = Writer {
+        recording,
+        bytes: Vec::new(),
+        functions: FxHashMap::default(),
+        types: Vec::new(),
+        place: String::new(),
+    };
     let mut tables: BTreeMap<&str, Table> = BTreeMap::new();
     let mut definitions = Vec::new();
     for ((namespace, name), action) in &recording.definitions {
@@ -42,9 +48,9 @@ pub(super) fn encode(recording: &Recording, build: u128) -> Result<Vec<u8>> {
         let steps = steps.iter().map(|step| writer.step(step)).collect::<Result<Vec<_>>>()?;
         units.push((resource, writer.put(&steps)));
     }
-    let sources = if recording.is_library() { crate::sources::all() } else { Vec::new() };
+    let sources = crate::sources::all();
     let mut texts = Table::new();
-    for (file, forms) in &sources {
+    for (file, forms) in sources.iter().filter(|(file, _)| recording.keeps_text_of(file)) {
         let spans = forms.iter().map(|form| (form.start, form.span.clone())).collect();
         texts.push((file, writer.put::<Text>(&(forms.first().map_or("", |form| &form.text), spans))));
     }
@@ -53,7 +59,7 @@ pub(super) fn encode(recording: &Recording, build: u128) -> Result<Vec<u8>> {
         tables.entry(namespace).or_default().push((name, writer.put(&definition)));
     }
     let namespaces = tables.iter().map(|(name, table)| (*name, writer.put(table))).collect();
-    let types = writer.types.iter().map(|&(_, offset)| offset).collect();
+    let types = writer.types.iter().map(|&(class, offset)| (class.name(), offset)).collect();
     let index = writer.put(&Index { build, namespaces, units, texts, types, next_id: clj_reader::next_id() });
     writer.bytes.extend(index.to_le_bytes());
     Ok(writer.bytes)
@@ -63,7 +69,7 @@ fn owned(text: &str) -> Name<'static> {
     text.to_owned().into()
 }
 
-impl Writer {
+impl Writer<'_> {
     fn put<T: Serialize>(&mut self, record: &T) -> Offset {
         let offset = self.bytes.len() as Offset;
         postcard::to_io(record, &mut self.bytes).expect("a vector takes any output");
@@ -113,11 +119,11 @@ impl Writer {
             return Ok(offset);
         }
         let source = analysed(lambda).ok_or_else(|| self.refuse(constant))?;
-        let ir::Function { name, file, in_letfn, bodies } = source;
+        let ir::Function { name, file, captures, bodies } = source;
         let outer = std::mem::replace(&mut self.place, format!("{name} ({file})"));
         let bodies = bodies.iter().map(|body| Ok((body.arity, self.body(body)?))).collect::<Result<_>>()?;
         self.place = outer;
-        let offset = self.put(&Function { name, file, in_letfn: *in_letfn, bodies });
+        let offset = self.put(&Function { name, file, captures: *captures, bodies });
         self.functions.insert(lambda.as_value().bits(), offset);
         Ok(offset)
     }
@@ -127,8 +133,11 @@ impl Writer {
             Ok(match slot {
                 ir::Slot::Constant(value) => Slot::Constant(self.constant(value)?),
                 ir::Slot::Var(var) => Slot::Var(self.var_name(var)?),
+                ir::Slot::Callee(var) => Slot::Callee(self.var_name(var)?),
                 ir::Slot::Original(var) => Slot::Original(self.var_name(var)?),
-                ir::Slot::Builtin(builtin, count) => Slot::Builtin(builtin.namespace, builtin.name, *count),
+                ir::Slot::Builtin(overload) => {
+                    Slot::Builtin(overload.builtin().owner, overload.builtin().name, overload.index() as u8)
+                }
             })
         };
         let slots = body.slots.iter().map(slot).collect::<Result<_>>()?;
@@ -142,7 +151,9 @@ impl Writer {
     }
 
     fn class(&mut self, class: &'static Class) -> Result<Constant<'static>> {
-        let Some(user_type) = class.user_type() else { return Ok(Constant::Class(class.name())) };
+        let Some(user_type) = class.user_type().filter(|_| self.recording.owns_type(class)) else {
+            return Ok(Constant::Class(class.name()));
+        };
         if let Some(known) = self.types.iter().position(|&(known, _)| known == class) {
             return Ok(Constant::UserType(known));
         }
@@ -151,10 +162,7 @@ impl Writer {
         self.types.push((class, 0));
         let mut methods = Vec::new();
         for (name, method) in user_type.methods() {
-            methods.push((
-                &name[..],
-                self.function(method.expect::<Closure>(&classes::I_FN)?.lambda(), method)?,
-            ));
+            methods.push((name, self.function(method.expect::<Closure>(&classes::I_FN)?.lambda(), &method)?));
         }
         let supers = class.supers().iter().map(|parent| parent.name()).collect();
         let (sort, fields) = (user_type.sort, user_type.fields.clone());
@@ -192,18 +200,25 @@ impl Writer {
         } else if let Some(class) = value.as_class() {
             self.class(class)?
         } else if let Some(builtin) = Builtin::of(value) {
-            Constant::Builtin(builtin.namespace, builtin.name)
+            Constant::Builtin(builtin.owner, builtin.name)
         } else if let Some(lambda) = value.downcast::<Lambda>() {
             Constant::Lambda(self.function(lambda, value)?)
         } else if let Some(closure) = value.downcast::<Closure>() {
+            if matches!(closure.lambda().captures(), Captures::Group | Captures::Taken(1..)) {
+                return Err(self.refuse(value));
+            }
             Constant::Closure(
                 self.function(closure.lambda(), value)?,
-                self.constants(closure.items().iter().cloned().map(Ok))?,
+                self.constants(closure.captures().iter().cloned().map(Ok))?,
             )
-        } else if let Some(site) = value.downcast::<MethodSite>() {
-            Constant::Method(owned(site.name()))
-        } else if let Some(constructor) = value.downcast::<Constructor>() {
-            Constant::Constructor(self.class(constructor.class)?.into())
+        } else if let Some(site) = value.downcast::<Site>() {
+            let Request { key, class, parameters } = &site.request;
+            let class = class.as_ref().map(|class| self.class(class.get()).map(Box::new)).transpose()?;
+            Constant::Site(
+                owned(key),
+                class,
+                parameters.as_ref().map(|types| types.iter().map(|ty| ty.name()).collect()),
+            )
         } else {
             return Ok(None);
         }))

@@ -4,14 +4,14 @@ use std::path::PathBuf;
 
 use clj_analyzer::ir::{Body, Exit, Op, Style, Type};
 use clj_analyzer::passes;
-use clj_runtime::function::{CodeSource, Lambda};
-use clj_runtime::{Ref, Result, Value, Var, keyword, vector};
+use clj_runtime::function::{Lambda, MachineCode};
+use clj_runtime::{Ref, Result, Thrown, Value, Var, keyword, vector};
 
 use super::{Entries, Subject, word};
 use crate::diagnostic::map_of;
-use crate::function::{Origin, Provenance};
+use crate::function::{CodeOrigin, Provenance};
 use crate::listing::{self, Stage};
-use crate::tiers::{Compiled, Versions};
+use crate::tiers::{Compiled, Later, Tier, Versions};
 use crate::{cache, engine};
 
 pub(super) struct ClojureFunction<'a> {
@@ -21,23 +21,32 @@ pub(super) struct ClojureFunction<'a> {
 
 impl<'a> ClojureFunction<'a> {
     pub fn of(lambda: &'a Ref<Lambda>) -> Option<ClojureFunction<'a>> {
-        Some(ClojureFunction { lambda, compiled: lambda.source_as()? })
+        let compiled: &Compiled = lambda.source_as()?;
+        // A body that fails to compile stays in the first tier, which is then what there is to see.
+        compiled.settle(lambda).map_err(Thrown::take).ok();
+        Some(ClojureFunction { lambda, compiled })
     }
 
     fn bodies(&self) -> Result<Vec<Body>> {
-        (0..self.compiled.bodies.len()).map(|index| self.compiled.origin.body(index)).collect()
+        (0..self.compiled.bodies.len()).map(|index| self.compiled.first_tier.body(index)).collect()
     }
 
     /// One for each body that has code.
     fn provenances(&self) -> impl Iterator<Item = Provenance> {
         let of_body = |versions: &Versions| {
-            versions.later.read(|later| later.provenance).or(versions.first.get().map(|(_, first)| *first))
+            let of_optimised = |later: &Later| {
+                if let Tier::Optimised { provenance, .. } = later.tier { Some(provenance) } else { None }
+            };
+            versions.later.read(of_optimised).or(versions.first.get().map(|(_, first)| *first))
         };
         self.compiled.bodies.iter().filter_map(of_body)
     }
 
-    fn origin(&self) -> Option<Origin> {
-        self.provenances().map(|provenance| provenance.origin).max().or(self.compiled.origin.known_origin())
+    fn origin(&self) -> Option<CodeOrigin> {
+        self.provenances()
+            .map(|provenance| provenance.origin)
+            .max()
+            .or(self.compiled.first_tier.known_origin())
     }
 }
 
@@ -80,8 +89,8 @@ impl Subject for ClojureFunction<'_> {
 
     fn library(&self) -> Result<Option<PathBuf>> {
         match (self.origin(), &engine().cache) {
-            (Some(Origin::Baked), _) => Ok(std::env::current_exe().ok()),
-            (Some(Origin::Cache), Some(cache)) => cache.file_for(&self.compiled.origin.file()),
+            (Some(CodeOrigin::Baked), _) => Ok(std::env::current_exe().ok()),
+            (Some(CodeOrigin::Cache), Some(cache)) => cache.file_for(&self.compiled.first_tier.file()),
             _ => Ok(None),
         }
     }
@@ -96,9 +105,12 @@ impl Subject for ClojureFunction<'_> {
 
     fn status(&self) -> Entries {
         let is_optimised =
-            self.compiled.bodies.iter().any(|versions| versions.later.read(|later| later.is_current));
+            self.compiled.bodies.iter().any(|versions| versions.later.read(Later::is_optimised));
         let tier = self.provenances().next().map(|_| word(if is_optimised { "optimised" } else { "first" }));
-        let size: usize = self.compiled.code_ranges().iter().map(|range| range.len()).sum();
+        let size_of = |Versions { first, later }: &Versions| {
+            first.get().map_or(0, |(code, _)| code.addresses().len()) + later.read(|later| later.bytes)
+        };
+        let size: usize = self.compiled.bodies.iter().map(size_of).sum();
         let took: std::time::Duration = self.provenances().map(|provenance| provenance.took).sum();
         vec![
             ("origin", self.origin().map(|origin| word(&format!("{origin:?}").to_lowercase())).into()),
@@ -111,11 +123,13 @@ impl Subject for ClojureFunction<'_> {
     fn explanation(&self) -> Result<String> {
         let mut text = String::new();
         for (body, versions) in self.bodies()?.iter().zip(&self.compiled.bodies) {
-            let (is_current, failures, remarks) =
-                versions.later.read(|later| (later.is_current, later.failures, later.remarks.clone()));
-            let (tier, mut remarks) = match is_current {
-                true => ("optimised", remarks),
-                false => (
+            let remarks_on = |later: &Later| {
+                if let Tier::Optimised { remarks, .. } = &later.tier { Some(remarks.clone()) } else { None }
+            };
+            let failures = versions.later.read(|later| later.failures.total);
+            let (tier, mut remarks) = match versions.later.read(remarks_on) {
+                Some(remarks) => ("optimised", remarks),
+                None => (
                     "not optimised: nothing is inlined or guessed until it is hot",
                     first_tier_remarks(body)?,
                 ),
@@ -141,10 +155,16 @@ fn first_tier_remarks(body: &Body) -> Result<Vec<String>> {
     let graph = crate::function::lowered(body, Style::Optimised)?;
     let reachable =
         graph.order().into_iter().filter(|&id| !matches!(graph.blocks[id].exit, Exit::Unreachable));
-    let remarks = reachable.flat_map(|id| &graph.blocks[id].instructions).filter_map(|instruction| {
-        let (at, callee) = (body.sites[instruction.site?], &body.slots[instruction.op.slot()?]);
+    let instructions: Vec<_> = reachable.flat_map(|id| &graph.blocks[id].instructions).collect();
+    let var_read_into = |local| {
+        let read = instructions.iter().find(|read| read.result == local && matches!(read.op, Op::Callee(_)));
+        read?.op.slot()
+    };
+    let remarks = instructions.iter().filter_map(|instruction| {
+        let slot = instruction.op.slot().or_else(|| var_read_into(*instruction.args.first()?))?;
+        let (at, callee) = (body.sites[instruction.site?], &body.slots[slot]);
         let outcome = match instruction.op {
-            Op::CallVar(_) => "is called through its var, so that it can be redefined",
+            Op::Call => "is called through its var, so that it can be redefined",
             Op::Intrinsic(call) if !call.intrinsic.is_numeric() => return None,
             Op::Intrinsic(_) if instruction.args.iter().all(|&arg| graph.types[arg].is_unboxed()) => {
                 "is unboxed"

@@ -3,11 +3,12 @@
 mod clojure;
 mod native;
 
+use clj_runtime::builtins;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use clj_runtime::function::Closure;
-use clj_runtime::{Builtin, Keyword, Ref, Result, Value, Var, builtins, io, throw};
+use clj_runtime::{Builtin, Keyword, Ref, Result, Value, Var, io, throw};
 use clojure::ClojureFunction;
 
 use crate::cache::Cache;
@@ -78,78 +79,81 @@ fn status(var: &Ref<Var>) -> Result<Value> {
     map_of([("state", word(state))].into_iter().chain(details).chain([("last-failure", failure.into())]))
 }
 
-builtins! { pub static TABLE in "clj-jit.inspect";
+#[builtins]
+impl clj_jit::inspect {
     /// Returns the text of the form that defined var, as it was written, or nil if there is none.
     /// For a defnz it is the body.
-    "source" {
-        fn(var: &Ref<Var>) -> Result<Option<String>> {
-            let body = find(var, |subject| subject.source()).flatten();
-            if body.is_some() { Ok(body) } else { sources::definition_of(var) }
-        }
+    fn source(var: &Ref<Var>) -> Result<Option<String>> {
+        let body = find(var, |subject| subject.source()).flatten();
+        if body.is_some() { Ok(body) } else { sources::definition_of(var) }
     }
 
     /// Returns a map for each arity of var's function, with the types inferred for its :params and what it
     /// :returns. For a native function it returns the signature as written.
-    "signature" { fn(var: &Ref<Var>) -> Result<Value> { ask(var, |subject| subject.signature()) } }
+    fn signature(var: &Ref<Var>) -> Result<Value> {
+        ask(var, |subject| subject.signature())
+    }
 
     /// Returns a description of var's function: its :name, its :arities or native :signature, the :options
     /// it is compiled with, and a :hash of what decides its code.
-    "spec" { fn(var: &Ref<Var>) -> Result<Value> { map_of(ask(var, |subject| subject.spec(var))?) } }
+    fn spec(var: &Ref<Var>) -> Result<Value> {
+        map_of(ask(var, |subject| subject.spec(var))?)
+    }
 
     /// Returns the typed IR of var's function, or the Cranelift IR of a native one's stub, as a string.
-    "ir" { fn(var: &Ref<Var>) -> Result<String> { ask(var, |subject| subject.listing(Stage::Ir)) } }
+    fn ir(var: &Ref<Var>) -> Result<String> {
+        ask(var, |subject| subject.listing(Stage::Ir))
+    }
 
     /// Returns the Cranelift IR of var's function, or all the Zig that a defnz compiles, as a string.
-    "generated-source" {
-        fn(var: &Ref<Var>) -> Result<String> { ask(var, |subject| subject.generated_source()) }
+    fn generated_source(var: &Ref<Var>) -> Result<String> {
+        ask(var, |subject| subject.generated_source())
     }
 
     /// Returns the assembly listing of var's function, or of a native one's stub, as a string.
-    "disassemble" {
-        fn(var: &Ref<Var>) -> Result<String> { ask(var, |subject| subject.listing(Stage::Assembly)) }
+    fn disassemble(var: &Ref<Var>) -> Result<String> {
+        ask(var, |subject| subject.listing(Stage::Assembly))
     }
 
     /// Returns the path of the file that var's code was loaded from, or nil if it is only in memory.
-    "library" {
-        fn(var: &Ref<Var>) -> Result<Option<String>> {
-            let of_builtin = || Ok(var.builtin().and_then(|_| std::env::current_exe().ok()));
-            let path = find(var, |subject| subject.library()).unwrap_or_else(of_builtin)?;
-            Ok(path.map(|path| path.display().to_string()))
-        }
+    fn library(var: &Ref<Var>) -> Result<Option<String>> {
+        let of_builtin = || Ok(var.builtin().and_then(|_| std::env::current_exe().ok()));
+        let path = find(var, |subject| subject.library()).unwrap_or_else(of_builtin)?;
+        Ok(path.map(|path| path.display().to_string()))
     }
 
     /// Returns the name that a profiler shows for var's code.
-    "symbol" { fn(var: &Ref<Var>) -> Result<String> { ask(var, |subject| Ok(subject.symbol())) } }
+    fn symbol(var: &Ref<Var>) -> Result<String> {
+        ask(var, |subject| Ok(subject.symbol()))
+    }
 
     /// Returns a map of var's :state (:pending, :compiled or :failed), the :origin of its code (:jit, :cache,
     /// :baked, or :library for a defc), its :tier, :code-size in bytes and :compile-ms, and the
     /// :last-failure to define it.
-    "status" { fn(var: &Ref<Var>) -> Result<Value> { status(var) } }
+    fn status(var: &Ref<Var>) -> Result<Value> {
+        status(var)
+    }
 
     /// Prints the last failure to define var, or else what was unboxed, inlined or left generic in it.
-    "explain" {
-        fn(var: &Ref<Var>) -> Result<()> {
-            io::write_out(&match failures::last_failure(var) {
-                Some(exception) => Diagnostic::of(&exception).render(Rendering::Plain),
-                None => ask(var, |subject| subject.explanation())?,
-            })
-        }
+    fn explain(var: &Ref<Var>) -> Result<()> {
+        io::write_out(&match failures::last_failure(var) {
+            Some(exception) => Diagnostic::of(&exception).render(Rendering::Plain),
+            None => ask(var, |subject| subject.explanation())?,
+        })
     }
 
     /// Compiles var's function afresh, past the cache, with the optimiser or with Zig. Returns its status.
-    "recompile!" {
-        fn(var: &Ref<Var>) -> Result<Value> {
-            ask(var, |subject| subject.recompile(var))?;
-            status(var)
-        }
+    #[name("recompile!")]
+    fn recompile(var: &Ref<Var>) -> Result<Value> {
+        ask(var, |subject| subject.recompile(var))?;
+        status(var)
     }
 
     /// Empties the cache of code and native libraries. Returns nil.
-    "clean!" {
-        fn() -> Result<()> {
-            let cleared = engine().cache.as_ref().map_or(Ok(()), Cache::clear);
-            let cleared = cleared.and_then(|()| crate::native::store().clear());
-            cleared.map_err(|error| throw!(IO_EXCEPTION, "Cannot empty the cache: {error}"))
-        }
+    #[name("clean!")]
+    fn clean() -> Result<()> {
+        let cleared = engine().cache.as_ref().map_or(Ok(()), Cache::clear);
+        let cleared = cleared.and_then(|()| crate::native::store().clear());
+        cleared.map_err(|error| throw!(IO_EXCEPTION, "Cannot empty the cache: {error}"))
     }
 }

@@ -31,6 +31,9 @@ primitives! {
     BOOLEAN "boolean" BOOLEANS "[Z";
 }
 
+/// `void`, of which there are no arrays.
+pub static VOID: Class = Class::new("void", &[], false);
+
 /// Arrays of `java.lang.Object`.
 pub static OBJECTS: Class = Class::new("[Ljava.lang.Object;", &ARRAY_SUPERS, false);
 
@@ -71,7 +74,7 @@ pub fn component(array: &Class) -> Option<&'static Class> {
 
 /// The primitive type with this name, such as `long`.
 pub fn primitive(name: &str) -> Option<&'static Class> {
-    BUILT_IN.iter().map(|pair| pair.0).find(|class| class.name() == name && *class != &OBJECT)
+    BUILT_IN.iter().map(|pair| pair.0).chain([&VOID]).find(|class| class.name() == name && *class != &OBJECT)
 }
 
 /// The class of arrays of `element` with that many dimensions.

@@ -6,16 +6,18 @@
 pub mod class;
 mod primitive;
 
-pub use primitive::{Element, Primitives};
+pub use primitive::{Element, Primitives, Ranked};
+use std::ops::Range;
+use std::sync::atomic::{AtomicU8, AtomicU16};
 
 use crate::heap::check_room;
 use crate::seq::{Cursor, Walk};
 use crate::{
-    Class, Guarded, Object, Ref, Result, Thrown, Trace, Unique, Value, Visitor, classes, heap_type, number,
-    throw,
+    Class, Guarded, Object, Ref, Result, Thrown, Trace, Unique, Value, classes, heap_type, number, throw,
 };
 
 /// An array of objects of one class.
+#[derive(Trace)]
 #[repr(C)]
 pub struct Objects {
     class: &'static Class,
@@ -41,6 +43,39 @@ pub trait Array {
     fn store_narrowed(&self, index: usize, value: Value) -> Result<Value> {
         self.store(index, value)
     }
+
+    /// Stores `value` so in every element.
+    fn fill(&self, value: &Value) -> Result<()> {
+        (0..self.length()).try_for_each(|index| self.store(index, value.clone()).map(drop))
+    }
+
+    /// Stores `count` elements of `source`, which may be this array. Both ranges must be in bounds.
+    fn copy_from(&self, to: usize, source: &Self, from: usize, count: usize) -> Result<()>
+    where
+        Self: Sized;
+
+    /// Sorts the elements at `places`, if they are primitive, and tells whether they are.
+    fn sort_primitives(&self, _places: Range<usize>) -> bool {
+        false
+    }
+
+    /// `Arrays/equals`, if the elements are primitive.
+    fn equals_primitives(&self, _other: &Value) -> Option<bool> {
+        None
+    }
+}
+
+/// Visits the cells of a copy in an order that reads each before it is overwritten.
+#[inline]
+fn copy_cells<C>(
+    (target, to): (&[C], usize),
+    (source, from): (&[C], usize),
+    count: usize,
+    mut copy: impl FnMut(&C, &C) -> Result<()>,
+) -> Result<()> {
+    let mut pairs = target[to..][..count].iter().zip(&source[from..][..count]);
+    let copy = |(target, source)| copy(target, source);
+    if to <= from { pairs.try_for_each(copy) } else { pairs.rev().try_for_each(copy) }
 }
 
 /// Runs `$body` with `$array` bound to `$value` as its own type of array, if it is one.
@@ -119,9 +154,7 @@ pub fn new(component: &'static Class, length: i64) -> Result<Value> {
         let array = Unique::with_items(
             Objects { class: class::of(component), component, holds_any: component == &classes::OBJECT },
             cells,
-        )
-        .into_ref();
-        array.may_close_cycle();
+        );
         Ok(array.into())
     })
 }
@@ -152,6 +185,12 @@ pub fn to_bytes(array: &Value) -> Result<Vec<u8>> {
     Ok(array.expect::<Primitives<i8>>(&class::BYTES)?.values().map(|byte| byte as u8).collect())
 }
 
+/// The cells of a `byte[]`.
+#[inline]
+pub fn bytes(array: &Value) -> Result<&[AtomicU8]> {
+    array.expect::<Primitives<i8>>(&class::BYTES).map(Ref::items)
+}
+
 /// A `char[]` of `units`.
 pub fn from_units(units: &[u16]) -> Value {
     Primitives::of(units.iter().copied()).into()
@@ -162,27 +201,18 @@ pub fn to_units(array: &Value) -> Result<Vec<u16>> {
     Ok(array.expect::<Primitives<u16>>(&class::CHARS)?.values().collect())
 }
 
-/// Copies `count` elements between arrays of one sort, which may be the same. The ranges must be in bounds.
-pub fn copy(source: &Value, from: usize, target: &Value, to: usize, count: usize) -> Result<()> {
-    let copied = by_type!(source, |source| target.downcast().map(|target| {
-        if to <= from {
-            copy_each(source, from, target, to, 0..count)
-        } else {
-            copy_each(source, from, target, to, (0..count).rev())
-        }
-    }));
-    copied.flatten().unwrap_or_else(|| Err(throw!(ARRAY_STORE_EXCEPTION, "arraycopy: type mismatch")))
+/// The cells of a `char[]`.
+#[inline]
+pub fn units(array: &Value) -> Result<&[AtomicU16]> {
+    array.expect::<Primitives<u16>>(&class::CHARS).map(Ref::items)
 }
 
-#[inline]
-fn copy_each<A: Array>(
-    source: &A,
-    from: usize,
-    target: &A,
-    to: usize,
-    mut offsets: impl Iterator<Item = usize>,
-) -> Result<()> {
-    offsets.try_for_each(|offset| target.store(to + offset, source.load(from + offset).into()).map(drop))
+/// Copies `count` elements between arrays of one sort, which may be the same. The ranges must be in bounds.
+pub fn copy(source: &Value, from: usize, target: &Value, to: usize, count: usize) -> Result<()> {
+    let copied = by_type!(source, |source| target
+        .downcast()
+        .map(|target| Array::copy_from(target, to, source, from, count)));
+    copied.flatten().unwrap_or_else(|| Err(throw!(ARRAY_STORE_EXCEPTION, "arraycopy: type mismatch")))
 }
 
 /// A new array of `length` elements that starts with those of `array` from `start` on.
@@ -191,6 +221,18 @@ pub fn copy_of(array: &Value, start: usize, length: i64) -> Result<Value> {
     let target = new(source.component(), length)?;
     copy(array, start, &target, 0, source.length().saturating_sub(start).min(length as usize))?;
     Ok(target)
+}
+
+impl Objects {
+    /// `value`, if it may be an element.
+    #[inline(always)]
+    fn admit(&self, value: Value) -> Result<Value> {
+        if self.holds_any || value.is_nil() || value.is_instance(self.component) {
+            Ok(value)
+        } else {
+            Err(throw!(ARRAY_STORE_EXCEPTION, "{}", value.class_name()))
+        }
+    }
 }
 
 impl Array for Ref<Objects> {
@@ -211,19 +253,20 @@ impl Array for Ref<Objects> {
     #[inline]
     fn store(&self, index: usize, value: Value) -> Result<Value> {
         let cell = self.items().get(index).ok_or_else(|| index_error(index, self.length()))?;
-        if !self.holds_any && !value.is_nil() && !value.is_instance(self.component) {
-            return Err(throw!(ARRAY_STORE_EXCEPTION, "{}", value.class_name()));
-        }
-        cell.set(value.clone());
+        self.admit(value.clone()).map(|admitted| cell.set(admitted))?;
         Ok(value)
+    }
+
+    fn copy_from(&self, to: usize, source: &Self, from: usize, count: usize) -> Result<()> {
+        copy_cells((self.items(), to), (source.items(), from), count, |target, source| {
+            self.admit(source.get()).map(|admitted| target.set(admitted))
+        })
     }
 }
 
 /// The methods that make any array a seqable, indexed value.
 macro_rules! array_methods {
     () => {
-        fn visit(&self, _: &mut Visitor) {}
-
         fn seq(this: Ref<Self>) -> Result<Value> {
             Ok($crate::array::ElementCursor::start(this.length(), this.into()))
         }
@@ -257,7 +300,7 @@ impl Object for Objects {
 }
 
 /// A position in an array. It sees later changes to the elements.
-#[derive(Clone)]
+#[derive(Clone, Trace)]
 struct ElementCursor {
     array: Value,
     index: usize,
@@ -270,12 +313,6 @@ heap_type!(ElementSeq);
 impl ElementCursor {
     fn start(length: usize, array: Value) -> Value {
         if length == 0 { Value::NIL } else { ElementCursor { array, index: 0, length }.into_seq() }
-    }
-}
-
-impl Trace for ElementCursor {
-    fn trace(&self, visitor: &mut Visitor) {
-        visitor.value(&self.array);
     }
 }
 

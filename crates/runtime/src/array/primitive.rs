@@ -1,19 +1,21 @@
 //! Arrays of the eight primitive types.
 
 use std::marker::PhantomData;
+use std::ops::Range;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, AtomicU64};
 
-use super::{Array, array_methods, class, index_error};
+use super::{Array, array_methods, class, copy_cells, index_error};
 use crate::heap::HeapType;
 use crate::value::View;
-use crate::{Class, Object, Ref, Result, Thrown, Trace, Unique, Value, Visitor, classes, number, throw};
+use crate::{Class, Object, Ref, Result, Thrown, Trace, Unique, Value, classes, number, throw};
 
 /// An array of `E`. The elements are all there is to it, so each sort has the same layout.
-pub struct Primitives<E>(PhantomData<E>);
+#[derive(Trace)]
+pub struct Primitives<E>(PhantomData<fn() -> E>);
 
 /// A primitive type.
-pub trait Element: Copy + Default + 'static {
+pub trait Element: Ranked + Default + 'static {
     /// The atomic that holds one.
     type Cell: Trace + Default;
     /// Its class, and that of its arrays.
@@ -28,6 +30,44 @@ pub trait Element: Copy + Default + 'static {
     fn exact(value: &Value) -> Result<Self>;
     /// What a Java cast makes of a value.
     fn narrowed(value: &Value) -> Result<Self>;
+}
+
+/// A primitive type with the total order of Java's `compareTo`.
+pub trait Ranked: Copy {
+    /// Its place in that order, in which -0.0 comes before 0.0, and every NaN is last.
+    fn rank(self) -> i64;
+}
+
+macro_rules! ranked_by_value {
+    ($($type:ty),*) => {
+        $(impl Ranked for $type {
+            #[inline(always)]
+            fn rank(self) -> i64 {
+                self.into()
+            }
+        })*
+    };
+}
+
+ranked_by_value!(i64, i32, i16, i8, u16, bool);
+
+impl Ranked for f64 {
+    #[inline(always)]
+    fn rank(self) -> i64 {
+        let magnitude = self.abs().to_bits().cast_signed();
+        match self {
+            _ if self.is_nan() => i64::MAX,
+            _ if self.is_sign_negative() => !magnitude,
+            _ => magnitude,
+        }
+    }
+}
+
+impl Ranked for f32 {
+    #[inline(always)]
+    fn rank(self) -> i64 {
+        f64::from(self).rank()
+    }
 }
 
 macro_rules! elements {
@@ -64,8 +104,10 @@ macro_rules! elements {
         /// An array of zeros, if `component` is primitive.
         pub(super) fn zeroed(component: &Class, length: usize) -> Option<Result<Value>> {
             $(if component == &class::$class {
-                let zeros = std::iter::repeat_n(<$type>::default(), length);
-                return Some(crate::heap::check_room::<$type>(length).map(|_| Primitives::of(zeros).into()));
+                // Cells that are made whole are filled in together, where stores to them would go one by one.
+                let zeros = (0..length).map(|_| <$cell>::default());
+                let array = |_| Unique::with_items(Primitives::<$type>(PhantomData), zeros).into();
+                return Some(crate::heap::check_room::<$type>(length).map(array));
             })*
             None
         }
@@ -113,17 +155,6 @@ fn any_number(value: &Value) -> Result<&Value> {
 fn as_bool(value: &Value) -> Option<bool> {
     if let View::Bool(flag) = value.view() { Some(flag) } else { None }
 }
-
-macro_rules! cells {
-    ($($cell:ty),*) => {$(
-        impl Trace for $cell {
-            #[inline]
-            fn trace(&self, _: &mut Visitor) {}
-        }
-    )*};
-}
-
-cells!(AtomicU8, AtomicU16, AtomicU32, AtomicU64);
 
 impl<E: Element> Primitives<E>
 where
@@ -181,6 +212,30 @@ where
 
     fn store_narrowed(&self, index: usize, value: Value) -> Result<Value> {
         self.put(index, E::narrowed(&value)?)
+    }
+
+    fn copy_from(&self, to: usize, source: &Self, from: usize, count: usize) -> Result<()> {
+        copy_cells((self.items(), to), (source.items(), from), count, |target, source| {
+            E::read(source).write(target);
+            Ok(())
+        })
+    }
+
+    fn sort_primitives(&self, places: Range<usize>) -> bool {
+        let cells = &self.items()[places];
+        let mut elements: Vec<E> = cells.iter().map(E::read).collect();
+        elements.sort_unstable_by_key(|element| element.rank());
+        elements.into_iter().zip(cells).for_each(|(element, cell)| element.write(cell));
+        true
+    }
+
+    fn equals_primitives(&self, other: &Value) -> Option<bool> {
+        let other = other.downcast::<Primitives<E>>().filter(|other| other.length() == self.length());
+        Some(other.is_some_and(|other| self.values().zip(other.values()).all(|(a, b)| a.rank() == b.rank())))
+    }
+
+    fn fill(&self, value: &Value) -> Result<()> {
+        E::narrowed(value).map(|element| self.items().iter().for_each(|cell| element.write(cell)))
     }
 }
 

@@ -1,5 +1,6 @@
-//! The classes that the runtime names, with the ancestors they have on the JVM.
-//! A number in brackets is the class's quick bit; see [`Class::extends`].
+//! The classes that the runtime names.
+//!
+//! No Rust code uses some of these. Declaring a class also marks it as one that works, which reflection asks.
 
 mod clojure;
 mod java;
@@ -15,8 +16,3 @@ use crate::Class;
 
 /// Stands in for the class of `nil`, which is an instance of nothing.
 pub static NIL: Class = Class::new("nil", &[], false);
-
-/// Every class declared here.
-pub fn all() -> impl Iterator<Item = &'static Class> {
-    [java::TABLE, throwables::TABLE, clojure::TABLE, threads::TABLE].into_iter().flatten().copied()
-}

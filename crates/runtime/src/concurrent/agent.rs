@@ -13,7 +13,7 @@ use crate::observers::Observers;
 use crate::var::binding::{self, Conveyed};
 use crate::var::core::AGENT;
 use crate::{
-    Class, Guarded, Object, Ref, Result, Thrown, Value, Visitor, classes, function, heap_type, seq, throw,
+    Class, Guarded, Object, Ref, Result, Thrown, Trace, Value, classes, function, heap_type, seq, throw,
 };
 
 /// One of the two standard executors.
@@ -29,7 +29,13 @@ impl Pool {
     fn slot(self) -> &'static Mutex<Shared> {
         fn pool(name: &str, most: usize) -> Mutex<Shared> {
             Mutex::new(Shared::new(
-                Executor::new(format!("clojure-agent-{name}-pool-"), most, Value::NIL).into(),
+                Executor::new(
+                    &classes::THREAD_POOL_EXECUTOR,
+                    format!("clojure-agent-{name}-pool-"),
+                    most,
+                    Value::NIL,
+                )
+                .into(),
             ))
         }
         static BOUNDED: LazyLock<Mutex<Shared>> = LazyLock::new(|| pool("send", processors() + 2));
@@ -64,6 +70,7 @@ fn execute(executor: &Value, task: Value) -> Result<()> {
 }
 
 /// A `clojure.lang.Agent`.
+#[derive(Trace)]
 pub struct Agent {
     /// Its metadata, validator and watches.
     pub observers: Observers,
@@ -72,6 +79,8 @@ pub struct Agent {
     /// Whether it goes on after an action throws.
     pub continues: AtomicBool,
     state: Guarded<Value>,
+    /// The exception that it failed with, or `nil`. It changes only under the lock of the mailbox.
+    error: Guarded<Value>,
     mailbox: Mutex<Mailbox>,
 }
 
@@ -82,7 +91,6 @@ heap_type!(Agent);
 struct Mailbox {
     actions: VecDeque<Action>,
     is_active: bool,
-    error: Option<Shared>,
 }
 
 struct Action {
@@ -125,8 +133,9 @@ pub fn release_pending_sends() -> usize {
 impl Agent {
     /// An agent that fails at its first error.
     pub fn new(state: Value) -> Ref<Agent> {
-        Ref::new_cyclic(Agent {
+        Ref::new(Agent {
             observers: Observers::default(),
+            error: Guarded::default(),
             error_handler: Guarded::default(),
             continues: false.into(),
             state: Guarded::new(state),
@@ -141,7 +150,7 @@ impl Agent {
 
     /// The exception that it failed with.
     pub fn error(&self) -> Option<Value> {
-        lock(&self.mailbox).error.as_deref().cloned()
+        self.error.get().non_nil()
     }
 }
 
@@ -165,7 +174,7 @@ impl Ref<Agent> {
         self.observers.validate(&state)?;
         self.state.set(state);
         self.change_mailbox(|mailbox| {
-            mailbox.error = None;
+            self.error.set(Value::NIL);
             mailbox.actions.retain(|_| !clears_actions);
         });
         Ok(())
@@ -175,7 +184,7 @@ impl Ref<Agent> {
     fn change_mailbox(&self, change: impl FnOnce(&mut Mailbox)) {
         let mut mailbox = lock(&self.mailbox);
         change(&mut mailbox);
-        let next = mailbox.actions.front().filter(|_| !mailbox.is_active && mailbox.error.is_none());
+        let next = mailbox.actions.front().filter(|_| !mailbox.is_active && self.error().is_none());
         let Some(executor) = next.map(|action| Value::clone(&action.executor)) else { return };
         mailbox.is_active = true;
         drop(mailbox);
@@ -196,34 +205,31 @@ impl Ref<Agent> {
             return;
         };
         let outer = HELD.replace(Some(Vec::new()));
-        let outcome = guard(|| {
+        let step = || {
             let old = self.state.get();
-            let action = || function.apply(seq::cons(old.clone(), args.into_inner())?);
-            bindings.run(|| {
-                binding::with(vec![(AGENT.clone(), self.to_value())], || {
-                    let new = action()?;
-                    self.observers.validate(&new)?;
-                    self.state.set(new.clone());
-                    self.observers.notify(self.as_value(), &old, &new)
-                })
-            })
-        });
-        let error = outcome.map(|()| release_pending_sends()).map_err(Thrown::take).err();
-        HELD.set(outer);
+            let new = function.apply(seq::cons(old.clone(), args.into_inner())?)?;
+            self.observers.validate(&new)?;
+            self.state.set(new.clone());
+            self.observers.notify(self.as_value(), &old, &new).map(|()| release_pending_sends())
+        };
+        // The handler sees the action's bindings, and what it sends is not held.
+        let attempt = || {
+            let error = guard(step).map_err(Thrown::take).err();
+            HELD.set(outer);
+            Ok(error.inspect(|error| self.report(error.clone())))
+        };
+        let outcome = bindings.run(|| binding::with(vec![(AGENT.clone(), self.to_value())], attempt));
         let error =
-            error.inspect(|error| self.report(error.clone())).filter(|_| !self.continues.load(Relaxed));
-        self.change_mailbox(|mailbox| (mailbox.is_active, mailbox.error) = (false, error.map(Shared::new)));
+            outcome.unwrap_or_else(|thrown| Some(thrown.take())).filter(|_| !self.continues.load(Relaxed));
+        self.change_mailbox(|mailbox| {
+            mailbox.is_active = false;
+            self.error.set(error.into());
+        });
     }
 }
 
 impl Object for Agent {
     const CLASS: Option<&'static Class> = Some(&classes::AGENT);
-
-    fn visit(&self, visitor: &mut Visitor) {
-        visitor.all(&self.observers);
-        visitor.all(&self.error_handler);
-        visitor.all(&self.state);
-    }
 
     fn meta(this: &Ref<Self>) -> Result<Value> {
         Ok(this.observers.meta.get())

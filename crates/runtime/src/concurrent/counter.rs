@@ -3,9 +3,11 @@
 use std::sync::atomic::AtomicI64;
 use std::sync::atomic::Ordering::SeqCst;
 
-use crate::{Class, Object, Ref, Result, Text, Visitor, classes, heap_type, number};
+use crate::{Class, Object, Ref, Result, Text, Trace, classes, heap_type, number};
 
 /// An atomic integer.
+#[derive(Trace)]
+#[trace(plain)]
 pub struct Counter {
     /// Only the low half counts if it is narrow.
     pub cell: AtomicI64,
@@ -31,8 +33,6 @@ impl Object for Counter {
     fn class(this: &Ref<Self>) -> &'static Class {
         if this.is_narrow { &classes::ATOMIC_INTEGER } else { &classes::ATOMIC_LONG }
     }
-
-    fn visit(&self, _: &mut Visitor) {}
 
     fn write_string(this: &Ref<Self>, out: &mut Text) -> Result<()> {
         number::write_long(Counter::get(this), out);

@@ -3,9 +3,7 @@
 use super::{Deadline, Thread, Watched};
 use crate::error::{Throwable, throw};
 use crate::heap::Shared;
-use crate::{
-    Class, Guarded, Object, Ref, Result, Thrown, Value, Visitor, classes, function, heap_type, throw,
-};
+use crate::{Class, Guarded, Object, Ref, Result, Thrown, Trace, Value, classes, function, heap_type, throw};
 
 /// States: waiting → running → done or failed; waiting or running → cancelled.
 enum State {
@@ -23,8 +21,10 @@ impl State {
 }
 
 /// A `java.util.concurrent.Future`.
+#[derive(Trace)]
 pub struct Future {
     class: &'static Class,
+    #[trace(plain)]
     state: Watched<State>,
     /// Its value or its exception, once it is done or has failed.
     outcome: Guarded<Value>,
@@ -35,7 +35,7 @@ heap_type!(Future);
 impl Future {
     /// A future of `class` that has not begun.
     pub fn new(class: &'static Class, body: impl FnOnce() -> Result<Value> + Send + 'static) -> Ref<Future> {
-        Ref::new_cyclic(Future {
+        Ref::new(Future {
             class,
             state: Watched::new(State::Waiting(Box::new(body))),
             outcome: Guarded::default(),
@@ -121,8 +121,13 @@ impl Object for Future {
         this.class
     }
 
-    fn visit(&self, visitor: &mut Visitor) {
-        visitor.all(&self.outcome);
+    /// A `FutureTask` is a `Runnable`, and those are called as functions.
+    fn invoke(this: &Ref<Self>, args: &mut [Value]) -> Result<Value> {
+        if this.class == &classes::FUTURE_CALL || !args.is_empty() {
+            return Err(this.as_value().cast_error(&classes::I_FN));
+        }
+        this.run();
+        Ok(Value::NIL)
     }
 
     fn dereference(this: &Ref<Self>) -> Result<Value> {
@@ -135,8 +140,10 @@ impl Object for Future {
 }
 
 /// What `promise` makes. States: empty → delivered, for good.
+#[derive(Trace)]
 pub struct Promise {
     value: Guarded<Option<Value>>,
+    #[trace(plain)]
     delivery: Watched<()>,
 }
 
@@ -145,7 +152,7 @@ heap_type!(Promise);
 impl Promise {
     /// An empty promise.
     pub fn empty() -> Ref<Promise> {
-        Ref::new_cyclic(Promise { value: Guarded::default(), delivery: Watched::default() })
+        Ref::new(Promise { value: Guarded::default(), delivery: Watched::default() })
     }
 
     fn get(&self, deadline: Deadline) -> Result<Option<Value>> {
@@ -155,10 +162,6 @@ impl Promise {
 
 impl Object for Promise {
     const CLASS: Option<&'static Class> = Some(&classes::PROMISE);
-
-    fn visit(&self, visitor: &mut Visitor) {
-        visitor.all(&self.value);
-    }
 
     /// Delivers the argument. Only the first call does, and gives the promise.
     fn invoke(this: &Ref<Self>, args: &mut [Value]) -> Result<Value> {
@@ -180,6 +183,10 @@ impl Object for Promise {
 pub fn deref_within(reference: &Value, millis: i64, late: Value) -> Result<Value> {
     if let Some(own) = reference.class().user_type().and_then(|user_type| user_type.method("deref", 3)) {
         return own.call([reference.clone(), millis.into(), late]);
+    }
+    if reference.class().user_type().is_some() && reference.is_instance(&classes::FUTURE) {
+        let by_get = crate::prelude::members(&classes::FUTURE)?.get(&"deref within".into())?;
+        return Value::from(by_get).call([reference.clone(), millis.into(), late]);
     }
     let deadline = Deadline::after_millis(millis);
     let value = match reference.downcast::<Promise>() {

@@ -8,6 +8,7 @@ mod counter;
 mod executor;
 mod future;
 pub mod monitor;
+mod pause;
 mod thread;
 pub mod transaction;
 mod watched;
@@ -16,6 +17,7 @@ pub use agent::{Agent, Pool, release_pending_sends};
 pub use counter::Counter;
 pub use executor::Executor;
 pub use future::{Future, Promise, deref_within};
+pub(crate) use pause::{back_off, pause};
 pub use thread::{Thread, processors, sleep, wait_for_work};
 pub use watched::{Deadline, Watched};
 

@@ -1,5 +1,8 @@
 //! The lock that every object has. Objects pay nothing for it: a table lists the ones that are held.
 
+use std::cell::RefCell;
+
+use super::watched::Manner;
 use super::{Deadline, Thread, Watched};
 use crate::context::Context;
 use crate::{Result, Thrown, Value, classes, throw};
@@ -16,10 +19,10 @@ struct Shard {
     waiting: Vec<Claim>,
 }
 
-static TABLE: [Watched<Shard>; SHARDS] =
+static TABLE: [Watched<Shard, true>; SHARDS] =
     [const { Watched::new(Shard { held: Vec::new(), waiting: Vec::new() }) }; SHARDS];
 
-fn locate(object: &Value) -> (&'static Watched<Shard>, Claim) {
+fn locate(object: &Value) -> (&'static Watched<Shard, true>, Claim) {
     (&TABLE[object.identity_hash() as usize % SHARDS], (object.bits(), Context::current().thread_id()))
 }
 
@@ -42,14 +45,22 @@ fn not_owner() -> Thrown {
     throw!(ILLEGAL_MONITOR_STATE_EXCEPTION, "current thread is not owner")
 }
 
-fn enter_times(object: &Value, times: usize, deadline: Deadline) -> Result<bool> {
+fn enter_times(object: &Value, times: usize, manner: Manner, deadline: Deadline) -> Result<bool> {
     let (shard, claim) = locate(object);
-    Ok(shard.wait_checking(deadline, || Ok(()), |shard| shard.try_enter(claim, times))?.is_some())
+    Ok(shard.wait_as(manner, deadline, |shard| shard.try_enter(claim, times))?.is_some())
 }
 
-/// Takes the lock of `object`, which the caller must keep alive. Returns false at the deadline.
-pub fn enter(object: &Value, deadline: Deadline) -> Result<bool> {
-    if object.is_nil() { Err(object.cast_error(&classes::OBJECT)) } else { enter_times(object, 1, deadline) }
+/// Takes the lock of `object`, which the caller must keep alive.
+pub fn enter(object: &Value) -> Result<()> {
+    if object.is_nil() {
+        return Err(object.cast_error(&classes::OBJECT));
+    }
+    enter_times(object, 1, Manner::Entering, Deadline::NEVER).map(drop)
+}
+
+/// The same for an object that is itself a lock, whose users are waiting rather than blocked. False at the deadline.
+pub fn enter_by(lock: &Value, deadline: Deadline) -> Result<bool> {
+    enter_times(lock, 1, Manner::Steadfast, deadline)
 }
 
 /// Undoes one [`enter`].
@@ -65,9 +76,25 @@ pub fn exit(object: &Value) -> Result<()> {
     })
 }
 
+thread_local! {
+    static KEPT: RefCell<Vec<Value>> = const { RefCell::new(Vec::new()) };
+}
+
+/// The same as [`enter`], for a caller that may let go of the object before it exits.
+pub fn enter_and_keep(object: Value) -> Result<()> {
+    enter(&object).map(|()| KEPT.with_borrow_mut(|kept| kept.push(object)))
+}
+
+/// Undoes one [`enter_and_keep`].
+pub fn exit_kept(object: &Value) -> Result<()> {
+    exit(object)?;
+    KEPT.with_borrow_mut(|kept| kept.iter().rposition(|own| own.is(object)).map(|index| kept.remove(index)));
+    Ok(())
+}
+
 /// Runs `body` with the lock of `object` held.
 pub fn holding<T>(object: &Value, body: impl FnOnce() -> Result<T>) -> Result<T> {
-    enter(object, Deadline::NEVER)?;
+    enter(object)?;
     let outcome = body();
     exit(object).and(outcome)
 }
@@ -89,7 +116,7 @@ pub fn wait(object: &Value, deadline: Deadline) -> Result<()> {
     })?;
     let outcome = shard.wait(deadline, |shard| (!shard.waiting.contains(&claim)).then_some(()));
     shard.with(|shard| shard.waiting.retain(|waiter| *waiter != claim));
-    enter_times(object, depth, Deadline::NEVER).and(outcome).map(drop)
+    enter_times(object, depth, Manner::Entering, Deadline::NEVER).and(outcome).map(drop)
 }
 
 /// `notify` and `notifyAll`: ends the waits of up to `most` threads.

@@ -1,14 +1,18 @@
 //! `java.lang.Thread`, and the count of work that keeps the process alive.
 
 use std::cell::OnceCell;
+use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
-use std::sync::atomic::{AtomicBool, AtomicI64};
+use std::sync::atomic::{AtomicBool, AtomicI64, AtomicU8};
+use std::sync::{Arc, Mutex, OnceLock};
 
+use super::watched::Manner;
 use super::{Deadline, Watched, call_as};
-use crate::heap::Shared;
+use crate::heap::{Shared, lock};
+use crate::stack::StackTrace;
 use crate::{
-    Class, Guarded, Object, Ref, Result, Text, Thrown, Value, Visitor, classes, context, heap_type, io, throw,
+    Class, Guarded, Object, Ref, Result, Text, Thrown, Trace, Value, classes, context, heap_type, io, throw,
 };
 
 static UNFINISHED: Watched<usize> = Watched::new(0);
@@ -33,7 +37,7 @@ impl Drop for Work {
 
 /// Waits until no task or thread is left, apart from daemons. Idle pools do not count.
 pub fn wait_for_work() -> Result<()> {
-    UNFINISHED.wait_checking(Deadline::NEVER, || Ok(()), |count| (*count == 0).then_some(())).map(drop)
+    UNFINISHED.wait_as(Manner::Steadfast, Deadline::NEVER, |count| (*count == 0).then_some(())).map(drop)
 }
 
 /// How many threads can run at once.
@@ -45,8 +49,16 @@ pub fn processors() -> usize {
 /// `Thread/sleep`.
 pub fn sleep(until: Deadline) -> Result<()> {
     io::flush_standard_streams();
-    Watched::new(()).wait(until, |()| None::<()>).map(drop)
+    Watched::<()>::new(()).wait(until, |()| None::<()>).map(drop)
 }
+
+/// Words the report of an exception that has ended the thread with this name.
+pub type Reporter = fn(thread: &str, exception: &Value) -> String;
+
+static REPORTER: OnceLock<Reporter> = OnceLock::new();
+
+/// What is told of an exception on a thread that has no handler of its own.
+static DEFAULT_HANDLER: Mutex<Option<Shared>> = Mutex::new(None);
 
 /// States: new → starting → running → terminated.
 enum Life {
@@ -56,7 +68,40 @@ enum Life {
     Terminated,
 }
 
+/// What a thread is doing, in the order of `Thread.State`.
+#[derive(Clone, Copy)]
+pub(super) enum State {
+    New,
+    Runnable,
+    Blocked,
+    Waiting,
+    TimedWaiting,
+    Terminated,
+}
+
+/// Shows the calling thread as runnable again when it is dropped.
+pub(super) struct Pause(());
+
+impl State {
+    pub(super) fn enter(self) -> Pause {
+        self.show();
+        Pause(())
+    }
+
+    fn show(self) {
+        let _ended =
+            CURRENT.try_with(|it| it.get().map(|Listed(thread)| thread.activity.store(self as u8, Relaxed)));
+    }
+}
+
+impl Drop for Pause {
+    fn drop(&mut self) {
+        State::Runnable.show();
+    }
+}
+
 /// A `java.lang.Thread`.
+#[derive(Trace)]
 pub struct Thread {
     /// A number that no other thread has had.
     pub id: i64,
@@ -68,13 +113,47 @@ pub struct Thread {
     pub is_daemon: AtomicBool,
     runnable: Guarded<Value>,
     is_interrupted: AtomicBool,
-    life: Watched<Life>,
+    /// Its [`State`] while it is alive.
+    activity: AtomicU8,
+    #[trace(plain)]
+    life: Arc<Watched<Life>>,
 }
 
 heap_type!(Thread);
 
+/// Marks a thread as terminated when it is dropped.
+struct LastAct(Arc<Watched<Life>>);
+
+impl Drop for LastAct {
+    fn drop(&mut self) {
+        self.0.update(|life| *life = Life::Terminated);
+    }
+}
+
+/// The threads that are alive, by their ids.
+static LIVE: Mutex<BTreeMap<i64, Shared<Ref<Thread>>>> = Mutex::new(BTreeMap::new());
+
+/// A thread, which counts among the live ones until this is dropped.
+struct Listed(Shared<Ref<Thread>>);
+
+impl Listed {
+    fn new(thread: Ref<Thread>) -> Listed {
+        let thread = Shared::new(thread);
+        lock(&LIVE).insert(thread.id, thread.clone());
+        Listed(thread)
+    }
+}
+
+impl Drop for Listed {
+    fn drop(&mut self) {
+        let _removed = lock(&LIVE).remove(&self.0.id);
+    }
+}
+
 thread_local! {
-    static CURRENT: OnceCell<Shared<Ref<Thread>>> = const { OnceCell::new() };
+    /// Set before any other thread-local, and so dropped after them: a thread that has been joined holds nothing.
+    static LAST_ACT: OnceCell<LastAct> = const { OnceCell::new() };
+    static CURRENT: OnceCell<Listed> = const { OnceCell::new() };
 }
 
 impl Thread {
@@ -88,7 +167,8 @@ impl Thread {
             is_daemon: is_daemon.into(),
             runnable: Guarded::new(runnable),
             is_interrupted: false.into(),
-            life: Watched::new(Life::New),
+            activity: AtomicU8::new(State::Runnable as u8),
+            life: Arc::new(Watched::new(Life::New)),
         })
     }
 
@@ -97,14 +177,44 @@ impl Thread {
         let adopt = || {
             let thread = Thread::new(Value::NIL, "main".into(), false);
             thread.life.with(|life| *life = Life::Running(std::thread::current()));
-            Shared::new(thread)
+            Listed::new(thread)
         };
-        CURRENT.with(|current| Ref::clone(current.get_or_init(adopt)))
+        CURRENT.with(|current| Ref::clone(&current.get_or_init(adopt).0))
+    }
+
+    /// Those that are alive, oldest first.
+    pub fn all() -> Vec<Ref<Thread>> {
+        Thread::current();
+        lock(&LIVE).values().map(|thread| Ref::clone(thread)).collect()
+    }
+
+    /// Chooses how exceptions that no handler takes are reported. Only the first call counts.
+    pub fn report_with(reporter: Reporter) {
+        REPORTER.get_or_init(|| reporter);
+    }
+
+    /// The handler for threads that have none, or `nil`.
+    pub fn default_handler() -> Value {
+        lock(&DEFAULT_HANDLER).clone().map(Shared::into_inner).into()
+    }
+
+    /// Replaces that.
+    pub fn set_default_handler(handler: Value) {
+        let _replaced = lock(&DEFAULT_HANDLER).replace(Shared::new(handler));
+    }
+
+    /// The calls that are under way on it.
+    pub fn stack_trace(&self) -> StackTrace {
+        let native =
+            self.life.with(|life| if let Life::Running(native) = life { Some(native.id()) } else { None });
+        native.map_or_else(|| StackTrace::given(Vec::new()), StackTrace::of_thread)
     }
 
     /// Whether the calling thread was interrupted. Asking clears that.
     pub fn take_interrupt() -> bool {
-        CURRENT.with(|current| current.get().is_some_and(|thread| thread.is_interrupted.swap(false, SeqCst)))
+        CURRENT.with(|current| {
+            current.get().is_some_and(|Listed(thread)| thread.is_interrupted.swap(false, SeqCst))
+        })
     }
 
     /// Throws if the calling thread was interrupted.
@@ -127,12 +237,17 @@ impl Thread {
         self.is_interrupted.load(SeqCst)
     }
 
-    /// The name of its `Thread.State`.
-    pub fn state(&self) -> &'static str {
+    /// Whether it has been started and has not ended.
+    pub fn is_alive(&self) -> bool {
+        self.life.with(|life| matches!(life, Life::Starting | Life::Running(_)))
+    }
+
+    /// The ordinal of its `Thread.State`.
+    pub fn state(&self) -> usize {
         self.life.with(|life| match life {
-            Life::New => "NEW",
-            Life::Starting | Life::Running(_) => "RUNNABLE",
-            Life::Terminated => "TERMINATED",
+            Life::New => State::New as usize,
+            Life::Starting | Life::Running(_) => self.activity.load(Relaxed).into(),
+            Life::Terminated => State::Terminated as usize,
         })
     }
 
@@ -159,13 +274,16 @@ impl Ref<Thread> {
         if self.life.with(|life| matches!(life, Life::New).then(|| *life = Life::Starting)).is_none() {
             return Err(throw!(ILLEGAL_THREAD_STATE_EXCEPTION));
         }
-        let (thread, work) = (Shared::new(self.clone()), (!self.is_daemon.load(Relaxed)).then(Work::begin));
+        // The new thread may ask for the others, so the one that starts it has to be known.
+        Thread::current();
+        let (thread, listed) = (Shared::new(self.clone()), Listed::new(self.clone()));
+        let work = (!self.is_daemon.load(Relaxed)).then(Work::begin);
         let spawned = context::spawn(move || {
+            LAST_ACT.with(|act| drop(act.set(LastAct(thread.life.clone()))));
             thread.life.with(|life| *life = Life::Running(std::thread::current()));
-            CURRENT.with(|current| drop(current.set(thread.clone())));
+            CURRENT.with(|current| drop(current.set(listed)));
             crate::error::guard(body).unwrap_or_else(|thrown| thread.report(thrown));
             thread.runnable.set(Value::NIL);
-            thread.life.update(|life| *life = Life::Terminated);
             drop(work);
         });
         spawned.map(drop).map_err(|error| {
@@ -177,13 +295,12 @@ impl Ref<Thread> {
     /// Deals with an exception that nothing on this thread caught.
     pub(super) fn report(&self, thrown: Thrown) {
         let exception = thrown.take();
-        let reported = match self.handler.get().non_nil() {
+        let reported = match self.handler.get().non_nil().or_else(|| Thread::default_handler().non_nil()) {
             Some(handler) => call_as("uncaughtException", &handler, [self.to_value(), exception]).map(drop),
             None if io::stdout_is_closed() => Ok(()),
-            None => io::write(
-                &io::stderr(),
-                &format!("Exception in thread \"{}\" {exception}\n", self.name.get()),
-            ),
+            None => REPORTER
+                .get()
+                .map_or(Ok(()), |reporter| io::write(&io::stderr(), &reporter(&self.name.get(), &exception))),
         };
         let _ = reported.map_err(Thrown::take);
     }
@@ -191,12 +308,6 @@ impl Ref<Thread> {
 
 impl Object for Thread {
     const CLASS: Option<&'static Class> = Some(&classes::THREAD);
-
-    fn visit(&self, visitor: &mut Visitor) {
-        visitor.all(&self.name);
-        visitor.all(&self.handler);
-        visitor.all(&self.runnable);
-    }
 
     fn write_string(this: &Ref<Self>, out: &mut Text) -> Result<()> {
         let _ = write!(out, "Thread[#{},{},5,main]", this.id, this.name.get());

@@ -8,13 +8,13 @@ use std::cell::RefCell;
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::sync::atomic::{AtomicI32, AtomicU64};
-use std::sync::{Mutex, PoisonError, RwLock};
+use std::sync::{Mutex, RwLock};
 
 use super::agent::Message;
-use crate::heap::lock;
+use crate::heap::{blocking, lock, lock_patiently};
 use crate::observers::Observers;
 use crate::{
-    Class, Guarded, Object, Ref, Result, Thrown, Trace, Value, Visitor, classes, heap_type, poll, seq, throw,
+    Class, Guarded, Object, Ref, Result, Thrown, Trace, Value, classes, heap_type, poll, seq, throw,
 };
 
 const FAIR_ATTEMPTS: usize = 16;
@@ -25,6 +25,7 @@ static CLOCK: AtomicU64 = AtomicU64::new(0);
 static TURN: RwLock<()> = RwLock::new(());
 
 /// A `clojure.lang.Ref`.
+#[derive(Trace)]
 pub struct Transactional {
     /// Its metadata, validator and watches.
     pub observers: Observers,
@@ -40,24 +41,13 @@ pub struct Transactional {
 
 heap_type!(Transactional);
 
+#[derive(Trace)]
 struct History {
     latest: (u64, Value),
     /// Newest first.
     older: VecDeque<(u64, Value)>,
     /// A reader found no version old enough, so the next commit keeps one more.
     fell_short: bool,
-}
-
-impl Trace for History {
-    fn trace(&self, visitor: &mut Visitor) {
-        visitor.all(&self.latest);
-        self.older.iter().for_each(|version| visitor.all(version));
-    }
-
-    fn forget(&mut self) {
-        self.latest.1.forget();
-        self.older.clear();
-    }
 }
 
 /// What one attempt has done with one ref.
@@ -145,7 +135,7 @@ impl Attempt {
 impl Transactional {
     /// A ref with no metadata, validator or watch.
     pub fn new(value: Value) -> Ref<Transactional> {
-        Ref::new_cyclic(Transactional {
+        Ref::new(Transactional {
             observers: Observers::default(),
             min_history: 0.into(),
             max_history: 10.into(),
@@ -172,7 +162,8 @@ impl Transactional {
 
     /// Makes `latest` the newest version, and gives the value before it.
     fn record(&self, history: &mut History, latest: (u64, Value)) -> Value {
-        let (kept, previous) = (history.older.len(), std::mem::replace(&mut history.latest, latest));
+        let kept = history.older.len();
+        let previous = std::mem::replace(&mut history.latest, latest);
         let grows = std::mem::take(&mut history.fell_short) && (kept as i32) < self.max_history.load(Relaxed)
             || (kept as i32) < self.min_history.load(Relaxed);
         history.older.push_front(previous.clone());
@@ -229,7 +220,7 @@ fn commit() -> Result<Vec<Change>> {
         true => Err(attempt.abandon()),
         false => Ok((attempt.start, attempt.uses.values().cloned().collect::<Vec<_>>())),
     })?;
-    let _committing: Vec<_> = uses.iter().map(|used| lock(&used.target.committing)).collect();
+    let _committing: Vec<_> = uses.iter().map(|used| lock_patiently(&used.target.committing)).collect();
     if uses.iter().any(|used| (used.is_set || used.is_ensured) && used.target.latest().0 > start) {
         return in_attempt(|attempt| Err(attempt.abandon()));
     }
@@ -262,11 +253,10 @@ pub fn run(body: &Value) -> Result<Value> {
     let mut losses = 0;
     loop {
         poll()?;
-        let whole_turn =
-            (losses >= FAIR_ATTEMPTS).then(|| TURN.write().unwrap_or_else(PoisonError::into_inner));
+        let whole_turn = (losses >= FAIR_ATTEMPTS).then(|| blocking(|| TURN.write()));
         ATTEMPT.set(Some(Attempt { start: CLOCK.load(SeqCst), ..Attempt::default() }));
         let outcome = body.call([]).and_then(|result| {
-            let _turn = whole_turn.is_none().then(|| TURN.read());
+            let _turn = whole_turn.is_none().then(|| TURN.try_read().or_else(|_| blocking(|| TURN.read())));
             Ok((result, commit()?))
         });
         drop(whole_turn);
@@ -288,11 +278,6 @@ pub fn run(body: &Value) -> Result<Value> {
 
 impl Object for Transactional {
     const CLASS: Option<&'static Class> = Some(&classes::REF);
-
-    fn visit(&self, visitor: &mut Visitor) {
-        visitor.all(&self.observers);
-        visitor.all(&self.history);
-    }
 
     fn meta(this: &Ref<Self>) -> Result<Value> {
         Ok(this.observers.meta.get())

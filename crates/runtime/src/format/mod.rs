@@ -16,7 +16,8 @@ use crate::{Result, Text, Value, throw};
 /// `template` with each `%` specifier replaced by its argument.
 pub fn format(mut template: &str, arguments: &[Value]) -> Result<Text> {
     let mut out = Text::with_capacity(template.len() + 16);
-    let (mut next, mut previous) = (0.., None);
+    let mut next = 0..;
+    let mut previous = None;
     while let Some(at) = template.find('%') {
         out.push_str(&template[..at]);
         let specifier = Specifier::parse(&template[at..])?;

@@ -141,12 +141,14 @@ fn hexadecimal(x: f64, precision: Option<usize>) -> String {
     const FRACTION_DIGITS: usize = 13;
     let places = precision.map(|places| places.max(1));
     let dropped = 4 * FRACTION_DIGITS.saturating_sub(places.unwrap_or(FRACTION_DIGITS));
-    let bits = match x.to_bits() {
+    // A subnormal number is rounded from its first digit that is not zero.
+    let scale = if dropped > 0 && x.is_subnormal() { 54 } else { 0 };
+    let bits = match (x * (1_u64 << scale) as f64).to_bits() {
         bits if dropped == 0 => bits,
         bits => (bits + (1 << (dropped - 1)) - 1 + (bits >> dropped & 1)) >> dropped << dropped,
     };
     let biased = (bits >> 52) as i64;
-    let exponent = if bits == 0 { 0 } else { biased.max(1) - 1023 };
+    let exponent = if bits == 0 { 0 } else { biased.max(1) - 1023 - scale };
     let fraction = format!("{:013x}", bits & ((1 << 52) - 1));
     let fraction = fraction.trim_end_matches('0');
     let zeros = "0".repeat(places.unwrap_or(1).saturating_sub(fraction.len()));

@@ -2,15 +2,16 @@
 
 #![allow(unsafe_code)]
 
+use std::marker::PhantomData;
 use std::mem::{ManuallyDrop, transmute};
 use std::sync::LazyLock;
 
 use smallvec::SmallVec;
 
-use super::{Arity, Closure, CodeSource, Lambda, MAX_PARAMETERS, arity_error};
+use super::{Arity, Captures, Closure, CodeSource, Lambda, MAX_PARAMETERS, arity_error};
 use crate::context::Context;
 use crate::error::guard;
-use crate::heap::Shared;
+use crate::heap::{Shared, make_immortal};
 use crate::vector::{Tuple, Vector};
 use crate::{Keyword, Object, Ref, Result, Value, seq};
 
@@ -19,21 +20,20 @@ pub const MAX_DIRECT_ARGS: usize = 6;
 
 type Borrowed = ManuallyDrop<Value>;
 
-/// The start of a function body that follows the calling convention.
+/// The start of a function body that follows the calling convention, borrowed from what owns the code.
 #[derive(Clone, Copy)]
-pub struct CodeAddress(*const u8);
+pub struct CodeAddress<'a>(*const u8, PhantomData<&'a [u8]>);
 
 // SAFETY: code is immutable.
-unsafe impl Send for CodeAddress {}
+unsafe impl Send for CodeAddress<'_> {}
 // SAFETY: as for `Send`.
-unsafe impl Sync for CodeAddress {}
+unsafe impl Sync for CodeAddress<'_> {}
 
-impl CodeAddress {
+impl<'a> CodeAddress<'a> {
     /// # Safety
-    /// `code` must follow the calling convention for the arity it is given with, and last as long
-    /// as the [`CodeSource`](super::CodeSource) that returns it.
-    pub const unsafe fn new(code: *const u8) -> CodeAddress {
-        CodeAddress(code)
+    /// `code` must follow the calling convention for the arity it is given with, and last for `'a`.
+    pub const unsafe fn new(code: *const u8) -> CodeAddress<'a> {
+        CodeAddress(code, PhantomData)
     }
 
     /// The address.
@@ -54,15 +54,15 @@ macro_rules! by_count {
             }
 
             extern "C" fn $forwarder(_: &Context, this: ManuallyDrop<Ref<Closure>> $(, $arg: Value)*) -> Result<Value> {
-                guard(|| this.items()[0].invoke(&mut [$($arg),*]))
+                guard(|| invoke_other(&this.captures()[0], &mut [$($arg),*]))
             }
         )*
 
-        const FORWARDERS: [CodeAddress; MAX_DIRECT_ARGS + 1] = [$(CodeAddress($forwarder as *const u8)),*];
+        const FORWARDERS: [CodeAddress; MAX_DIRECT_ARGS + 1] = [$(CodeAddress($forwarder as *const u8, PhantomData)),*];
         /// What a lambda's entries hold until a fixed body is linked.
-        pub(super) const ADAPTERS: [CodeAddress; MAX_DIRECT_ARGS + 1] = [$(CodeAddress($adapter as *const u8)),*];
+        pub(super) const ADAPTERS: [CodeAddress; MAX_DIRECT_ARGS + 1] = [$(CodeAddress($adapter as *const u8, PhantomData)),*];
         /// The entries for calling what is not a closure.
-        pub(crate) const INVOKERS: [CodeAddress; MAX_DIRECT_ARGS + 1] = [$(CodeAddress($invoker as *const u8)),*];
+        pub(crate) const INVOKERS: [CodeAddress; MAX_DIRECT_ARGS + 1] = [$(CodeAddress($invoker as *const u8, PhantomData)),*];
 
         /// # Safety
         /// `code` must be a body or entry of `closure` that takes `args.len()` values.
@@ -119,25 +119,27 @@ fn invoke_other(callee: &Value, args: &mut [Value]) -> Result<Value> {
 
 /// A closure that passes its arguments on to `callee`, which need not be a closure.
 pub(crate) fn forwarder(callee: Value) -> Ref<Closure> {
+    #[derive(crate::Trace)]
     struct Forwarding;
 
     impl CodeSource for Forwarding {
-        fn link(&self, body: usize) -> Result<CodeAddress> {
+        fn link(&self, body: usize) -> Result<CodeAddress<'_>> {
             extern "C" fn forward_all(
                 _: &Context,
                 this: ManuallyDrop<Ref<Closure>>,
                 args: Value,
             ) -> Result<Value> {
-                guard(|| this.items()[0].apply(args))
+                guard(|| this.captures()[0].apply(args))
             }
-            Ok(FORWARDERS.get(body).copied().unwrap_or(CodeAddress(forward_all as *const u8)))
+            Ok(FORWARDERS.get(body).copied().unwrap_or(CodeAddress(forward_all as *const u8, PhantomData)))
         }
     }
 
     static LAMBDA: LazyLock<Shared<Ref<Lambda>>> = LazyLock::new(|| {
         let fixed = (0..=MAX_DIRECT_ARGS as u8).map(|required| Arity { required, variadic: false });
         let arities = fixed.chain([Arity { required: 0, variadic: true }]);
-        Shared::new(Lambda::new("clojure.lang/Var".into(), arities, false, Box::new(Forwarding)))
+        let lambda = Lambda::new("clojure.lang/Var".into(), arities, Captures::Kept(1), Box::new(Forwarding));
+        Shared::new(make_immortal(lambda).clone())
     });
     Closure::new(Ref::clone(&LAMBDA), [callee].into_iter())
 }
@@ -182,7 +184,7 @@ impl Ref<Closure> {
             args[required] = seq::from_arguments(&mut args[required..]);
             return self.run(body, arity, &mut args[..=required]);
         }
-        let mut with_nil: SmallVec<[Value; 8]> = args.iter_mut().map(Value::take).collect();
+        let mut with_nil: Spread = args.iter_mut().map(Value::take).collect();
         with_nil.push(Value::NIL);
         self.run(body, arity, &mut with_nil)
     }
@@ -207,12 +209,16 @@ impl Ref<Closure> {
 
     /// Calls the closure with the items of `args`, leaving the rest arguments unrealised.
     pub(super) fn apply(&self, args: Value) -> Result<Value> {
+        let mut spread = Spread::new();
         if let Some(items) = seq::at_hand(&args).filter(|items| self.has_fixed_body(items.len())) {
-            return self.call(&mut items.iter().cloned().collect::<SmallVec<[_; MAX_DIRECT_ARGS]>>());
+            items.iter().for_each(|item| spread.push(item.clone()));
+            // It would keep the head of any lazy seq among them.
+            drop(args);
+            return self.call(&mut spread);
         }
         let variadic = self.lambda().select(usize::MAX);
         let wanted = variadic.map_or(MAX_PARAMETERS, |(_, arity)| arity.required.into());
-        let (mut spread, rest) = spread(args, wanted)?;
+        let rest = spread_into(&mut spread, args, wanted)?;
         if rest.is_nil() {
             return self.call(&mut spread);
         }
@@ -226,21 +232,27 @@ impl Ref<Closure> {
     }
 }
 
-/// The first `limit` items of `args`, and a seq of the others.
-fn spread(args: Value, limit: usize) -> Result<(SmallVec<[Value; 8]>, Value)> {
+type Spread = SmallVec<[Value; 8]>;
+
+/// Adds the first `limit` items of `args` to `spread`, and gives a seq of the others.
+#[inline(always)]
+fn spread_into(spread: &mut Spread, args: Value, limit: usize) -> Result<Value> {
     if let Some(items) = seq::at_hand(&args).filter(|items| items.len() <= limit) {
-        return Ok((items.iter().cloned().collect(), Value::NIL));
+        items.iter().for_each(|item| spread.push(item.clone()));
+        return Ok(Value::NIL);
     }
-    let (mut items, mut rest) = (SmallVec::new(), args.seq()?);
-    while items.len() < limit && !rest.is_nil() {
+    let mut rest = seq::of(args)?;
+    while spread.len() < limit && !rest.is_nil() {
         crate::poll()?;
-        items.push(rest.first()?);
-        rest = rest.next()?;
+        spread.push(seq::first(&rest)?);
+        rest = seq::next(rest)?;
     }
-    Ok((items, rest))
+    Ok(rest)
 }
 
 /// `apply` for a callee that has no variadic arity.
 pub fn apply_by_spreading(callee: &Value, args: Value) -> Result<Value> {
-    callee.invoke(&mut spread(args, MAX_PARAMETERS + 1)?.0)
+    let mut spread = Spread::new();
+    spread_into(&mut spread, args, MAX_PARAMETERS + 1)?;
+    callee.invoke(&mut spread)
 }

@@ -1,18 +1,31 @@
 //! Function values: closures, and functions made in Rust around other values.
 
-use super::Lambda;
-use crate::{Class, Object, Ref, Result, Unique, Value, Visitor, classes, heap_type};
+use super::{Captures, Lambda};
+use crate::heap::Capture;
+use crate::{Class, Object, Ref, Result, Trace, Unique, Value, classes, heap_type};
 
 /// A function value. Its captures follow it.
+#[derive(Trace)]
 #[repr(C)]
 pub struct Closure {
     pub(crate) lambda: Ref<Lambda>,
 }
 
 impl Closure {
-    /// A closure of `lambda`, whose code must expect just these captures.
+    /// A closure of `lambda`.
+    ///
+    /// # Panics
+    /// If its code expects other captures. That of a `letfn` or a variant expects what only it can make.
     pub fn new(lambda: Ref<Lambda>, captures: impl ExactSizeIterator<Item = Value>) -> Ref<Closure> {
-        Unique::with_items(Closure { lambda }, captures).into_ref()
+        let closure = Unique::with_items(Closure { lambda }, captures.map(Capture::new));
+        let count = closure.items().len();
+        let is_expected =
+            [Captures::Kept(count), Captures::Taken(count)].contains(&closure.lambda.captures());
+        assert!(
+            is_expected && !closure.lambda.is_variant(),
+            "a closure lacks the captures that its code reads"
+        );
+        closure.into_ref()
     }
 
     /// The code.
@@ -25,17 +38,13 @@ impl Closure {
 impl Ref<Closure> {
     /// The captures that all members of this closure's `letfn` share.
     fn letfn_group(&self) -> Option<&Value> {
-        self.items().first().filter(|_| self.lambda.in_letfn)
+        self.captures().first().filter(|_| self.lambda.captures() == Captures::Group)
     }
 }
 
 impl Object for Closure {
     fn class(this: &Ref<Self>) -> &'static Class {
         this.lambda.closure_class()
-    }
-
-    fn visit(&self, visitor: &mut Visitor) {
-        visitor.all(&self.lambda);
     }
 
     fn equals(this: &Ref<Self>, other: &Value) -> Result<bool> {
@@ -64,6 +73,7 @@ impl Object for Closure {
 }
 
 /// A function with metadata. Closures have no room for any, since few carry it.
+#[derive(Trace)]
 struct Annotated {
     function: Value,
     meta: Value,
@@ -74,11 +84,6 @@ heap_type!(Annotated);
 impl Object for Annotated {
     fn class(this: &Ref<Self>) -> &'static Class {
         this.function.class()
-    }
-
-    fn visit(&self, visitor: &mut Visitor) {
-        visitor.value(&self.function);
-        visitor.value(&self.meta);
     }
 
     fn meta(this: &Ref<Self>) -> Result<Value> {
@@ -99,8 +104,10 @@ impl Object for Annotated {
 }
 
 /// A Rust function of some state and any number of arguments.
+#[derive(Trace)]
 struct RustFunction {
     state: Value,
+    #[trace(plain)]
     body: fn(&Value, &mut [Value]) -> Result<Value>,
 }
 
@@ -113,10 +120,6 @@ pub fn from_fn(state: Value, body: fn(&Value, &mut [Value]) -> Result<Value>) ->
 
 impl Object for RustFunction {
     const CLASS: Option<&'static Class> = Some(&classes::A_FUNCTION);
-
-    fn visit(&self, visitor: &mut Visitor) {
-        visitor.value(&self.state);
-    }
 
     fn with_meta(this: Ref<Self>, meta: Value) -> Result<Value> {
         Ok(Ref::new(Annotated { function: this.into(), meta }).into())

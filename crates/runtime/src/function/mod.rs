@@ -10,19 +10,17 @@
 //! An entry starts as an adapter that finds the body, has its code made, and patches the entry.
 //! A body with more parameters than that takes a pointer to them, and leaves `nil` in their place.
 
-mod builtin;
 mod call;
+mod class;
 mod closure;
 mod lambda;
 mod variants;
 
-#[doc(hidden)]
-pub use builtin::{Argument, Held};
-pub use builtin::{Builtin, BuiltinArity, Outcome, Parameter, ParameterInfo, Rest, Returns};
 pub use call::{CodeAddress, MAX_DIRECT_ARGS, apply_by_spreading};
 pub(crate) use call::{INVOKERS, forwarder};
+pub use class::arities_of;
 pub use closure::{Closure, from_fn};
-pub use lambda::{Arity, CodeSource, Lambda};
+pub use lambda::{Arity, Captures, CodeSource, Lambda, MachineCode};
 pub use variants::specialise;
 
 use crate::{Thrown, throw};

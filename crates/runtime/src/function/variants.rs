@@ -6,7 +6,7 @@
 
 use super::{Closure, Lambda};
 use crate::heap::make_immortal;
-use crate::{Ref, Trace, Value, Visitor};
+use crate::{Ref, Trace, Value};
 
 /// Bounds the variants of closures that capture others of their own sort, as continuations do.
 const MAX_DEPTH: u8 = 8;
@@ -14,18 +14,12 @@ const MAX_DEPTH: u8 = 8;
 const MAX_KEPT: usize = 48;
 
 /// What makes a lambda a variant.
+#[derive(Trace)]
 pub(super) struct Variant {
-    base: Ref<Lambda>,
+    pub(super) base: Ref<Lambda>,
     /// For each capture that is known to be a closure, a lambda whose code may run it.
     captures: Box<[Option<Ref<Lambda>>]>,
     depth: u8,
-}
-
-impl Trace for Variant {
-    fn trace(&self, visitor: &mut Visitor) {
-        visitor.all(&self.base);
-        visitor.all(&self.captures);
-    }
 }
 
 fn address(lambda: Option<&Ref<Lambda>>) -> Option<u64> {
@@ -98,7 +92,7 @@ impl Ref<Lambda> {
 /// `function`, moved to the variant for its captures if it is a closure that nothing else refers to.
 pub fn specialise(mut function: Value) -> Value {
     if let Some(closure) = function.downcast_mut::<Closure>().and_then(Ref::unique) {
-        let captures = closure.items().iter().map(|capture| Some(capture.downcast::<Closure>()?.lambda()));
+        let captures = closure.captures().iter().map(|capture| Some(capture.downcast::<Closure>()?.lambda()));
         if let Some(variant) = closure.lambda.variant_for(captures) {
             closure.lambda = variant;
         }

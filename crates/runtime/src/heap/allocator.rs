@@ -1,27 +1,38 @@
-//! Per-thread free lists by size, in front of mimalloc. Generated code pops from them inline.
+//! Per-thread free lists by size, in front of the [pages](super::pages). Generated code pops and pushes inline.
+//! Larger objects come straight from mimalloc.
 
-use std::cell::{Cell, UnsafeCell};
+use std::cell::{Cell, OnceCell, UnsafeCell};
 use std::mem::ManuallyDrop;
+use std::ops::RangeInclusive;
 use std::ptr::null_mut;
 
 use libmimalloc_sys::{mi_free, mi_malloc, mi_usable_size};
 
+use super::pages::{self, Store, Tally, link_of};
 use super::{Header, candidates, checking, usage};
 use crate::context::Context;
 
 /// The largest object that the lists recycle: a full map node with a key and a value in each branch.
 pub(crate) const MAX_POOLED_WORDS: usize = 72;
-/// The lists go back to mimalloc after this many words are freed, which bounds the memory they hoard.
-const WORDS_BETWEEN_FLUSHES: isize = 4 << 20;
+/// How many words are freed between two flushes of the lists. While they come back scattered it is the fewest, so
+/// that their blocks are still in the processor's cache. Otherwise it doubles.
+const PERIODS: RangeInclusive<isize> = 32 << 10..=256 << 10;
+/// They are scattered if they turn to another page more often than once in this many words of the period.
+const WORDS_IN_A_RUN: isize = 64;
 
 /// One thread's recycled blocks, each linked through its first word.
 #[repr(C)]
 pub(crate) struct FreeLists {
     pub(crate) heads: [Cell<*mut Header>; MAX_POOLED_WORDS + 1],
-    words_until_flush: Cell<isize>,
+    pub(crate) words_until_flush: Cell<isize>,
+    /// The sum of all that `words_until_flush` has been raised by, less all that was flushed.
+    words_allowed: Cell<isize>,
     pub(super) free_depth: Cell<u32>,
     /// Unreachable objects whose freeing would have nested too deeply.
     deferred: ManuallyDrop<UnsafeCell<Vec<*mut Header>>>,
+    /// What `words_until_flush` last started from.
+    period: Cell<isize>,
+    store: OnceCell<&'static Store>,
 }
 
 impl FreeLists {
@@ -29,8 +40,11 @@ impl FreeLists {
         FreeLists {
             heads: [const { Cell::new(null_mut()) }; MAX_POOLED_WORDS + 1],
             words_until_flush: Cell::new(0),
+            words_allowed: Cell::new(0),
             free_depth: Cell::new(0),
             deferred: ManuallyDrop::new(UnsafeCell::new(Vec::new())),
+            period: Cell::new(0),
+            store: OnceCell::new(),
         }
     }
 
@@ -54,20 +68,39 @@ impl FreeLists {
         self.with_deferred(Vec::pop)
     }
 
-    /// Hands every recycled block back to mimalloc.
-    pub(crate) fn flush(&self) {
-        for (words, head) in self.heads.iter().enumerate() {
-            let mut block = head.replace(null_mut());
-            while !block.is_null() {
-                // SAFETY: a listed block came from mimalloc, is unused, and starts with the next link.
-                unsafe {
-                    let next = block.cast::<*mut Header>().read();
-                    give_back(block, words);
-                    block = next;
-                }
-            }
+    fn start_period(&self) {
+        let was_scattered = self.flush().runs as isize * WORDS_IN_A_RUN > self.period.get();
+        let period = if was_scattered { 0 } else { self.period.get() * 2 };
+        self.period.set(period.clamp(*PERIODS.start(), *PERIODS.end()));
+        let left = self.words_until_flush.replace(self.period.get());
+        self.words_allowed.update(|allowed| allowed + self.period.get() - left);
+    }
+
+    /// How many words have joined the lists and stayed for another object.
+    pub(super) fn recycled_words(&self) -> isize {
+        self.words_allowed.get() - self.words_until_flush.get()
+    }
+
+    /// Hands every block back to its page.
+    pub(crate) fn flush(&self) -> Tally {
+        let mut flushed = Tally::default();
+        for (words, head) in self.heads.iter().enumerate().filter(|(_, head)| !head.get().is_null()) {
+            // SAFETY: a listed block came from a page for its size, and is unused.
+            unsafe { pages::give_back(head.take(), words, &mut flushed) }
         }
+        self.words_allowed.update(|allowed| allowed - flushed.words as isize);
+        usage::note_returned(flushed.words * 8);
         usage::report();
+        flushed
+    }
+
+    /// Fills the list for this size, which is empty, and gives one block more.
+    fn refill(&self, words: usize) -> *mut Header {
+        let chain = self.store.get_or_init(Store::next).take(words);
+        // SAFETY: a chain that was taken has a first block.
+        self.heads[words].set(unsafe { link_of(chain.first).read() });
+        usage::note_taken(chain.length * words * 8);
+        chain.first
     }
 }
 
@@ -78,7 +111,7 @@ pub(crate) fn allocate(words: usize) -> *mut Header {
         let block = head.get();
         if !block.is_null() {
             // SAFETY: a listed block starts with the next link.
-            head.set(unsafe { block.cast::<*mut Header>().read() });
+            head.set(unsafe { link_of(block).read() });
             return block;
         }
     }
@@ -87,29 +120,44 @@ pub(crate) fn allocate(words: usize) -> *mut Header {
 
 #[inline(never)]
 fn allocate_fresh(words: usize) -> *mut Header {
+    if checking::is_enabled() {
+        checking::note_allocation();
+    } else if words <= MAX_POOLED_WORDS {
+        return Context::current().free_lists.refill(words);
+    }
     // SAFETY: `mi_malloc` takes any size.
     let block = unsafe { mi_malloc(words * 8) }.cast::<Header>();
     if block.is_null() {
         std::alloc::handle_alloc_error(std::alloc::Layout::new::<Header>());
     }
-    if checking::is_enabled() {
-        checking::note_allocation();
-    }
     // SAFETY: the block came from mimalloc.
-    let bytes = if words <= MAX_POOLED_WORDS { words * 8 } else { unsafe { mi_usable_size(block.cast()) } };
-    usage::note_taken(bytes);
+    usage::note_taken(unsafe { mi_usable_size(block.cast()) });
     block
 }
 
-/// Returns a block to mimalloc. `words` is its size, or zero if it is too large for the lists.
+/// The size in bytes of the block at `header`.
 ///
 /// # Safety
-/// `block` must come from [`allocate`], and be unused.
-#[inline]
-pub(super) unsafe fn give_back(block: *mut Header, words: usize) {
-    // SAFETY: the block came from mimalloc.
+/// `header` must be that of a live object from [`allocate`].
+#[inline(always)]
+pub(super) unsafe fn size_of_block(header: *mut Header) -> usize {
+    // SAFETY: a block with no size came from mimalloc.
     unsafe {
-        usage::note_returned(if words == 0 { mi_usable_size(block.cast()) } else { words * 8 });
+        match (*header).words {
+            0 => mi_usable_size(header.cast()),
+            words => usize::from(words) * 8,
+        }
+    }
+}
+
+/// Returns a block to mimalloc.
+///
+/// # Safety
+/// `block` must come from there, and be unused.
+pub(super) unsafe fn give_back(block: *mut Header) {
+    // SAFETY: the caller promises as much.
+    unsafe {
+        usage::note_returned(mi_usable_size(block.cast()));
         mi_free(block.cast());
     }
 }
@@ -129,7 +177,7 @@ pub(super) unsafe fn free(block: *mut Header) {
             return free_unpooled(block);
         }
         lists.words_until_flush.set(budget);
-        block.cast::<*mut Header>().write(lists.heads.get_unchecked(words).replace(block));
+        link_of(block).write(lists.heads.get_unchecked(words).replace(block));
     }
 }
 
@@ -145,11 +193,10 @@ unsafe fn free_unpooled(block: *mut Header) {
         if checking::is_enabled() {
             return checking::quarantine(block);
         }
-        if (*block).words != 0 {
-            let lists = &Context::current().free_lists;
-            lists.flush();
-            lists.words_until_flush.set(WORDS_BETWEEN_FLUSHES);
+        if (*block).words == 0 {
+            return give_back(block);
         }
-        give_back(block, (*block).words.into());
+        Context::current().free_lists.start_period();
+        free(block);
     }
 }

@@ -4,22 +4,25 @@
 //! lists the objects with such cells that it makes. The list holds no reference: a listed object is
 //! destroyed as soon as any other, and only its block waits for the next sweep of the list.
 //!
-//! States of a header's `listing`: unlisted → listed → dead.
+//! States of an object's marks: unlisted → listed → dead.
 
+use super::local_cycles::{self, Generation};
 use std::cell::{Cell, RefCell};
+use std::ops::Range;
 use std::sync::Mutex;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
-use super::{Header, HeapType, Ref, allocator, cycles, lock, usage};
+use super::header::mark::{DEAD, LISTED, ROOTED};
+use super::{Header, HeapType, Ref, allocator, cycles, kept, lock, usage, weak};
 use crate::Value;
-use crate::context::Context;
-
-const UNLISTED: u8 = 0;
-const LISTED: u8 = 1;
-const DEAD: u8 = u8::MAX;
+use crate::context::{self, Context};
+use crate::var::retired;
 
 /// Short enough that the blocks of the dead are still in the processor's cache.
 const SHORTEST_SWEEP: usize = 256;
+/// How many new candidates must outlive a sweep before they are collected, while they are still in that cache.
+/// It doubles with each such collection that finds nothing.
+const YOUNG_BATCH: Range<usize> = 2048..1 << 22;
 /// How much the heap grows, at least, between two collections.
 const LEAST_GROWTH: usize = 32 << 20;
 
@@ -32,15 +35,18 @@ unsafe impl Send for Candidate {}
 struct List {
     candidates: Vec<Candidate>,
     kept_by_last_sweep: usize,
+    /// How many candidates there were after the last collection, or the fewest since.
+    old: usize,
 }
 
 /// Candidates that any thread may collect. A collection holds this lock throughout.
-static SHARED: Mutex<List> = Mutex::new(List { candidates: Vec::new(), kept_by_last_sweep: 0 });
+static SHARED: Mutex<List> = Mutex::new(List { candidates: Vec::new(), kept_by_last_sweep: 0, old: 0 });
 
 thread_local! {
-    static OWN: RefCell<List> = const { RefCell::new(List { candidates: Vec::new(), kept_by_last_sweep: 0 }) };
-    /// The size of the heap at which this thread collects; zero until it first lists an object.
-    static NEXT_COLLECTION: Cell<usize> = const { Cell::new(0) };
+    static OWN: RefCell<List> = const { RefCell::new(List { candidates: Vec::new(), kept_by_last_sweep: 0, old: 0 }) };
+    static NEXT_YOUNG_BATCH: Cell<usize> = const { Cell::new(YOUNG_BATCH.start) };
+    /// This thread collects when the heap grows to the second size, and plans again if it shrinks below the first.
+    static PLAN: Cell<[usize; 2]> = const { Cell::new([usize::MAX; 2]) };
 }
 
 impl Candidate {
@@ -51,11 +57,11 @@ impl Candidate {
 
     /// Frees the block if the object is dead, and says whether it did.
     fn reap(&self) -> bool {
-        let is_dead = self.header().listing.load(Acquire) == DEAD;
+        let is_dead = self.header().is_marked(DEAD);
         if is_dead {
             // SAFETY: the contents were dropped, and the caller forgets this candidate.
             unsafe {
-                ((*self.0).words, (*self.0).listing) = (self.1, UNLISTED.into());
+                ((*self.0).words, (*self.0).marks) = (self.1, 0.into());
                 allocator::free(self.0);
             }
         }
@@ -66,8 +72,8 @@ impl Candidate {
     fn revive(&self) -> Option<Value> {
         let header = self.header();
         let one_more = |count: i32| (count != 0).then(|| count + count.signum());
-        let is_live = header.listing.load(Acquire) != DEAD
-            && header.count.fetch_update(Acquire, Relaxed, one_more).is_ok();
+        let is_live =
+            !header.is_marked(DEAD) && header.count.fetch_update(Acquire, Relaxed, one_more).is_ok();
         // SAFETY: the count now includes this reference.
         is_live.then(|| unsafe { Value::from_header(self.0) })
     }
@@ -81,10 +87,20 @@ impl List {
     fn sweep(&mut self) {
         self.candidates.retain(|candidate| !candidate.reap());
         self.kept_by_last_sweep = self.candidates.len();
+        self.old = self.old.min(self.candidates.len());
     }
 
-    fn revived(&self) -> Vec<Value> {
-        self.candidates.iter().filter_map(Candidate::revive).collect()
+    /// The objects that are live and were never shared.
+    fn unshared(&self) -> Vec<*mut Header> {
+        let is_wanted =
+            |candidate: &&Candidate| !candidate.header().is_marked(DEAD) && candidate.header().count() > 0;
+        self.candidates.iter().filter(is_wanted).map(|candidate| candidate.0).collect()
+    }
+
+    /// The live objects that have none of these marks.
+    fn revived(&self, unwanted: u8) -> Vec<Value> {
+        let wanted = self.candidates.iter().filter(|candidate| !candidate.header().is_marked(unwanted));
+        wanted.filter_map(Candidate::revive).collect()
     }
 
     /// Passes on the shared candidates, so that they do not depend on this thread to be collected.
@@ -100,61 +116,84 @@ impl List {
 impl Drop for List {
     /// A thread that ends collects what it never shared.
     fn drop(&mut self) {
-        let mut shared = lock(&SHARED);
-        self.hand_over(&mut shared);
-        cycles::break_unreachable(self.revived());
+        if crate::process::is_halting() {
+            return;
+        }
+        // SAFETY: each is live, and listed once.
+        unsafe { local_cycles::break_unreachable(self.unshared().into_iter(), Generation::All) };
+        self.hand_over(&mut lock(&SHARED));
         self.sweep();
         Context::current().free_lists.flush();
     }
 }
 
 impl<T: HeapType> Ref<T> {
-    /// Moves `body`, which has a cell that could come to lead back to it, to the heap.
+    /// Has the cycle collector look at this object for as long as it lives. A collection may run now.
     #[inline]
-    pub fn new_cyclic(body: T) -> Ref<T> {
-        let object = Ref::new(body);
-        object.may_close_cycle();
-        object
+    pub fn may_close_cycle(&self) {
+        if Self::has_cells() && self.header().count() != 0 && !self.header().is_marked(LISTED) {
+            list(self.as_value(), self.header());
+        }
     }
 
-    /// Has the cycle collector look at this object for as long as it lives. A collection may run now.
-    pub fn may_close_cycle(&self) {
-        list(self.as_value());
+    /// Says whether a global table holds this object. The collector does not look past one that is held so.
+    pub(crate) fn set_rooted(&self, is_rooted: bool) {
+        let marks = &self.header().marks;
+        if is_rooted {
+            marks.fetch_or(ROOTED, Release)
+        } else {
+            marks.fetch_and(!ROOTED, Release)
+        };
+    }
+
+    pub(crate) fn is_rooted(&self) -> bool {
+        self.header().is_marked(ROOTED)
     }
 }
 
-fn list(object: &Value) {
-    let Some(header) = object.header().filter(|header| header.count() != 0) else { return };
-    let before =
-        if header.count() > 0 { header.listing.load(Relaxed) } else { header.listing.swap(LISTED, Relaxed) };
-    if before != UNLISTED {
+fn list(object: &Value, header: &Header) {
+    if header.count() > 0 {
+        header.marks.store(header.marks.load(Relaxed) | LISTED, Relaxed);
+    } else if header.marks.fetch_or(LISTED, Relaxed) & LISTED != 0 {
         return;
     }
-    header.listing.store(LISTED, Relaxed);
     // With no size, the block is freed by the allocator's slow path, which asks `keep_if_listed`.
     // SAFETY: only the thread that frees the object reads its size, after this reference is gone.
     let candidate = Candidate(object.address(), unsafe { (&raw mut (*object.address()).words).replace(0) });
-    let _ended = OWN.try_with(|own| {
+    let young = OWN.try_with(|own| {
         let own = &mut *own.borrow_mut();
         own.candidates.push(candidate);
-        if own.is_due() {
-            own.sweep();
-            if let Ok(mut shared) = SHARED.try_lock() {
-                own.hand_over(&mut shared);
-            }
+        if !own.is_due() {
+            return 0;
         }
+        own.sweep();
+        if let Ok(mut shared) = SHARED.try_lock() {
+            own.hand_over(&mut shared);
+        }
+        own.candidates.len().saturating_sub(own.old)
     });
-    if usage::in_use() >= NEXT_COLLECTION.get() {
-        collect_and_plan();
+    if young.is_ok_and(|young| young >= NEXT_YOUNG_BATCH.get()) {
+        let doubled = (NEXT_YOUNG_BATCH.get() * 2).min(YOUNG_BATCH.end);
+        NEXT_YOUNG_BATCH.set(if collect_unshared(Generation::Young) { YOUNG_BATCH.start } else { doubled });
+    }
+    collect_if_due();
+}
+
+#[inline]
+pub(super) fn collect_if_due() {
+    match (usage::in_use(), PLAN.get()) {
+        (in_use, [_, due]) if in_use >= due => collect_and_plan(),
+        (in_use, [floor, _]) if in_use < floor => plan(1),
+        _ => {}
     }
 }
 
 /// Says whether the block of this destroyed object must be left for a sweep.
 #[inline]
 pub(super) fn keep_if_listed(header: &Header) -> bool {
-    let is_listed = header.listing.load(Relaxed) != UNLISTED;
+    let is_listed = header.is_marked(LISTED);
     if is_listed {
-        header.listing.store(DEAD, Release);
+        header.marks.store(LISTED | DEAD, Release);
     }
     is_listed
 }
@@ -163,24 +202,60 @@ pub(super) fn keep_if_listed(header: &Header) -> bool {
 /// allocation that led to it; and by more if this one found nothing.
 #[cold]
 fn collect_and_plan() {
-    let found_garbage =
-        NEXT_COLLECTION.get() == 0 || SHARED.try_lock().ok().is_none_or(|mut shared| collect(&mut shared));
+    context::ask_all_to_tidy();
+    retired::release_unused();
+    let found_garbage = SHARED.try_lock().ok().is_none_or(|mut shared| collect(&mut shared));
+    plan(if found_garbage { 1 } else { 3 });
+}
+
+#[cold]
+fn plan(factor: usize) {
     let in_use = usage::in_use();
-    let growth = (in_use * if found_garbage { 1 } else { 3 }).max(LEAST_GROWTH);
-    let half_of_the_rest = usage::limit().saturating_sub(in_use) / 2;
-    NEXT_COLLECTION.set(in_use + growth.min(half_of_the_rest.max(usage::limit() / 16)));
+    let growth = usage::room_to_grow((in_use * factor).max(LEAST_GROWTH));
+    PLAN.set([in_use.saturating_sub(growth), in_use + growth]);
+}
+
+/// The listed objects that this thread made or that threads shared.
+pub(crate) fn listed_objects() -> Vec<Value> {
+    let mut objects = OWN.try_with(|own| own.borrow().revived(DEAD)).unwrap_or_default();
+    objects.extend(lock(&SHARED).revived(DEAD));
+    objects
 }
 
 /// Frees the unreachable cycles that this thread made or that threads shared, after any collection under way.
 pub fn collect_cycles() {
-    collect(&mut lock(&SHARED));
+    context::ask_all_to_tidy();
+    kept::answer(true);
+    // A survey that ends a loan leaves the value for the next.
+    for _ in 0..2 {
+        retired::release_unused();
+        let waiting = retired::count();
+        collect(&mut lock(&SHARED));
+        if retired::count() <= waiting {
+            break;
+        }
+    }
 }
 
-/// Says whether there were any.
+/// Frees the unreachable cycles among the objects that only this thread has had. Says whether there were any.
+fn collect_unshared(generation: Generation) -> bool {
+    let candidates = OWN.try_with(|own| own.borrow().unshared()).unwrap_or_default();
+    // SAFETY: each is live, and listed once.
+    let found_garbage = unsafe { local_cycles::break_unreachable(candidates.into_iter(), generation) };
+    let _ended = OWN.try_with(|own| {
+        let own = &mut *own.borrow_mut();
+        own.sweep();
+        own.old = own.candidates.len();
+    });
+    found_garbage
+}
+
+/// The same for all cycles.
 fn collect(shared: &mut List) -> bool {
-    let mut roots = OWN.try_with(|own| own.borrow().revived()).unwrap_or_default();
-    roots.extend(shared.revived());
-    let found_garbage = cycles::break_unreachable(roots);
+    let found_unshared = collect_unshared(Generation::All);
+    let _ended = OWN.try_with(|own| own.borrow_mut().hand_over(shared));
+    let collect_shared = || weak::clear_unreachable() | cycles::break_unreachable(shared.revived(ROOTED));
+    let found_garbage = Context::current().parked.closed(collect_shared) || found_unshared;
     shared.sweep();
     let _ended = OWN.try_with(|own| own.borrow_mut().sweep());
     if found_garbage {

@@ -64,7 +64,7 @@ pub(super) unsafe fn quarantine(block: *mut Header) {
             if (*oldest).count() != 1 || fields(oldest).iter().any(|&word| word != POISON) {
                 fail("a freed object was retained or written to");
             }
-            allocator::give_back(oldest, (*oldest).words.into());
+            allocator::give_back(oldest);
         }
     }
 }

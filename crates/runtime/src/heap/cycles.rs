@@ -23,6 +23,9 @@ enum Fold {
     Unshared,
 }
 
+/// How many weak references there are to each of some objects, by address.
+type WeaklyHeld = FxHashMap<u64, u32>;
+
 struct Edge {
     target: u32,
     is_from_cell: bool,
@@ -44,11 +47,14 @@ struct Graph {
 }
 
 impl Graph {
-    /// All that `roots` reach without passing through `boundary`.
-    fn survey(roots: Vec<Value>, boundary: &FxHashSet<u64>, fold: Fold) -> Graph {
+    /// All that `roots` reach without passing through `boundary`. Each of the `weakly_held` must be a root or on that.
+    fn survey(roots: Vec<Value>, boundary: &FxHashSet<u64>, weakly_held: &WeaklyHeld, fold: Fold) -> Graph {
         let mut graph = Graph::default();
         graph.index_by_address.reserve(roots.len());
         roots.into_iter().for_each(|root| _ = graph.intern(root));
+        for node in graph.nodes.iter_mut().filter(|_| !weakly_held.is_empty()) {
+            node.references += weakly_held.get(&node.object.bits()).unwrap_or(&0);
+        }
         let (mut visitor, mut next) = (Visitor::new(Purpose::Survey), 0);
         while let Some(node) = graph.nodes.get(next) {
             visitor.children_of(&node.object, false);
@@ -119,22 +125,26 @@ impl Graph {
     }
 }
 
-/// Empties the cells of the unreachable objects that `candidates` reach, so that counting frees them.
-/// Says whether there were any. Only one thread at a time may call it.
-pub(super) fn break_unreachable(candidates: Vec<Value>) -> bool {
-    let quick = Graph::survey(candidates, &FxHashSet::default(), Fold::Any);
+/// Those of the objects that `candidates` reach which nothing else does. Only one thread at a time may call it.
+pub(super) fn find_unreachable(candidates: Vec<Value>, weakly_held: &WeaklyHeld) -> Vec<Value> {
+    let quick = Graph::survey(candidates, &FxHashSet::default(), weakly_held, Fold::Any);
     let held = (0..quick.nodes.len()).map(|node| quick.is_held_from_outside(node)).collect();
     let (suspects, live) = quick.split(held);
     if suspects.is_empty() {
-        return false;
+        return suspects;
     }
-    let careful =
-        Graph::survey(suspects, &live.into_iter().map(|object| object.bits()).collect(), Fold::Unshared);
+    let live = live.into_iter().map(|object| object.bits()).collect();
+    let careful = Graph::survey(suspects, &live, weakly_held, Fold::Unshared);
     let mut held = careful.held_with_parents_first();
     for (node, held) in careful.nodes.iter().zip(&mut held) {
         *held |= Visitor::finds_cell_used(&node.object);
     }
-    let (garbage, _) = careful.split(held);
+    careful.split(held).0
+}
+
+/// Empties the cells of those, so that counting frees them. Says whether there were any.
+pub(super) fn break_unreachable(candidates: Vec<Value>) -> bool {
+    let garbage = find_unreachable(candidates, &WeaklyHeld::default());
     let mut visitor = Visitor::new(Purpose::Empty);
     garbage.iter().for_each(|object| visitor.children_of(object, false));
     !garbage.is_empty()

@@ -1,17 +1,20 @@
-//! The one kind of mutable cell that a heap object may have.
+//! The mutable cell of a heap object, which the other sorts of cell build on or go into.
 
 use std::cell::UnsafeCell;
-use std::sync::atomic::AtomicU8;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicU8, AtomicU64};
 
 use super::visitor::Purpose;
-use super::{Trace, Visitor, share};
+use super::{Holdings, Trace, Visitor, share};
+use crate::Value;
 
 const LOCAL: u8 = 0;
 const LOCAL_BUSY: u8 = 1;
 const SHARED: u8 = 2;
 const SHARED_LOCKED: u8 = 3;
 const SHARED_WATCHED: u8 = 4;
+
+const SPINS: u64 = 32;
 
 /// A mutable part of a heap object. It costs a flag test while one thread can reach it. Once the
 /// barrier has passed over it, it locks, and passes whatever is stored through the barrier too.
@@ -37,6 +40,9 @@ impl Drop for Unlock<'_> {
 }
 
 impl<T: Trace> Guarded<T> {
+    /// Where the contents are.
+    pub const CONTENTS: usize = std::mem::offset_of!(Self, contents);
+
     /// A cell that one thread can reach.
     #[inline(always)]
     pub const fn new(contents: T) -> Guarded<T> {
@@ -47,6 +53,11 @@ impl<T: Trace> Guarded<T> {
     #[inline(always)]
     pub fn is_shared(&self) -> bool {
         self.state.load(Relaxed) >= SHARED
+    }
+
+    /// Whether the one thread that can reach this cell is using it.
+    pub(super) fn is_busy(&self) -> bool {
+        self.state.load(Relaxed) == LOCAL_BUSY
     }
 
     #[inline(always)]
@@ -74,10 +85,22 @@ impl<T: Trace> Guarded<T> {
         // SAFETY: `enter` excludes every other access until `unlock` drops.
         let contents = unsafe { &mut *self.contents.get() };
         let result = change(contents);
-        if unlock.1 == SHARED {
+        if unlock.1 == SHARED && T::holdings().needs_barrier {
             share(contents);
         }
         result
+    }
+
+    /// What `change` gives, if only this thread can reach the cell and it is not in use. That takes no call.
+    #[inline(always)]
+    pub fn while_local<R>(&self, change: impl FnOnce(&mut T) -> Option<R>) -> Option<R> {
+        if self.state.load(Relaxed) != LOCAL {
+            return None;
+        }
+        self.state.store(LOCAL_BUSY, Relaxed);
+        let _unlock = Unlock(&self.state, LOCAL);
+        // SAFETY: the state excludes every other access until `_unlock` drops.
+        change(unsafe { &mut *self.contents.get() })
     }
 
     /// A copy of the contents, loaded and retained as one step.
@@ -116,10 +139,8 @@ impl<T: Trace> Guarded<T> {
             SHARED.. if try_lock_shared(&self.state) => Unlock(&self.state, SHARED_WATCHED),
             _ => return,
         };
-        let was_in_cell = std::mem::replace(&mut visitor.is_in_cell, true);
         // SAFETY: every other access is excluded until `_unlock` drops.
-        unsafe { &*self.contents.get() }.trace(visitor);
-        visitor.is_in_cell = was_in_cell;
+        visitor.within_cell(|visitor| unsafe { &*self.contents.get() }.trace(visitor));
     }
 
     /// The contents, for good.
@@ -129,11 +150,26 @@ impl<T: Trace> Guarded<T> {
     }
 }
 
+impl Guarded<Value> {
+    /// A copy of the contents unless they are `nil`, which takes no lock to see.
+    #[inline(always)]
+    pub fn non_nil(&self) -> Option<Value> {
+        // SAFETY: a value is an aligned word, which is stored whole.
+        let word = unsafe { AtomicU64::from_ptr(self.contents.get().cast()) }.load(Acquire);
+        if word == Value::NIL.bits() { None } else { self.get().non_nil() }
+    }
+}
+
 #[cold]
 fn lock_shared(state: &AtomicU8) {
     assert!(state.load(Relaxed) != LOCAL_BUSY, "a cell was used while it was being updated");
+    let mut spins = 0;
     while !try_lock_shared(state) {
-        std::thread::yield_now();
+        // Only reading leaves the holder its cache line. It is quick, unless it has lost its processor.
+        while state.load(Relaxed) == SHARED_LOCKED {
+            spins += 1;
+            if spins % SPINS == 0 { std::thread::yield_now() } else { std::hint::spin_loop() }
+        }
     }
 }
 
@@ -142,7 +178,8 @@ fn try_lock_shared(state: &AtomicU8) -> bool {
     state.swap(SHARED_LOCKED, Acquire) != SHARED_LOCKED
 }
 
-impl<T: Trace> Trace for Guarded<T> {
+// SAFETY: it shows its contents with the lock held, or they have all passed the barrier.
+unsafe impl<T: Trace> Trace for Guarded<T> {
     fn trace(&self, visitor: &mut Visitor) {
         match visitor.purpose {
             Purpose::Share if self.is_shared() => {}
@@ -151,11 +188,26 @@ impl<T: Trace> Trace for Guarded<T> {
                 self.state.store(SHARED, Release);
             }
             Purpose::Survey => self.survey(visitor),
+            Purpose::SurveyLocal => {
+                _ = self.while_local(|contents| {
+                    contents.trace(visitor);
+                    Some(())
+                })
+            }
             Purpose::Check => {
                 visitor.found_cell_used |= !matches!(self.state.load(Acquire), LOCAL | SHARED_WATCHED)
             }
             Purpose::Empty => self.update(T::forget),
         }
+    }
+
+    fn forget(&mut self) {
+        self.contents.get_mut().forget();
+    }
+
+    #[inline(always)]
+    fn holdings() -> Holdings {
+        T::holdings().in_cell()
     }
 }
 

@@ -3,15 +3,16 @@
 //! | Count | State | Retain and release |
 //! | --- | --- | --- |
 //! | `n > 0` | `n` references, all on one thread | plain |
-//! | `-n` | `n` references, shared between threads | atomic |
+//! | `-n` | `n` references, shared between threads | atomic, or [parked](super::parking) |
 //! | `0` | immortal | nothing |
 //!
 //! All that is reachable from a shared or immortal object is shared or immortal too.
 
-use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
-use std::sync::atomic::{AtomicI32, AtomicU8, fence};
+use std::sync::atomic::Ordering::{Acquire, Relaxed};
+use std::sync::atomic::{AtomicI32, AtomicU8};
 
 use super::kinds::type_of;
+use super::parking;
 use crate::context::Context;
 
 /// How deep freeing may nest before it queues an object instead. It bounds the stack that freeing
@@ -24,14 +25,32 @@ pub(crate) struct Header {
     pub(crate) kind: u16,
     /// The object's size in words, or zero if it is listed or too large for the free lists.
     pub(crate) words: u8,
-    /// Whether it is among the cycle collector's [candidates](super::candidates).
-    pub(super) listing: AtomicU8,
+    /// Any of the bits in [`mark`].
+    pub(super) marks: AtomicU8,
+}
+
+/// What the cycle collector notes on an object.
+pub(super) mod mark {
+    /// It is among the [candidates](crate::heap::candidates).
+    pub const LISTED: u8 = 1;
+    /// It is listed and was destroyed, so only its block is left.
+    pub const DEAD: u8 = 2;
+    /// A global table holds it, so it is live and nothing need be surveyed past it.
+    pub const ROOTED: u8 = 4;
+    /// A thread is using the [captures](crate::heap::captures) of this run-once closure.
+    pub const LOCKED: u8 = 8;
+    /// None of those captures has been taken since they were surveyed.
+    pub const WATCHED: u8 = 16;
+    /// A [survey of unshared objects](crate::heap::local_cycles) has met it before.
+    pub const OLD: u8 = 32;
+    /// Such a survey is under way, and has put the number of the object's node in place of its count.
+    pub const NUMBERED: u8 = 64;
 }
 
 impl Header {
     #[inline(always)]
     pub(crate) const fn new(count: i32, kind: u16, words: u8) -> Header {
-        Header { count: AtomicI32::new(count), kind, words, listing: AtomicU8::new(0) }
+        Header { count: AtomicI32::new(count), kind, words, marks: AtomicU8::new(0) }
     }
 
     #[inline(always)]
@@ -45,12 +64,17 @@ impl Header {
     }
 
     #[inline(always)]
+    pub(super) fn is_marked(&self, marks: u8) -> bool {
+        self.marks.load(Acquire) & marks != 0
+    }
+
+    #[inline(always)]
     pub(crate) fn retain(&self) {
         let count = self.count();
         if count > 0 {
             self.count.store(count.wrapping_add(1), Relaxed);
         } else if count < 0 {
-            self.count.fetch_sub(1, Relaxed);
+            parking::retain_shared(self);
         }
     }
 
@@ -80,10 +104,7 @@ impl Header {
         // SAFETY: the object is freed only by the owner of its last reference.
         unsafe {
             if (*this).count() < 0 {
-                if (*this).count.fetch_add(1, Release) != -1 {
-                    return;
-                }
-                fence(Acquire);
+                return parking::release_shared(this);
             }
             (type_of((*this).kind).destroy)(this);
         }

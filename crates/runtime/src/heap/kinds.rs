@@ -8,7 +8,7 @@ use std::sync::Mutex;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicPtr, AtomicU8, AtomicU16, AtomicU32, AtomicU64};
 
-use super::{Header, Ref, Trace, Visitor, checking, lock};
+use super::{Header, Holdings, Ref, Trace, Visitor, checking, lock};
 use crate::object::Operations;
 use crate::{Class, Object, Value};
 
@@ -18,7 +18,7 @@ const MAX_KINDS: usize = 512;
 ///
 /// # Safety
 /// No two types may report the same kind. Use [`heap_type!`](crate::heap_type).
-pub unsafe trait HeapType: Sized + 'static {
+pub unsafe trait HeapType: Trace + Sized + 'static {
     /// What follows the struct in the same allocation: `()` for nothing.
     type Item: Trace;
     /// The kind of this type's objects.
@@ -27,6 +27,8 @@ pub unsafe trait HeapType: Sized + 'static {
     fn kind_if_used() -> u16;
     /// The kind, if it is fixed.
     const FIXED_KIND: Option<Kind> = None;
+    /// The opposite of [`Object::LISTS_ITSELF`].
+    const IS_LISTED_WHEN_MADE: bool;
 }
 
 /// What the runtime can do with any object of one kind.
@@ -43,6 +45,13 @@ impl Type {
             visit: Ref::<T>::visit_children,
             operations: Operations::of::<T>(),
         }
+    }
+}
+
+impl Kind {
+    /// Whether its objects keep their hash where others keep their capacity, and so need no word for it.
+    pub const fn has_inline_hash(self) -> bool {
+        matches!(self, Kind::Tuple | Kind::ArrayMap | Kind::Record)
     }
 }
 
@@ -76,6 +85,7 @@ macro_rules! fixed_kinds {
             unsafe impl HeapType for $type {
                 type Item = $crate::item_type!($($item)?);
                 const FIXED_KIND: Option<Kind> = Some(Kind::$name);
+                const IS_LISTED_WHEN_MADE: bool = !<$type>::LISTS_ITSELF;
                 #[inline(always)]
                 fn kind() -> u16 {
                     Kind::$name as u16
@@ -94,7 +104,7 @@ fixed_kinds! {
     BoxedLong = crate::value::BoxedLong,
     BoxedDouble = crate::value::BoxedDouble,
     Class = crate::class::ClassObject,
-    Closure = crate::function::Closure[Value],
+    Closure = crate::function::Closure[super::Capture],
     Lambda = crate::function::Lambda,
     Instance = crate::user::Instance[Value],
     Record = crate::user::Record[Value],
@@ -139,6 +149,12 @@ fixed_kinds! {
 pub(crate) fn type_of(kind: u16) -> &'static Type {
     // SAFETY: a kind is registered before the first object that has it is made.
     unsafe { &*TYPES.get_unchecked(kind as usize).load(Relaxed) }
+}
+
+/// The operations of a kind, if any type has it.
+pub(crate) fn operations_of(kind: u16) -> Option<&'static Operations> {
+    // SAFETY: an entry is null, or points to a table that lasts for ever.
+    unsafe { TYPES.get(usize::from(kind))?.load(Acquire).as_ref() }.map(|table| &table.operations)
 }
 
 /// The kind of one type declared with [`heap_type!`](crate::heap_type).
@@ -190,6 +206,7 @@ macro_rules! heap_type {
             // SAFETY: `KIND` belongs to this type alone.
             unsafe impl $crate::heap::HeapType for $type {
                 type Item = $crate::item_type!($($item)?);
+                const IS_LISTED_WHEN_MADE: bool = !<$type as $crate::Object>::LISTS_ITSELF;
                 #[inline(always)]
                 fn kind() -> u16 {
                     KIND.get::<$type>()
@@ -221,9 +238,19 @@ impl Object for Freed {
     fn class(_: &Ref<Self>) -> &'static Class {
         checking::fail("a freed object was used")
     }
+}
 
-    fn visit(&self, _: &mut Visitor) {
+// SAFETY: it holds nothing.
+unsafe impl Trace for Freed {
+    fn trace(&self, _: &mut Visitor) {
         checking::fail("a freed object is still reachable")
+    }
+
+    fn forget(&mut self) {}
+
+    #[inline(always)]
+    fn holdings() -> Holdings {
+        Holdings::NOTHING
     }
 }
 

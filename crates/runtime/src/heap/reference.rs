@@ -1,12 +1,16 @@
 //! Typed references to heap objects: [`Ref`] to read one, [`Unique`] to build or update one in place.
 
 use std::marker::PhantomData;
-use std::mem::{ManuallyDrop, needs_drop, offset_of};
+use std::mem::{ManuallyDrop, MaybeUninit, needs_drop, offset_of};
 use std::ops::{Deref, DerefMut};
 use std::ptr;
+use std::sync::atomic::Ordering::Relaxed;
 
 use super::allocator::{self, MAX_POOLED_WORDS};
-use super::{Header, HeapType, Trace, Visitor};
+use super::header::mark::LISTED;
+use super::{Header, HeapType, Holdings, Kind, Trace, Visitor};
+use crate::function::Closure;
+use crate::hashes::CachedHash;
 use crate::{Object, Value};
 
 /// An owned reference to a heap object of the Rust type `T`.
@@ -20,11 +24,13 @@ pub struct Unique<T>(Ref<T>);
 #[repr(C)]
 struct Extent {
     len: u32,
+    /// Or a [`CachedHash`], for a kind that [has one inline](super::Kind::has_inline_hash).
     capacity: u32,
 }
 
 impl<T: HeapType> Ref<T> {
     const HAS_ITEMS: bool = size_of::<T::Item>() != 0;
+    const HAS_INLINE_HASH: bool = matches!(T::FIXED_KIND, Some(kind) if kind.has_inline_hash());
     /// Where the struct starts in its object.
     pub(crate) const BODY: usize = {
         assert!(align_of::<T>() <= 8 && align_of::<T::Item>() <= 8);
@@ -34,11 +40,12 @@ impl<T: HeapType> Ref<T> {
     pub(crate) const ITEMS: usize = (Self::BODY + size_of::<T>()).next_multiple_of(align_of::<T::Item>());
     /// Where the number of items is, as a `u32` followed by the capacity.
     pub(crate) const LEN: usize = size_of::<Header>() + offset_of!(Extent, len);
+    const CAPACITY: usize = size_of::<Header>() + offset_of!(Extent, capacity);
 
     /// Moves `body` to the heap.
     #[inline(always)]
     pub fn new(body: T) -> Ref<T> {
-        Unique::new(body, 0).0
+        Unique::new(body, 0).into_ref()
     }
 
     /// # Safety
@@ -61,47 +68,74 @@ impl<T: HeapType> Ref<T> {
     }
 
     #[inline(always)]
+    pub(super) fn has_cells() -> bool {
+        T::holdings().and(T::Item::holdings()).has_cells
+    }
+
+    #[inline(always)]
+    pub(super) fn header(&self) -> &Header {
+        // SAFETY: the reference keeps the object alive.
+        unsafe { &*self.0.address() }
+    }
+
+    #[inline(always)]
     fn field<F>(&self, offset: usize) -> *mut F {
         self.0.address().wrapping_byte_add(offset).cast()
     }
 
+    /// The part of the extent at `offset`, which is not a hash.
     #[inline(always)]
-    fn extent(&self) -> &Extent {
+    fn extent(&self, offset: usize) -> usize {
         // SAFETY: an object with items has an extent after its header.
-        if Self::HAS_ITEMS { unsafe { &*self.field(Self::LEN) } } else { &Extent { len: 0, capacity: 0 } }
+        if Self::HAS_ITEMS { unsafe { self.field::<u32>(offset).read() as usize } } else { 0 }
+    }
+
+    /// The hash that the object keeps in its extent. An empty one may be a [`Static`], and keeps none.
+    #[inline(always)]
+    pub(crate) fn inline_hash(&self) -> Option<&CachedHash> {
+        // SAFETY: such an extent ends with a hash, which is atomic.
+        (Self::HAS_INLINE_HASH && !self.items().is_empty()).then(|| unsafe { &*self.field(Self::CAPACITY) })
+    }
+
+    /// Forgets the inline hash of an object that is about to change.
+    ///
+    /// # Safety
+    /// This must be the only reference.
+    #[inline(always)]
+    unsafe fn assume_unique(&mut self) -> &mut Unique<T> {
+        // SAFETY: `Unique` is a transparent wrapper, and the borrow keeps the count at one.
+        unsafe {
+            if Self::HAS_INLINE_HASH {
+                self.field::<CachedHash>(Self::CAPACITY).write(CachedHash::unknown());
+            }
+            &mut *(self as *mut Ref<T>).cast()
+        }
     }
 
     /// The items that follow the struct.
     #[inline(always)]
     pub fn items(&self) -> &[T::Item] {
         // SAFETY: the first `len` items are initialised, and change only through `Unique`.
-        unsafe { std::slice::from_raw_parts(self.field(Self::ITEMS), self.extent().len as usize) }
+        unsafe { std::slice::from_raw_parts(self.field(Self::ITEMS), self.extent(Self::LEN)) }
     }
 
-    /// How many items fit without moving the object.
-    #[inline(always)]
-    pub fn capacity(&self) -> usize {
-        self.extent().capacity as usize
-    }
-
-    /// Whether this is the only reference, and the object was never shared.
+    /// Whether this is the only way to the object: no other reference, thread or list of the collector's has it.
     #[inline(always)]
     pub fn is_unique(&self) -> bool {
-        // SAFETY: the object is alive.
-        unsafe { (*self.0.address()).count() == 1 }
+        self.header().count() == 1 && !(Self::has_cells() && self.header().is_marked(LISTED))
     }
 
     /// Leave to change the object, if this is the only reference.
     #[inline(always)]
     pub fn unique(&mut self) -> Option<&mut Unique<T>> {
-        // SAFETY: `Unique` is a transparent wrapper, and the borrow keeps the count at one.
-        self.is_unique().then(|| unsafe { &mut *(self as *mut Ref<T>).cast() })
+        // SAFETY: it is tested first.
+        self.is_unique().then(|| unsafe { self.assume_unique() })
     }
 
     /// Turns this into the only reference, or gives it back.
     #[inline(always)]
-    pub fn try_unique(self) -> Result<Unique<T>, Ref<T>> {
-        if self.is_unique() { Ok(Unique(self)) } else { Err(self) }
+    pub fn try_unique(mut self) -> Result<Unique<T>, Ref<T>> {
+        if self.unique().is_some() { Ok(Unique(self)) } else { Err(self) }
     }
 
     /// Leave to change the object, after replacing it with a copy if others refer to it.
@@ -115,8 +149,8 @@ impl<T: HeapType> Ref<T> {
         if !self.is_unique() {
             *self = self.copy(spare).0;
         }
-        // SAFETY: as in `unique`.
-        unsafe { &mut *(self as *mut Ref<T>).cast() }
+        // SAFETY: it was unique, or is a new copy.
+        unsafe { self.assume_unique() }
     }
 
     /// A copy of the object with room for `spare` more items.
@@ -126,32 +160,55 @@ impl<T: HeapType> Ref<T> {
         T: Clone,
         T::Item: Clone,
     {
-        let mut copy = Unique::new(T::clone(self), self.items().len() + spare);
-        copy.extend_from_slice(self.items());
+        let mut copy = Unique::made_by(|| T::clone(self), self.items().len() + spare);
+        if T::Item::are_only_bits(self.items()) {
+            // SAFETY: they own nothing.
+            unsafe { copy.append_bits(self.items()) }
+        } else {
+            copy.extend_from_slice(self.items());
+        }
         copy
     }
+}
 
+impl<T: Object> Ref<T> {
     /// The type table's way to free an object.
     pub(super) unsafe extern "C" fn destroy(header: *mut Header) {
+        // SAFETY: the caller passes a `T` whose parts are whole, and this reference is not dropped.
+        let this = ManuallyDrop::new(unsafe { Ref::<T>::from_value(Value::from_header(header)) });
+        if T::outlives_its_references(&this) {
+            return this.header().count.store(0, Relaxed);
+        }
         // SAFETY: the caller passes an unreachable `T`, whose parts are dropped once each.
         let destroy = || unsafe {
-            let this = ManuallyDrop::new(Ref::<T>::from_value(Value::from_header(header)));
-            let items = ptr::slice_from_raw_parts_mut(this.field::<T::Item>(Self::ITEMS), this.items().len());
-            ptr::drop_in_place(items);
+            if !T::Item::are_only_bits(this.items()) {
+                let first = this.field::<T::Item>(Self::ITEMS);
+                ptr::drop_in_place(ptr::slice_from_raw_parts_mut(first, this.items().len()));
+            }
             ptr::drop_in_place(this.field::<T>(Self::BODY));
             allocator::free(header);
         };
         if needs_drop::<(T, T::Item)>() { Header::nest(header, destroy) } else { destroy() }
     }
-}
 
-impl<T: Object> Ref<T> {
+    /// Drops the reference. If it was the last, the object is freed with no jump through its table.
+    #[inline(always)]
+    pub(crate) fn release_directly(self) {
+        if self.header().count() == 1 {
+            // SAFETY: the only reference is given up.
+            unsafe { Self::destroy(ManuallyDrop::new(self).0.address()) }
+        }
+    }
+
     /// The type table's way to reach an object's children.
     pub(super) unsafe fn visit_children(value: &Value, visitor: &mut Visitor) {
         // SAFETY: the caller passes a `T`.
         let this = unsafe { &*(value as *const Value).cast::<Ref<T>>() };
-        T::visit(this, visitor);
-        this.items().trace(visitor);
+        T::trace(this, visitor);
+        match value.downcast::<Closure>().filter(|_| T::FIXED_KIND == Some(Kind::Closure)) {
+            Some(closure) => closure.trace_captures(visitor),
+            None => this.items().trace(visitor),
+        }
     }
 }
 
@@ -159,17 +216,25 @@ impl<T: HeapType> Unique<T> {
     /// Moves `body` to the heap, with no items yet and room for at least `capacity`.
     #[inline(always)]
     pub fn new(body: T, capacity: usize) -> Unique<T> {
+        Unique::made_by(|| body, capacity)
+    }
+
+    /// The same, but the body is made once there is a block for it, so that it need not wait on the stack.
+    #[inline(always)]
+    fn made_by(make: impl FnOnce() -> T, capacity: usize) -> Unique<T> {
         assert!(capacity <= u32::MAX as usize - 8, "capacity overflow");
         let words = (Ref::<T>::ITEMS + capacity * size_of::<T::Item>()).div_ceil(8);
         let pooled_words = if words <= MAX_POOLED_WORDS { words as u8 } else { 0 };
         let kind = T::kind();
         let header = allocator::allocate(words);
+        let body = make();
         // SAFETY: the block has room for the header, the extent if any, and the body.
         unsafe {
             header.write(Header::new(1, kind, pooled_words));
             let this = Ref::<T>::from_value(Value::from_header(header));
             if Ref::<T>::HAS_ITEMS {
                 let capacity = ((words * 8 - Ref::<T>::ITEMS) / size_of::<T::Item>()) as u32;
+                let capacity = if Ref::<T>::HAS_INLINE_HASH { 0 } else { capacity };
                 this.field::<Extent>(Ref::<T>::LEN).write(Extent { len: 0, capacity });
             }
             this.field::<T>(Ref::<T>::BODY).write(body);
@@ -185,9 +250,12 @@ impl<T: HeapType> Unique<T> {
         this
     }
 
-    /// Gives up the right to change the object.
+    /// Gives up the right to change the object. If a cycle could come to pass through it, it is listed.
     #[inline(always)]
     pub fn into_ref(self) -> Ref<T> {
+        if Ref::<T>::has_cells() && T::IS_LISTED_WHEN_MADE {
+            self.0.may_close_cycle();
+        }
         self.0
     }
 
@@ -220,7 +288,11 @@ impl<T: HeapType> Unique<T> {
     /// How many items fit without moving the object.
     #[inline(always)]
     pub fn capacity(&self) -> usize {
-        self.0.capacity()
+        if !Ref::<T>::HAS_INLINE_HASH {
+            return self.0.extent(Ref::<T>::CAPACITY);
+        }
+        // SAFETY: an object with one reference is not static.
+        (unsafe { allocator::size_of_block(self.0.0.address()) } - Ref::<T>::ITEMS) / size_of::<T::Item>()
     }
 
     #[inline(always)]
@@ -270,14 +342,15 @@ impl<T: HeapType> Unique<T> {
     /// Appends as many of `items` as fit.
     #[inline(always)]
     fn fill(&mut self, items: impl Iterator<Item = T::Item>) {
-        let mut len = self.items().len();
-        for item in items.take(self.capacity() - len) {
-            // SAFETY: `take` keeps `len` below the capacity.
-            unsafe { self.item(len).write(item) };
-            len += 1;
-        }
-        // SAFETY: the loop wrote up to `len`.
-        unsafe { self.set_len(len) }
+        let (len, mut added) = (self.items().len(), 0);
+        // SAFETY: the block has room for the capacity, and no one else can reach it.
+        let spare = unsafe { std::slice::from_raw_parts_mut(self.item(len).cast(), self.capacity() - len) };
+        spare.iter_mut().zip(items).for_each(|(place, item): (&mut MaybeUninit<_>, _)| {
+            place.write(item);
+            added += 1;
+        });
+        // SAFETY: that many more were written.
+        unsafe { self.set_len(len + added) }
     }
 
     /// Appends an item, doubling the capacity when it is full.
@@ -308,6 +381,14 @@ impl<T: HeapType> Unique<T> {
     where
         T::Item: Copy,
     {
+        // SAFETY: a type that is `Copy` owns nothing.
+        unsafe { self.append_bits(items) }
+    }
+
+    /// # Safety
+    /// The `items` must own nothing.
+    #[inline(always)]
+    unsafe fn append_bits(&mut self, items: &[T::Item]) {
         self.make_room(items.len());
         let len = self.items().len();
         // SAFETY: there is room for them, and `items` is not part of an object that is borrowed mutably.
@@ -404,16 +485,26 @@ impl<T> From<Ref<T>> for Value {
     }
 }
 
-impl<T> From<Unique<T>> for Value {
+impl<T: HeapType> From<Unique<T>> for Value {
     #[inline(always)]
     fn from(unique: Unique<T>) -> Value {
-        unique.0.0
+        unique.into_ref().0
     }
 }
 
-impl<T> Trace for Ref<T> {
+// SAFETY: it shows the value that it is.
+unsafe impl<T> Trace for Ref<T> {
+    #[inline]
     fn trace(&self, visitor: &mut Visitor) {
         visitor.value(&self.0);
+    }
+
+    /// It cannot be empty, so a cell that may close a cycle holds an `Option` of one.
+    fn forget(&mut self) {}
+
+    #[inline(always)]
+    fn holdings() -> Holdings {
+        Holdings::VALUES
     }
 }
 

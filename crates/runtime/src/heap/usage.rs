@@ -1,25 +1,32 @@
 //! How much memory the program holds, and the limit on it.
 //!
-//! Each thread adds up what it takes from mimalloc and gives back, and reports in batches. A thread
-//! whose report passes the limit throws `OutOfMemoryError` at its next [`poll`](crate::poll).
+//! Each thread adds up what it takes from the allocators and gives back, and reports in batches. A thread
+//! whose report passes the limit throws `OutOfMemoryError` at its next [`poll`](crate::poll), unless
+//! it has given the memory back by then.
 
 use std::alloc::{GlobalAlloc, Layout};
 use std::cell::Cell;
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicIsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicIsize, AtomicUsize, Ordering::Relaxed};
 
 use mimalloc::MiMalloc;
 
 use crate::context::Context;
-use crate::{Result, throw};
+use crate::{Result, Thrown, throw};
 
 const BATCH_BYTES: isize = 256 << 10;
+/// No machine's limit is lower, so a program that stays below this never has to find its own out.
+const LEAST_DEFAULT_LIMIT: usize = 16 << 20;
 
 static IN_USE: AtomicIsize = AtomicIsize::new(0);
 static LIMIT: OnceLock<usize> = OnceLock::new();
+/// What the program may hold beyond the limit while it deals with an `OutOfMemoryError`.
+static RESERVE: AtomicUsize = AtomicUsize::new(0);
 
 thread_local! {
     static UNREPORTED: Cell<isize> = const { Cell::new(0) };
+    static TAKEN: Cell<usize> = const { Cell::new(0) };
+    static IS_MEASURING: Cell<bool> = const { Cell::new(false) };
 }
 
 /// Sets the most bytes that the program may hold. Call it before anything is evaluated.
@@ -27,20 +34,49 @@ pub fn set_limit(bytes: usize) {
     LIMIT.get_or_init(|| bytes);
 }
 
-/// The most bytes that the program may hold: half of the machine's memory, unless it was set.
+/// The most bytes that the program may hold: half of the memory that it can have, unless it was set.
 pub fn limit() -> usize {
-    *LIMIT.get_or_init(|| {
-        // SAFETY: `sysconf` has no preconditions.
-        let [pages, page_size] =
-            [libc::_SC_PHYS_PAGES, libc::_SC_PAGESIZE].map(|name| unsafe { libc::sysconf(name) });
-        usize::try_from(pages * page_size / 2).unwrap_or(usize::MAX)
-    })
+    // Finding that out allocates, which asks again.
+    if LIMIT.get().is_none() && !IS_MEASURING.replace(true) {
+        set_limit((super::machine::memory() / 2).max(LEAST_DEFAULT_LIMIT));
+    }
+    LIMIT.get().copied().unwrap_or(usize::MAX)
+}
+
+fn is_over_limit(bytes: usize) -> bool {
+    (bytes > LEAST_DEFAULT_LIMIT || LIMIT.get().is_some()) && bytes > limit()
+}
+
+/// How much of `wanted` the heap may grow by before cycles are looked for, so that it does not fill with them.
+pub(super) fn room_to_grow(wanted: usize) -> usize {
+    if LIMIT.get().is_none() && in_use() < LEAST_DEFAULT_LIMIT / 2 {
+        return wanted.min(LEAST_DEFAULT_LIMIT - in_use());
+    }
+    let half_of_the_rest = limit().saturating_sub(in_use()) / 2;
+    wanted.min(half_of_the_rest.max(limit() / 16))
+}
+
+/// Throws for a full heap. The handler may use a reserve, which is granted again only after the heap has
+/// been within its limit.
+pub(crate) fn out_of_memory() -> Thrown {
+    if RESERVE.load(Relaxed) == 0 {
+        RESERVE.store(in_use().saturating_sub(limit()) + (limit() / 8).max(4 << 20), Relaxed);
+    }
+    let thrown =
+        throw!(OUT_OF_MEMORY_ERROR, "The heap is over its limit of {} MB (--max-heap)", limit() / 1_000_000);
+    Context::current().regain_memory();
+    thrown
 }
 
 /// The bytes that the program holds, to within a batch for each thread.
 #[inline]
 pub fn in_use() -> usize {
     IN_USE.load(Relaxed).max(0) as usize
+}
+
+/// The bytes that the calling thread has allocated. A recycled block counts as it is freed, which costs nothing.
+pub fn allocated() -> usize {
+    TAKEN.get().wrapping_add_signed(Context::current().free_lists.recycled_words() * 8)
 }
 
 /// Refuses a number of items that no object can hold. Call it on sizes that come from a program.
@@ -52,7 +88,7 @@ pub fn check_capacity(items: usize) -> Result<usize> {
 /// The same for items of the size of `T`.
 #[inline]
 pub fn check_room<T>(items: usize) -> Result<usize> {
-    if items > BATCH_BYTES as usize && (items > i32::MAX as usize || items * size_of::<T>() > limit()) {
+    if items > BATCH_BYTES as usize && (items > i32::MAX as usize || is_over_limit(items * size_of::<T>())) {
         return Err(throw!(OUT_OF_MEMORY_ERROR, "Requested size exceeds the limit"));
     }
     Ok(items)
@@ -60,6 +96,7 @@ pub fn check_room<T>(items: usize) -> Result<usize> {
 
 #[inline(always)]
 pub(super) fn note_taken(bytes: usize) {
+    TAKEN.set(TAKEN.get().wrapping_add(bytes));
     let unreported = UNREPORTED.get() + bytes as isize;
     UNREPORTED.set(unreported);
     if unreported > BATCH_BYTES {
@@ -80,15 +117,20 @@ pub(super) fn note_returned(bytes: usize) {
 #[cold]
 pub(super) fn report() {
     IN_USE.fetch_add(UNREPORTED.take(), Relaxed);
+    if !is_over_limit(in_use()) {
+        RESERVE.store(0, Relaxed);
+        Context::current().regain_memory();
+    }
 }
 
 #[cold]
 fn report_growth() {
+    let is_full = || is_over_limit(in_use().saturating_sub(RESERVE.load(Relaxed)));
     report();
-    if in_use() > limit() {
+    if is_full() {
         let context = Context::current();
         context.free_lists.flush();
-        if in_use() > limit() {
+        if is_full() {
             context.run_out_of_memory();
         }
     }

@@ -1,21 +1,14 @@
 //! The one walk over an object's children, which the sharing barrier and the cycle collector both use.
 
+use super::local_cycles::Survey;
+use std::mem::ManuallyDrop;
 use std::sync::atomic::Ordering::Relaxed;
 
 use smallvec::SmallVec;
 
+use super::header::mark;
 use super::{Header, type_of};
 use crate::Value;
-
-/// Something that may hold values.
-pub trait Trace {
-    /// Shows `visitor` every value held, once for each reference that is held.
-    fn trace(&self, visitor: &mut Visitor);
-
-    /// Lets go of the values held, in a cell that nothing can reach any more. Without it, a cycle
-    /// that passes through no other cell is never freed.
-    fn forget(&mut self) {}
-}
 
 /// What a walk is for.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -24,6 +17,8 @@ pub(super) enum Purpose {
     Share,
     /// To list the counted children, and start watching each shared cell.
     Survey,
+    /// To show the unshared children to a [`Survey`].
+    SurveyLocal,
     /// To notice a cell that was used since the survey.
     Check,
     /// To empty each cell.
@@ -41,39 +36,57 @@ pub(super) struct Child {
 /// Collects the children that an object shows it.
 pub struct Visitor {
     pub(super) purpose: Purpose,
-    pub(super) is_in_cell: bool,
+    is_in_cell: bool,
     pub(super) found_cell_used: bool,
-    children: SmallVec<[Child; 8]>,
+    children: Vec<Child>,
+    /// The objects that the barrier has marked, and whose children it has yet to.
+    pub(super) marked: SmallVec<[ManuallyDrop<Value>; 16]>,
+    pub(super) survey: Survey,
 }
 
 impl Visitor {
     #[inline]
     pub(super) fn new(purpose: Purpose) -> Visitor {
-        Visitor { purpose, is_in_cell: false, found_cell_used: false, children: SmallVec::new() }
-    }
-
-    /// Whether this is the sharing barrier, which need not be shown what it has marked before.
-    pub fn is_sharing(&self) -> bool {
-        self.purpose == Purpose::Share
+        Visitor {
+            purpose,
+            is_in_cell: false,
+            found_cell_used: false,
+            children: Vec::new(),
+            marked: SmallVec::new(),
+            survey: Survey::default(),
+        }
     }
 
     /// Visits one child.
     #[inline]
-    pub fn value(&mut self, value: &Value) {
-        let Some(header) = value.header() else { return };
-        let count = header.count();
-        if count > 0 && self.purpose == Purpose::Share || count != 0 && self.purpose == Purpose::Survey {
-            self.children.push(Child { object: value.clone(), count, is_in_cell: self.is_in_cell });
-            if self.purpose == Purpose::Share {
-                header.count.store(-header.count(), Relaxed);
-            }
+    pub(super) fn value(&mut self, value: &Value) {
+        match value.header() {
+            Some(header) if header.count() == 0 => {}
+            Some(header) if self.purpose == Purpose::SurveyLocal => self.survey.meet(value.address(), header),
+            Some(header) => self.object(value, header),
+            None => {}
         }
     }
 
-    /// Visits all that `children` holds.
-    #[inline]
-    pub fn all(&mut self, children: &(impl Trace + ?Sized)) {
-        children.trace(self);
+    fn object(&mut self, value: &Value, header: &Header) {
+        let count = header.count();
+        match self.purpose {
+            Purpose::Share if count > 0 => {
+                header.count.store(-count, Relaxed);
+                // SAFETY: the copy is not dropped, and nothing can free the object until the barrier has ended.
+                self.marked.push(ManuallyDrop::new(unsafe { Value::from_header(value.address()) }));
+            }
+            Purpose::Survey if !header.is_marked(mark::ROOTED) => {
+                self.children.push(Child { object: value.clone(), count, is_in_cell: self.is_in_cell })
+            }
+            _ => {}
+        }
+    }
+
+    pub(super) fn within_cell(&mut self, visit: impl FnOnce(&mut Visitor)) {
+        let was_in_cell = std::mem::replace(&mut self.is_in_cell, true);
+        visit(self);
+        self.is_in_cell = was_in_cell;
     }
 
     pub(super) fn children_of(&mut self, object: &Value, is_in_cell: bool) {
@@ -95,64 +108,3 @@ impl Visitor {
         visitor.found_cell_used
     }
 }
-
-impl Trace for Value {
-    #[inline]
-    fn trace(&self, visitor: &mut Visitor) {
-        visitor.value(self);
-    }
-
-    fn forget(&mut self) {
-        self.take();
-    }
-}
-
-impl<T: Trace> Trace for [T] {
-    fn trace(&self, visitor: &mut Visitor) {
-        self.iter().for_each(|item| item.trace(visitor));
-    }
-}
-
-impl<T: Trace> Trace for Vec<T> {
-    fn forget(&mut self) {
-        self.clear();
-    }
-
-    fn trace(&self, visitor: &mut Visitor) {
-        self.as_slice().trace(visitor);
-    }
-}
-
-impl<T: Trace> Trace for Option<T> {
-    fn forget(&mut self) {
-        *self = None;
-    }
-
-    fn trace(&self, visitor: &mut Visitor) {
-        self.as_slice().trace(visitor);
-    }
-}
-
-impl<T: Trace + ?Sized> Trace for Box<T> {
-    fn trace(&self, visitor: &mut Visitor) {
-        T::trace(self, visitor);
-    }
-}
-
-impl<A: Trace, B: Trace> Trace for (A, B) {
-    fn trace(&self, visitor: &mut Visitor) {
-        self.0.trace(visitor);
-        self.1.trace(visitor);
-    }
-}
-
-macro_rules! holds_no_values {
-    ($($type:ty),*) => {$(
-        impl Trace for $type {
-            #[inline]
-            fn trace(&self, _: &mut Visitor) {}
-        }
-    )*};
-}
-
-holds_no_values!((), bool, u8, u16, u32, u64, usize, i8, i16, i32, i64, f32, f64, String, crate::Text);

@@ -1,77 +1,47 @@
-//! Readers, and positions in the text they give.
+//! Readers.
 
 use std::borrow::Cow;
-use std::ops::Range;
-use std::sync::{Arc, LazyLock, Mutex};
+use std::sync::atomic::AtomicU16;
+use std::sync::{LazyLock, Mutex};
 
+use super::arrived::Arrived;
+use super::decoder::{CHUNK, Decoder};
 use super::proxied::Proxied;
-use super::{ByteInput, Charset, closed};
-use crate::heap::{Shared, check_capacity, lock};
-use crate::string::utf16;
-use crate::{Class, Object, Ref, Result, Str, Text, Value, Visitor, classes, heap_type, user};
-
-/// The least that a reader asks of its stream at once.
-const CHUNK: usize = 64 << 10;
-
-/// A line and column, both from one. Columns count UTF-16 units.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-pub struct Position {
-    /// The line. LF, CR and CRLF each end one.
-    pub line: u32,
-    /// The column.
-    pub column: u32,
-}
-
-impl Position {
-    /// Where a text starts.
-    pub const START: Position = Position { line: 1, column: 1 };
-
-    /// The position at the end of `span` in `text`, given that this is the one at its start.
-    pub fn after(mut self, text: &str, span: Range<usize>) -> Position {
-        let mut after_return = text[..span.start].ends_with('\r');
-        for c in text[span].chars() {
-            match c {
-                '\n' if after_return => {}
-                '\n' | '\r' => self = Position { line: self.line.saturating_add(1), column: 1 },
-                _ => self.column = self.column.saturating_add(utf16::width(c) as u32),
-            }
-            after_return = c == '\r';
-        }
-        self
-    }
-}
+use super::{ByteInput, Charset, Device, Position, closed};
+use crate::heap::{Shared, lock_patiently};
+use crate::{Class, Guarded, Object, Ref, Result, Str, Trace, Value, classes, heap_type, user};
 
 /// A `java.io.Reader` of any class. All of them count lines and can push back.
+#[derive(Trace)]
 pub struct Input {
     class: &'static Class,
-    state: Arc<Mutex<State>>,
+    supply: Ref<Supply>,
+    /// Whether it is a view of a reader that gives each line ending as a line feed.
+    is_over_folding: bool,
 }
 
 heap_type!(Input);
 
-struct State {
-    text: Arc<String>,
-    /// What comes before it in the text has been read.
-    place: Place,
-    /// The place before the last unit that was read.
-    previous: Place,
-    mark: Option<Place>,
-    source: Option<Source>,
-    is_closed: bool,
-    has_met_malformed: bool,
+/// What the views of one reader share. A thread that waits for the source does not hold the text meanwhile.
+#[derive(Trace)]
+struct Supply {
+    arrived: Guarded<Arrived>,
+    #[trace(plain)]
+    source: Source,
 }
 
+heap_type!(Supply);
+
+impl Object for Supply {}
+
+/// A lock is held from asking for text until that has been added, so that it stays in order.
 enum Source {
-    Bytes(ByteInput, Charset),
-    Proxy(Proxied),
-}
-
-#[derive(Clone, Copy)]
-struct Place {
-    offset: usize,
-    /// Whether the first half of the character at the offset has been read.
-    is_within_pair: bool,
-    position: Position,
+    /// The text is all there from the start.
+    None,
+    /// The same, but the reader is ready even at its end.
+    String,
+    Bytes(ByteInput, Mutex<Decoder>),
+    Proxy(Proxied, Mutex<()>),
 }
 
 /// The reader of standard input.
@@ -86,267 +56,283 @@ pub fn stdin() -> Value {
 }
 
 /// A reader of the UTF-8 from `source` that is fit to be `*in*`.
-pub fn reader_from(source: Box<dyn std::io::BufRead + Send>) -> Value {
+pub fn reader_from(source: impl Device + 'static) -> Value {
     let stream = ByteInput::new(&classes::INPUT_STREAM, source);
     Input::decoding(&classes::LINE_NUMBERING_PUSHBACK_READER, &stream, Charset::Utf8).into()
 }
 
 /// A reader of `text` that is fit to be `*in*`.
 pub fn string_reader(text: Ref<Str>) -> Value {
-    Input::over(&classes::LINE_NUMBERING_PUSHBACK_READER, text.as_str()).into()
-}
-
-impl State {
-    fn rest(&self) -> &str {
-        &self.text[self.place.offset..]
-    }
-
-    fn advance(&mut self, bytes: usize) {
-        let Place { offset, position, .. } = self.place;
-        let position = position.after(&self.text, offset..offset + bytes);
-        self.place = Place { offset: offset + bytes, is_within_pair: false, position };
-        self.previous = self.place;
-    }
-
-    /// Appends `more`, after letting go of the text that cannot be read again.
-    fn extend(&mut self, more: &str) -> Result<()> {
-        let passed = self.mark.map_or(usize::MAX, |mark| mark.offset).min(self.previous.offset);
-        let text = Arc::make_mut(&mut self.text);
-        text.drain(..passed);
-        [&mut self.place, &mut self.previous]
-            .into_iter()
-            .chain(&mut self.mark)
-            .for_each(|place| place.offset -= passed);
-        check_capacity(text.len() + more.len()).map(|_| text.push_str(more))
-    }
-
-    fn fill(&mut self) -> Result<bool> {
-        let (stream, charset) = match &mut self.source {
-            Some(Source::Bytes(stream, charset)) => (stream, charset),
-            Some(Source::Proxy(proxy)) => {
-                let more = proxy.read_text()?;
-                return self.extend(more.as_str()).map(|()| !more.as_str().is_empty());
-            }
-            None => return Ok(false),
-        };
-        let mut bytes = Vec::new();
-        stream.read(CHUNK, &mut bytes)?;
-        while charset.is_cut_short(&bytes) && stream.read(1, &mut bytes)? > 0 {}
-        let more = charset.decode(&bytes);
-        self.has_met_malformed |= *charset == Charset::Utf8 && matches!(more, Cow::Owned(_));
-        self.extend(&more).map(|()| !bytes.is_empty())
-    }
-
-    /// Whether anything is left to read, waiting to know.
-    fn has_more(&mut self) -> Result<bool> {
-        if self.is_closed {
-            return Err(closed());
-        }
-        while self.rest().is_empty() && self.fill()? {}
-        Ok(!self.rest().is_empty())
-    }
-
-    fn peek_unit(&self, place: Place) -> Option<u16> {
-        utf16::units(&self.text[place.offset..]).nth(place.is_within_pair.into())
-    }
-
-    fn next_unit(&mut self) -> Option<u16> {
-        let (before, c) = (self.place, self.rest().chars().next()?);
-        if utf16::width(c) == 2 && !before.is_within_pair {
-            self.place.is_within_pair = true;
-        } else {
-            self.advance(c.len_utf8());
-        }
-        self.previous = before;
-        self.peek_unit(before)
-    }
+    Input::of_string(&classes::LINE_NUMBERING_PUSHBACK_READER, text.as_str()).into()
 }
 
 impl Input {
-    fn new(class: &'static Class, text: &str, source: Option<Source>) -> Ref<Input> {
-        let place = Place { offset: 0, is_within_pair: false, position: Position::START };
-        let state = State {
-            text: Arc::new(text.into()),
-            place,
-            previous: place,
-            mark: None,
-            source,
-            is_closed: false,
-            has_met_malformed: false,
-        };
-        Ref::new(Input { class, state: Arc::new(Mutex::new(state)) })
+    fn new(class: &'static Class, text: &str, source: Source) -> Ref<Input> {
+        let supply = Ref::new(Supply { arrived: Guarded::new(Arrived::new(text)), source });
+        Ref::new(Input { class, supply, is_over_folding: false })
     }
 
     /// A reader of `text`.
     pub fn over(class: &'static Class, text: &str) -> Ref<Input> {
-        Input::new(class, text, None)
+        Input::new(class, text, Source::None)
     }
 
-    /// A reader of the text that `stream` encodes.
+    /// The same, but like a `StringReader` it is ready even at its end.
+    pub fn of_string(class: &'static Class, text: &str) -> Ref<Input> {
+        Input::new(class, text, Source::String)
+    }
+
+    /// A reader of the text that `stream` encodes, with U+FFFD for what is malformed.
     pub fn decoding(class: &'static Class, stream: &ByteInput, charset: Charset) -> Ref<Input> {
-        Input::new(class, "", Some(Source::Bytes(stream.clone(), charset)))
+        Input::new(class, "", Source::Bytes(stream.clone(), Mutex::new(Decoder::lenient(charset))))
+    }
+
+    /// The same, but it throws at what is malformed.
+    pub fn decoding_strictly(class: &'static Class, stream: &ByteInput, charset: Charset) -> Ref<Input> {
+        Input::new(class, "", Source::Bytes(stream.clone(), Mutex::new(Decoder::strict(charset))))
     }
 
     /// The same reader as an instance of `class`.
     pub fn view(&self, class: &'static Class) -> Ref<Input> {
-        Ref::new(Input { class, state: self.state.clone() })
+        Ref::new(Input { class, supply: self.supply.clone(), is_over_folding: self.folds() })
+    }
+
+    #[inline]
+    fn folds(&self) -> bool {
+        self.is_over_folding || self.class == &classes::LINE_NUMBERING_PUSHBACK_READER
+    }
+
+    /// The charset that it decodes, while it is open.
+    pub fn charset(&self) -> Option<Charset> {
+        match &self.supply.source {
+            Source::Bytes(_, decoder) if !self.with(|text| text.is_closed) => {
+                Some(lock_patiently(decoder).charset)
+            }
+            _ => None,
+        }
     }
 
     /// The reader that `value` is.
-    pub fn of(value: &Value) -> Result<Ref<Input>> {
-        let class = &classes::READER;
+    #[inline]
+    pub fn of(value: &Value) -> Result<Cow<'_, Ref<Input>>> {
         match value.downcast() {
-            Some(reader) => Ok(Ref::clone(reader)),
-            None => match user::base_of(value)
-                .filter(|_| !user::defines(value, "read", 4) && !user::defines(value, "close", 1))
-            {
-                Some(base) => Input::of(&base),
-                None => Ok(Input::new(class, "", Some(Source::Proxy(Proxied::new(value, class)?)))),
-            },
+            Some(reader) => Ok(Cow::Borrowed(reader)),
+            None => Input::of_proxy(value).map(Cow::Owned),
         }
+    }
+
+    fn of_proxy(proxy: &Value) -> Result<Ref<Input>> {
+        let class = &classes::READER;
+        let is_plain = !user::defines(proxy, "read", 4) && !user::defines(proxy, "close", 1);
+        match user::base_of(proxy).filter(|_| is_plain) {
+            Some(base) => Input::of(&base).map(Cow::into_owned),
+            None => Ok(Input::new(class, "", Source::Proxy(Proxied::new(proxy, class)?, Mutex::new(())))),
+        }
+    }
+
+    #[inline(always)]
+    fn with<T>(&self, action: impl FnOnce(&mut Arrived) -> T) -> T {
+        self.supply.arrived.update(action)
     }
 
     /// Where it is.
     pub fn position(&self) -> Position {
-        lock(&self.state).place.position
+        self.with(Arrived::position)
+    }
+
+    /// Gives the line that it is on this number.
+    pub fn set_line(&self, line: u32) {
+        self.with(|text| text.set_line(line));
+    }
+
+    /// Whether it has read nothing of the line that it is on, or has found that the input ends there.
+    pub fn is_at_line_start(&self) -> bool {
+        self.with(|text| text.position().column == 1 || text.has_met_end && text.rest().is_empty())
     }
 
     /// Whether a U+FFFD in its text may stand for bytes that were not UTF-8.
     pub fn has_met_malformed(&self) -> bool {
-        lock(&self.state).has_met_malformed
+        self.with(|text| text.has_met_malformed)
     }
 
     /// Shows `look` the text that has arrived unread and its position. It answers with how many
     /// bytes of that it has used, and its result. It may run Clojure code.
     pub fn take<T>(&self, look: impl FnOnce(&str, Position) -> (usize, T)) -> T {
-        let state = lock(&self.state);
-        let (text, place) = (state.text.clone(), state.place);
-        drop(state);
-        let (used, result) = look(&text[place.offset..], place.position);
-        let mut state = lock(&self.state);
-        if Arc::ptr_eq(&state.text, &text) && state.place.offset == place.offset {
-            state.advance(used);
-        }
+        let (snapshot, position) = self.with(|text| (text.snapshot(), text.position()));
+        let (used, result) = look(&snapshot.0[snapshot.1..], position);
+        self.with(|text| text.is_still(&snapshot).then(|| text.advance(used)));
         result
+    }
+
+    fn fills(&self) -> Result<u64> {
+        self.with(|text| (!text.is_closed).then_some(text.fills)).ok_or_else(closed)
+    }
+
+    fn add(&self, more: &str, has_grown: bool, is_malformed: bool) -> Result<bool> {
+        self.with(|text| {
+            text.fills += 1;
+            text.has_met_end = !has_grown;
+            text.has_met_malformed |= is_malformed;
+            if text.is_closed { Err(closed()) } else { text.extend(more).map(|()| has_grown) }
+        })
+    }
+
+    /// Reads the source once, unless that has been done since `fills` was its count. Returns false at its end.
+    fn fill_after(&self, fills: u64) -> Result<bool> {
+        match &self.supply.source {
+            Source::Bytes(stream, decoder) => {
+                let mut decoder = lock_patiently(decoder);
+                let mut bytes = Vec::new();
+                if self.fills()? != fills {
+                    return Ok(true);
+                }
+                let more = decoder.read(stream, &mut bytes)?;
+                let is_malformed = decoder.charset == Charset::Utf8 && matches!(more, Cow::Owned(_));
+                self.add(&more, !more.is_empty(), is_malformed)
+            }
+            Source::Proxy(proxy, turn) => {
+                let _turn = lock_patiently(turn);
+                if self.fills()? != fills {
+                    return Ok(true);
+                }
+                proxy.read_text().and_then(|more| self.add(more.as_str(), !more.as_str().is_empty(), false))
+            }
+            Source::None | Source::String => {
+                self.with(|text| text.has_met_end = true);
+                self.fills().map(|_| false)
+            }
+        }
     }
 
     /// Waits for more text to arrive. Returns false at the end of the input.
     pub fn fill(&self) -> Result<bool> {
-        let mut state = lock(&self.state);
+        let length = || self.with(|text| text.rest().len());
+        let before = length();
+        let has_grown = self.fill_once()?;
         // Growing by half keeps the cost of reading one huge form, from its start each time, linear.
-        let (before, mut has_grown) = (state.rest().len(), false);
-        while (!has_grown || before > CHUNK && state.rest().len() < before + before / 2) && state.fill()? {
-            has_grown = true;
-        }
-        if state.is_closed { Err(closed()) } else { Ok(has_grown) }
+        while has_grown && before > CHUNK && length() < before + before / 2 && self.fill_once()? {}
+        Ok(has_grown)
     }
 
     /// The same, but it waits for no more than one read, for a caller that does not start again each time.
     pub fn fill_once(&self) -> Result<bool> {
-        let mut state = lock(&self.state);
-        let has_grown = state.fill()?;
-        if state.is_closed { Err(closed()) } else { Ok(has_grown) }
+        self.fill_after(self.fills()?)
+    }
+
+    /// What `take` gives once enough has arrived. It is told when no more will.
+    #[inline(always)]
+    fn read<T>(&self, mut take: impl FnMut(&mut Arrived, bool) -> Option<T>) -> Result<Option<T>> {
+        match self.with(|text| take(text, false)) {
+            None => self.read_slowly(&mut take),
+            taken => Ok(taken),
+        }
+    }
+
+    #[cold]
+    fn read_slowly<T>(&self, take: &mut dyn FnMut(&mut Arrived, bool) -> Option<T>) -> Result<Option<T>> {
+        loop {
+            match self.with(|text| take(text, false).ok_or(text.fills)) {
+                Ok(taken) => return Ok(Some(taken)),
+                Err(fills) if self.fill_after(fills)? => {}
+                Err(_) => return Ok(self.with(|text| take(text, true))),
+            }
+        }
     }
 
     /// The next line without its ending, or `None` at the end of the input.
     pub fn read_line(&self) -> Result<Option<Ref<Str>>> {
-        let (mut state, mut length) = (lock(&self.state), 0);
-        if !state.has_more()? {
-            return Ok(None);
-        }
-        loop {
-            let unsearched = &state.rest().as_bytes()[length..];
-            length +=
-                unsearched.iter().position(|byte| matches!(byte, b'\n' | b'\r')).unwrap_or(unsearched.len());
-            if !matches!(&state.rest()[length..], "" | "\r") || !state.fill()? {
-                break;
-            }
-        }
-        let (line, rest) = state.rest().split_at(length);
-        let (line, ending) = (Str::new(line), if rest.starts_with("\r\n") { 2 } else { rest.len().min(1) });
-        state.advance(length + ending);
-        Ok(Some(line))
+        let mut searched = 0;
+        self.read(|text, is_all| text.next_line(&mut searched, is_all))
     }
 
     /// All that is left.
     pub fn read_to_end(&self) -> Result<Ref<Str>> {
-        let mut state = lock(&self.state);
-        while state.has_more()? && state.fill()? {}
-        let text = Str::new(state.rest());
-        state.advance(text.as_str().len());
-        Ok(text)
+        while self.fill_once()? {}
+        Ok(self.with(|text| {
+            let rest = Str::new(text.rest());
+            text.advance(rest.as_str().len());
+            rest
+        }))
     }
 
     /// The next UTF-16 unit, or `None` at the end of the input.
+    #[inline]
     pub fn read_unit(&self) -> Result<Option<u16>> {
-        let mut state = lock(&self.state);
-        state.has_more().map(|_| state.next_unit())
+        if self.is_over_folding { self.read_folded_unit() } else { self.read(|text, _| text.next_unit()) }
+    }
+
+    /// The same, if `reader` has one at hand that needs no call to read.
+    #[inline(always)]
+    pub fn plain_unit_of(reader: &Value) -> Option<u16> {
+        reader.downcast::<Input>()?.supply.arrived.while_local(Arrived::next_plain_unit)
+    }
+
+    /// As [`Input::read_unit`], but CR and CRLF each come as one LF.
+    #[inline]
+    pub fn read_folded_unit(&self) -> Result<Option<u16>> {
+        self.read(Arrived::next_folded_unit)
     }
 
     /// Up to `most` units, which are none only at the end of the input.
     pub fn read_units(&self, most: usize) -> Result<Vec<u16>> {
-        let mut state = lock(&self.state);
-        state.has_more().map(|_| std::iter::from_fn(|| state.next_unit()).take(most).collect())
+        let units: Vec<_> = std::iter::repeat_with(AtomicU16::default).take(most.min(CHUNK / 8)).collect();
+        let count = self.read_into(&units)?;
+        Ok(units.into_iter().take(count).map(AtomicU16::into_inner).collect())
+    }
+
+    /// The same, into the start of `out`. Gives how many.
+    pub fn read_into(&self, out: &[AtomicU16]) -> Result<usize> {
+        self.read(|text, _| (!text.rest().is_empty()).then(|| text.next_units(out)))
+            .map(Option::unwrap_or_default)
     }
 
     /// Has `units` read next.
-    pub fn unread(&self, units: &[u16]) {
-        let mut state = lock(&self.state);
-        let has_moved = (state.previous.offset, state.previous.is_within_pair)
-            != (state.place.offset, state.place.is_within_pair);
-        if has_moved && state.peek_unit(state.previous).as_slice() == units {
-            state.place = state.previous;
-            return;
-        }
-        let Place { offset, is_within_pair, position } = state.place;
-        let end = offset + state.rest().chars().next().map_or(0, char::len_utf8);
-        let next = utf16::units(&state.text[offset..end]).skip(is_within_pair.into());
-        let pushed: Text = units.iter().copied().chain(next).collect();
-        // It overwrites what was read if it fits there, so that the rest need not move.
-        let start = state.text.floor_char_boundary(end.saturating_sub(pushed.as_str().len()));
-        let padding = (end - start).saturating_sub(pushed.as_str().len());
-        Arc::make_mut(&mut state.text).replace_range(start..end, &(" ".repeat(padding) + pushed.as_str()));
-        state.place = Place { offset: start + padding, is_within_pair: false, position };
-        (state.previous, state.mark) = (state.place, None);
+    #[inline]
+    pub fn unread(&self, units: &[u16]) -> Result<()> {
+        let folds = self.folds();
+        self.with(|text| (!text.is_closed).then(|| text.unread(units, folds))).ok_or_else(closed)
     }
 
     /// Whether a read would not wait.
-    pub fn is_ready(&self) -> bool {
-        let state = lock(&self.state);
-        !state.rest().is_empty() || state.source.is_none()
+    pub fn is_ready(&self) -> Result<bool> {
+        self.fills()?;
+        match &self.supply.source {
+            _ if self.with(|text| !text.rest().is_empty()) => Ok(true),
+            Source::String => Ok(true),
+            Source::Bytes(stream, _) => Ok(stream.available()? > 0),
+            Source::Proxy(proxy, _) => proxy.is_ready(),
+            Source::None => Ok(false),
+        }
     }
 
     /// Remembers this place for [`Input::reset`].
     pub fn mark(&self) {
-        let mut state = lock(&self.state);
-        state.mark = Some(state.place);
+        self.with(Arrived::mark);
     }
 
     /// Goes back to the mark. Returns false if there is none.
     pub fn reset(&self) -> bool {
-        let mut state = lock(&self.state);
-        state.mark.inspect(|&mark| (state.place, state.previous) = (mark, mark)).is_some()
+        self.with(|text| !text.is_closed && text.reset())
     }
 
     /// Closes it and its stream.
     pub fn close(&self) -> Result<()> {
-        let mut state = lock(&self.state);
-        state.is_closed = true;
-        let (source, unread) = (state.source.take(), state.rest().len());
-        state.advance(unread);
-        drop(state);
-        match source {
-            Some(Source::Bytes(stream, _)) => stream.close(),
-            Some(Source::Proxy(proxy)) => proxy.close_reader(),
-            None => Ok(()),
+        let was_closed = self.with(|text| {
+            text.advance(text.rest().len());
+            std::mem::replace(&mut text.is_closed, true)
+        });
+        match &self.supply.source {
+            Source::Bytes(stream, _) if !was_closed => stream.close(),
+            Source::Proxy(proxy, _) if !was_closed => proxy.close_reader(),
+            _ => Ok(()),
         }
     }
 }
 
 impl Object for Input {
+    const CLASS_FIELD: Option<usize> = Some(std::mem::offset_of!(Input, class));
+
     fn class(this: &Ref<Self>) -> &'static Class {
         this.class
     }
-
-    fn visit(&self, _: &mut Visitor) {}
 }

@@ -10,6 +10,14 @@ const CHUNK: usize = 8 << 10;
 /// Each call goes to the proxy's own method if it has one, and else to its base.
 pub(super) struct Proxied(Shared);
 
+/// Calls a proxy's own method of no arguments, or else `inherited` on its base, or else nothing.
+pub(super) fn signal(proxy: &Value, method: &str, inherited: fn(&Value) -> Result<()>) -> Result<()> {
+    if user::defines(proxy, method, 1) {
+        return user::call(method, proxy, []).map(drop);
+    }
+    user::base_of(proxy).as_ref().map_or(Ok(()), inherited)
+}
+
 impl Proxied {
     /// `value` as a stream of `class`, or the cast error.
     pub(super) fn new(value: &Value, class: &crate::Class) -> Result<Proxied> {
@@ -19,14 +27,6 @@ impl Proxied {
 
     fn base_unless(&self, method: &str, count: usize) -> Option<Value> {
         user::base_of(&self.0).filter(|_| !user::defines(&self.0, method, count))
-    }
-
-    /// Calls a method of no arguments, or else `inherited` on the base, or else nothing.
-    fn signal(&self, method: &str, inherited: impl FnOnce(&Value) -> Result<()>) -> Result<()> {
-        if user::defines(&self.0, method, 1) {
-            return user::call(method, &self.0, []).map(drop);
-        }
-        user::base_of(&self.0).as_ref().map_or(Ok(()), inherited)
     }
 
     /// The part of the array `buffer` that one `read` fills.
@@ -45,8 +45,15 @@ impl Proxied {
         Ok(units.into_iter().collect())
     }
 
+    pub(super) fn is_ready(&self) -> Result<bool> {
+        if user::defines(&self.0, "ready", 1) {
+            return Ok(user::call("ready", &self.0, [])?.is_truthy());
+        }
+        user::base_of(&self.0).map_or(Ok(false), |base| Input::of(&base)?.is_ready())
+    }
+
     pub(super) fn close_reader(&self) -> Result<()> {
-        self.signal("close", |base| Input::of(base)?.close())
+        signal(&self.0, "close", |base| Input::of(base)?.close())
     }
 
     /// Appends up to `most` bytes to `out`, which are none only at the end.
@@ -62,8 +69,15 @@ impl Proxied {
         Ok(())
     }
 
+    pub(super) fn available(&self) -> Result<usize> {
+        if user::defines(&self.0, "available", 1) {
+            return Ok(number::to_int(&user::call("available", &self.0, [])?)?.max(0) as usize);
+        }
+        user::base_of(&self.0).map_or(Ok(0), |base| ByteInput::of(&base)?.available())
+    }
+
     pub(super) fn close_input(&self) -> Result<()> {
-        self.signal("close", |base| ByteInput::of(base)?.close())
+        signal(&self.0, "close", |base| ByteInput::of(base)?.close())
     }
 }
 
@@ -82,10 +96,10 @@ impl Filter for Proxied {
     }
 
     fn flush(&mut self) -> Result<()> {
-        self.signal("flush", |base| ByteOutput::of(base)?.flush())
+        signal(&self.0, "flush", |base| ByteOutput::of(base)?.flush())
     }
 
     fn close(&mut self) -> Result<()> {
-        self.signal("close", |base| ByteOutput::of(base)?.close())
+        signal(&self.0, "close", |base| ByteOutput::of(base)?.close())
     }
 }

@@ -6,23 +6,22 @@ const MILLIS_PER_DAY: i64 = 86_400_000;
 const FIRST_GREGORIAN_DAY: i64 = -141_427;
 /// 1 March of the year zero in the Julian calendar, in days since 1970.
 const JULIAN_ORIGIN: i64 = -719_470;
+/// Beyond any date that Java has, and near enough that no sum overflows.
+const FARTHEST: i64 = 1 << 50;
 
 /// The days of the week in English.
-pub const WEEKDAYS: [&str; 7] =
-    ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"];
+const WEEKDAYS: [&str; 7] = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"];
 /// The months in English.
 #[rustfmt::skip]
-pub const MONTHS: [&str; 12] = [
+const MONTHS: [&str; 12] = [
     "January", "February", "March", "April", "May", "June",
     "July", "August", "September", "October", "November", "December",
 ];
 
-/// Days since 1970. Years are reckoned from March here, which puts the leap day last.
+/// Days since 1970.
 pub fn day_number(year: i64, month: i64, day: i64) -> i64 {
-    let (year, month) = if month > 2 { (year, month - 3) } else { (year - 1, month + 9) };
-    let julian = JULIAN_ORIGIN + year * 365 + year.div_euclid(4) + (153 * month + 2) / 5 + day - 1;
-    let gregorian = julian + 2 - year.div_euclid(100) + year.div_euclid(400);
-    if gregorian >= FIRST_GREGORIAN_DAY { gregorian } else { julian }
+    let gregorian = Civil::day_in(true, [year, month, day]);
+    if gregorian >= FIRST_GREGORIAN_DAY { gregorian } else { Civil::day_in(false, [year, month, day]) }
 }
 
 /// An instant as a clock and a calendar show it.
@@ -45,22 +44,42 @@ pub struct Civil {
 }
 
 impl Civil {
-    /// What `millis` since 1970 is in UTC.
-    pub fn of(millis: i64) -> Civil {
-        let (days, time) = (millis.div_euclid(MILLIS_PER_DAY), millis.rem_euclid(MILLIS_PER_DAY));
-        let mut since_origin = days - JULIAN_ORIGIN;
-        if days >= FIRST_GREGORIAN_DAY {
+    /// The days from 1970 to a date in one of the calendars. Its month and its day may run over.
+    #[inline]
+    pub fn day_in(is_gregorian: bool, date: [i64; 3]) -> i64 {
+        let [year, month, day] = date.map(|part| part.clamp(-FARTHEST, FARTHEST));
+        // Years are reckoned from March here, which puts the leap day last.
+        let (year, month) = (year + (month - 3).div_euclid(12), (month - 3).rem_euclid(12));
+        let julian = JULIAN_ORIGIN + year * 365 + year.div_euclid(4) + (153 * month + 2) / 5 + day - 1;
+        if is_gregorian { julian + 2 - year.div_euclid(100) + year.div_euclid(400) } else { julian }
+    }
+
+    /// The year, month and day of a day since 1970, in one of the calendars.
+    #[inline]
+    pub fn date_in(is_gregorian: bool, days: i64) -> [i64; 3] {
+        // Each calendar repeats every 400 years. Starting many of those earlier keeps the divisions unsigned.
+        const CYCLES: i64 = FARTHEST >> 16;
+        let cycle = if is_gregorian { 146_097 } else { 146_100 };
+        let mut since_origin = (days.clamp(-FARTHEST, FARTHEST) - JULIAN_ORIGIN + CYCLES * cycle) as u64;
+        if is_gregorian {
             // Put back the leap days that the Gregorian calendar drops, and go on as for a Julian date.
             let centuries = (4 * (since_origin - 2) + 3) / 146_097;
             since_origin += centuries - centuries / 4 - 2;
         }
-        let year = (4 * since_origin + 3).div_euclid(1461);
-        let since_march = since_origin - (1461 * year).div_euclid(4);
-        let month = (5 * since_march + 2) / 153;
+        let (year, since_march) = ((4 * since_origin + 3) / 1461, (4 * since_origin + 3) % 1461 / 4);
+        let (month, day) = ((5 * since_march + 2) / 153, (5 * since_march + 2) % 153 / 5 + 1);
+        let (year, month) = if month < 10 { (year, month + 3) } else { (year + 1, month - 9) };
+        [year as i64 - CYCLES * 400, month as i64, day as i64]
+    }
+
+    /// What `millis` since 1970 is in UTC.
+    pub fn of(millis: i64) -> Civil {
+        let (days, time) = (millis.div_euclid(MILLIS_PER_DAY), millis.rem_euclid(MILLIS_PER_DAY));
+        let [year, month, day] = Civil::date_in(days >= FIRST_GREGORIAN_DAY, days);
         Civil {
-            year: year + month / 10,
-            month: (month + 2) % 12 + 1,
-            day: since_march - (153 * month + 2) / 5 + 1,
+            year,
+            month,
+            day,
             hour: time / 3_600_000,
             minute: time / 60_000 % 60,
             second: time / 1000 % 60,
@@ -72,11 +91,6 @@ impl Civil {
     /// The year as Java shows it, counting backwards before 1 AD.
     pub fn year_of_era(&self) -> i64 {
         if self.year > 0 { self.year } else { 1 - self.year }
-    }
-
-    /// From 1 to 366.
-    pub fn day_of_year(&self) -> i64 {
-        self.days - day_number(self.year, 1, 1) + 1
     }
 
     /// The month's English name.

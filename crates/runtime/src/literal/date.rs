@@ -1,15 +1,22 @@
-//! `java.util.Date`, which `#inst` reads as.
+//! `java.util.Date`, which `#inst` reads as, and its subclasses in `java.sql`.
 
+use std::cmp::Ordering;
 use std::fmt::Write;
-
-use jiff::tz::TimeZone;
+use std::sync::atomic::{AtomicI32, AtomicI64, Ordering::Relaxed};
 
 use super::calendar::{Civil, day_number};
 use crate::print::Printer;
-use crate::{Class, Object, Ref, Result, Text, Value, Visitor, classes, heap_type, number, throw};
+use crate::{Class, Object, Ref, Result, Text, Trace, Value, classes, heap_type, number, prelude, throw};
 
-/// An instant, in milliseconds since 1970.
-pub struct Date(pub i64);
+/// An instant, which can be moved.
+#[derive(Trace)]
+#[trace(plain)]
+pub struct Date {
+    class: &'static Class,
+    millis: AtomicI64,
+    /// What a `java.sql.Timestamp` has beyond its millisecond.
+    nanos: AtomicI32,
+}
 
 heap_type!(Date);
 
@@ -103,46 +110,82 @@ impl Timestamp {
 }
 
 impl Date {
+    /// An instance of `class`, which is `java.util.Date` or a subclass.
+    pub fn of(class: &'static Class, millis: i64) -> Date {
+        Date { class, millis: millis.into(), nanos: 0.into() }
+    }
+
     /// The present.
     pub fn now() -> Date {
-        Date(jiff::Timestamp::now().as_millisecond())
+        Date::of(&classes::DATE, jiff::Timestamp::now().as_millisecond())
     }
 
     /// The value of `#inst form`.
     pub fn read(form: &Value) -> Result<Value> {
         let timestamp = Timestamp::read(form)?;
-        timestamp.check().map(|()| Ref::new(Date(timestamp.millis())).into())
+        timestamp.check().map(|()| Ref::new(Date::of(&classes::DATE, timestamp.millis())).into())
     }
 
-    /// The instant in the system's time zone, how many seconds that is ahead of UTC, and its short name.
-    pub fn local(&self) -> (Civil, i64, String) {
-        let zone = TimeZone::try_system().unwrap_or(TimeZone::UTC);
-        let nearest = if self.0 < 0 { jiff::Timestamp::MIN } else { jiff::Timestamp::MAX };
-        let info = zone.to_offset_info(jiff::Timestamp::from_millisecond(self.0).unwrap_or(nearest));
-        let ahead = i64::from(info.offset().seconds());
-        (Civil::of(self.0.saturating_add(ahead * 1000)), ahead, info.abbreviation().into())
+    /// The milliseconds since 1970.
+    pub fn millis(&self) -> i64 {
+        self.millis.load(Relaxed)
+    }
+
+    /// Moves it to the start of a millisecond.
+    pub fn set_millis(&self, millis: i64) {
+        self.millis.store(millis, Relaxed);
+        self.nanos.store(0, Relaxed);
+    }
+
+    /// The nanoseconds since its second began.
+    pub fn nanos(&self) -> i32 {
+        self.millis().rem_euclid(1000) as i32 * 1_000_000 + self.nanos.load(Relaxed)
+    }
+
+    /// Moves it within its second.
+    pub fn set_nanos(&self, nanos: i32) {
+        let second = self.millis().wrapping_sub(self.millis().rem_euclid(1000));
+        self.set_millis(second.wrapping_add((nanos / 1_000_000).into()));
+        self.nanos.store(nanos % 1_000_000, Relaxed);
+    }
+
+    fn is_timestamp(&self) -> bool {
+        self.class.name() == "java.sql.Timestamp"
+    }
+
+    /// How it compares with `other`. Only a timestamp looks beyond the millisecond.
+    pub fn order(&self, other: &Date) -> Ordering {
+        let finer = if self.is_timestamp() { self.nanos().cmp(&other.nanos()) } else { Ordering::Equal };
+        self.millis().cmp(&other.millis()).then(finer)
     }
 }
 
 impl Object for Date {
-    const CLASS: Option<&'static Class> = Some(&classes::DATE);
-
-    fn visit(&self, _: &mut Visitor) {}
+    fn class(this: &Ref<Self>) -> &'static Class {
+        this.class
+    }
 
     fn equals(this: &Ref<Self>, other: &Value) -> Result<bool> {
-        Ok(other.downcast::<Date>().is_some_and(|other| this.0 == other.0))
+        let other = other.downcast::<Date>().filter(|other| other.is_timestamp() || !this.is_timestamp());
+        Ok(other.is_some_and(|other| this.order(other).is_eq()))
     }
 
     fn hash_code(this: &Ref<Self>) -> Result<i32> {
-        Ok(number::fold_halves(this.0))
+        Ok(number::fold_halves(this.millis()))
     }
 
     fn compare_to(this: &Ref<Self>, other: &Value) -> Result<i32> {
-        Ok(this.0.cmp(&other.expect::<Date>(&classes::DATE)?.0) as i32)
+        Ok(this.order(other.expect::<Date>(&classes::DATE)?) as i32)
     }
 
     fn write_string(this: &Ref<Self>, out: &mut Text) -> Result<()> {
-        let (civil @ Civil { day, hour, minute, second, .. }, _, zone) = this.local();
+        if this.class != &classes::DATE {
+            return prelude::call_member(this.class, ".toString", [this.to_value()])?.write_string(out);
+        }
+        let ask = |key| prelude::call_member(&classes::DATE, key, [this.millis().into()]);
+        let ahead = number::to_long(&ask("%offset")?)?;
+        let zone = ask("%zone-name")?;
+        let civil @ Civil { day, hour, minute, second, .. } = Civil::of(this.millis().saturating_add(ahead));
         let (weekday, month, year) = (civil.weekday_name(), civil.month_name(), civil.year_of_era());
         let _ =
             write!(out, "{weekday:.3} {month:.3} {day:02} {hour:02}:{minute:02}:{second:02} {zone} {year}");
@@ -150,11 +193,13 @@ impl Object for Date {
     }
 
     fn print(this: &Ref<Self>, printer: &mut Printer) -> Result<()> {
-        let civil @ Civil { month, day, hour, minute, second, millisecond, .. } = Civil::of(this.0);
+        let civil @ Civil { month, day, hour, minute, second, .. } = Civil::of(this.millis());
+        let year = civil.year_of_era();
+        let nanos = format!("{:09}", this.nanos());
+        let digits = if this.is_timestamp() { 9 } else { 3 };
         let _ = write!(
             printer.text(),
-            "#inst \"{:04}-{month:02}-{day:02}T{hour:02}:{minute:02}:{second:02}.{millisecond:03}-00:00\"",
-            civil.year_of_era()
+            "#inst \"{year:04}-{month:02}-{day:02}T{hour:02}:{minute:02}:{second:02}.{nanos:.digits$}-00:00\""
         );
         Ok(())
     }

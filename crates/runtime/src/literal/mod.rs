@@ -4,14 +4,15 @@ mod calendar;
 mod date;
 mod uuid;
 
-pub use calendar::{Civil, MONTHS, WEEKDAYS, day_number};
+pub use calendar::{Civil, day_number};
 pub use date::{Date, Timestamp};
 pub use uuid::Uuid;
 
 use crate::print::Printer;
-use crate::{Class, Object, Ref, Result, Symbol, Value, Visitor, classes, heap_type, keyword};
+use crate::{Class, Object, Ref, Result, Symbol, Trace, Value, classes, heap_type, keyword};
 
 /// A `TaggedLiteral` or a `ReaderConditional`.
+#[derive(Trace)]
 struct Unread {
     form: Value,
     /// The tag's symbol, or for a conditional whether it splices.
@@ -39,11 +40,6 @@ impl Unread {
 impl Object for Unread {
     fn class(this: &Ref<Self>) -> &'static Class {
         if this.is_tagged() { &classes::TAGGED_LITERAL } else { &classes::READER_CONDITIONAL }
-    }
-
-    fn visit(&self, visitor: &mut Visitor) {
-        visitor.value(&self.form);
-        visitor.value(&self.prefix);
     }
 
     fn equals(this: &Ref<Self>, other: &Value) -> Result<bool> {

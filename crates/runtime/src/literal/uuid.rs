@@ -3,13 +3,14 @@
 use std::fmt::Write;
 
 use crate::print::Printer;
-use crate::{Class, Object, Ref, Result, Text, Value, Visitor, classes, heap_type, number, throw};
+use crate::{Class, Object, Ref, Result, Text, Trace, Value, classes, heap_type, number, throw};
 
 /// How many hexadecimal digits each group has.
 const GROUPS: [u32; 5] = [8, 4, 4, 4, 12];
 
 /// A UUID. Java orders them by their halves, signed.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
+#[derive(PartialEq, Eq, PartialOrd, Ord, Trace)]
+#[trace(plain)]
 pub struct Uuid {
     /// The most significant half.
     pub high: i64,
@@ -26,10 +27,19 @@ impl Uuid {
 
     /// A version 4 UUID from the system's secure source.
     pub fn random() -> Result<Ref<Uuid>> {
-        let mut bytes = [0; 16];
-        getrandom::fill(&mut bytes)
-            .map_err(|error| throw!(INTERNAL_ERROR, "No source of randomness: {error}"))?;
-        Ok(Uuid::of_version(4, bytes))
+        thread_local! {
+            /// The system is asked for many at once, since a call takes longer than all the rest.
+            static UNUSED: std::cell::RefCell<Vec<[u8; 16]>> = const { std::cell::RefCell::new(Vec::new()) };
+        }
+        UNUSED.with_borrow_mut(|unused| {
+            if unused.is_empty() {
+                let mut batch = vec![[0; 16]; 32];
+                getrandom::fill(batch.as_flattened_mut())
+                    .map_err(|error| throw!(INTERNAL_ERROR, "No source of randomness: {error}"))?;
+                *unused = batch;
+            }
+            Ok(Uuid::of_version(4, unused.pop().unwrap_or_default()))
+        })
     }
 
     /// The UUID of `bytes`, with the bits set that give its version and variant.
@@ -69,8 +79,6 @@ impl Uuid {
 impl Object for Uuid {
     const CLASS: Option<&'static Class> = Some(&classes::UUID);
 
-    fn visit(&self, _: &mut Visitor) {}
-
     fn equals(this: &Ref<Self>, other: &Value) -> Result<bool> {
         Ok(other.downcast::<Uuid>().is_some_and(|other| **this == **other))
     }
@@ -84,8 +92,12 @@ impl Object for Uuid {
     }
 
     fn write_string(this: &Ref<Self>, out: &mut Text) -> Result<()> {
-        let hex = format!("{:016x}{:016x}", this.high, this.low);
-        let _ = write!(out, "{}-{}-{}-{}-{}", &hex[..8], &hex[8..12], &hex[12..16], &hex[16..20], &hex[20..]);
+        let bytes = [this.high, this.low].map(i64::to_be_bytes);
+        let mut digits = bytes.as_flattened().iter().flat_map(|byte| [byte >> 4, byte & 15]);
+        for (index, length) in GROUPS.into_iter().enumerate() {
+            out.extend((index > 0).then_some('-'));
+            out.extend(digits.by_ref().take(length as usize).flat_map(|it| char::from_digit(it.into(), 16)));
+        }
         Ok(())
     }
 

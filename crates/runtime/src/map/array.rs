@@ -1,12 +1,13 @@
 //! Small maps, searched from end to end.
 
 use super::{ARRAY_LIMIT, HashMap, Part, map_methods};
+use crate::hashes::InlineHashes;
 use crate::heap::Static;
 use crate::seq::{Cursor, Walk};
-use crate::{Class, Keyword, Object, Ref, Result, Trace, Value, Visitor, classes, equality, heap_type};
+use crate::{Class, Keyword, Object, Ref, Result, Trace, Value, classes, equality, heap_type};
 
 /// A map whose keys and values follow the struct by turns, in the order they were added.
-#[derive(Clone)]
+#[derive(Clone, Trace)]
 #[repr(C)]
 pub struct ArrayMap {
     pub(super) meta: Value,
@@ -23,6 +24,13 @@ pub(super) fn position(pairs: &[[Value; 2]], key: &Value) -> Result<Option<usize
 }
 
 fn position_by_equiv(pairs: &[[Value; 2]], key: &Value) -> Result<Option<usize>> {
+    if let Some(text) = key.as_str() {
+        // Keys of one length mostly differ at an end, which saves a call.
+        let ends =
+            |text: &str| (text.len(), text.as_bytes().first().copied(), text.as_bytes().last().copied());
+        let is_same = |other: &str| ends(other) == ends(text) && other == text;
+        return Ok(pairs.iter().position(|[candidate, _]| candidate.as_str().is_some_and(is_same)));
+    }
     for (index, [candidate, _]) in pairs.iter().enumerate() {
         if equality::equiv(key, candidate)? {
             return Ok(Some(index));
@@ -59,6 +67,29 @@ impl ArrayMap {
         Ok(None)
     }
 
+    /// Adds the pairs of `added` to `map`. While that is an array map, it is copied or moved once at most.
+    pub(super) fn merge(mut map: Value, added: &Ref<ArrayMap>) -> Result<Value> {
+        for (done, [key, value]) in added.table().iter().enumerate() {
+            if let Some(this) = map.downcast_mut::<ArrayMap>() {
+                let (len, place) = (this.table().len(), position(this.table(), key)?);
+                let spare = 2 * (added.table().len() - done).min(ARRAY_LIMIT.saturating_sub(len));
+                match place {
+                    Some(index) if this.table()[index][1].is(value) => continue,
+                    Some(index) => this.make_unique(spare).items_mut()[2 * index + 1] = value.clone(),
+                    None if spare == 0 => map = this.outgrow(key.clone(), value.clone())?.into(),
+                    None => {
+                        let this = this.make_unique(spare);
+                        this.reserve(2 * len + spare);
+                        this.extend_from_slice(&added.table()[done]);
+                    }
+                }
+            } else {
+                map = map.assoc(key.clone(), value.clone())?;
+            }
+        }
+        Ok(map)
+    }
+
     /// `dissoc!`, which fills the gap with the last entry.
     pub(crate) fn swap_remove(this: &mut Ref<Self>, key: &Value) -> Result<()> {
         if let Some(index) = position(this.table(), key)? {
@@ -77,12 +108,16 @@ impl Ref<ArrayMap> {
         self.items().as_chunks().0
     }
 
+    fn hashes(&self) -> InlineHashes<'_, ArrayMap> {
+        InlineHashes(self)
+    }
+
     pub(super) fn pairs(&self) -> impl Iterator<Item = (&Value, &Value)> {
         self.table().iter().map(|[key, value]| (key, value))
     }
 
     #[inline(always)]
-    fn lookup(&self, key: &Value) -> Result<Option<(&Value, &Value)>> {
+    pub(super) fn lookup(&self, key: &Value) -> Result<Option<(&Value, &Value)>> {
         let table = self.table();
         Ok(position(table, key)?.map(|index| (&table[index][0], &table[index][1])))
     }
@@ -107,17 +142,9 @@ impl Object for ArrayMap {
 
     const CLASS: Option<&'static Class> = Some(&classes::PERSISTENT_ARRAY_MAP);
 
-    fn visit(&self, visitor: &mut Visitor) {
-        visitor.value(&self.meta);
-    }
-
     fn equiv(this: &Ref<Self>, other: &Value) -> Result<bool> {
         Ok(super::is_comparable(other)
             && super::same_entries(this.table().len(), this.pairs(), other, equality::equiv)?)
-    }
-
-    fn hasheq(this: &Ref<Self>) -> Result<i32> {
-        super::hash_entries(this.pairs())
     }
 
     fn count(this: &Ref<Self>) -> Result<usize> {
@@ -143,21 +170,16 @@ impl Object for ArrayMap {
     }
 }
 
-#[derive(Clone)]
+#[derive(Clone, Trace)]
 struct PairCursor {
     map: Ref<ArrayMap>,
     index: usize,
+    #[trace(plain)]
     part: Part,
 }
 
 type PairSeq = Walk<PairCursor>;
 heap_type!(PairSeq);
-
-impl Trace for PairCursor {
-    fn trace(&self, visitor: &mut Visitor) {
-        visitor.all(&self.map);
-    }
-}
 
 impl Cursor for PairCursor {
     fn class(&self) -> &'static Class {

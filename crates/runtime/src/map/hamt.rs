@@ -9,16 +9,18 @@
 use smallvec::SmallVec;
 
 use super::Part;
-use crate::equality::{self, CachedHash};
+use crate::equality;
+use crate::hashes::Hashes;
 use crate::seq::{Cursor, Walk};
-use crate::{Class, Object, Ref, Result, Trace, Unique, Value, Visitor, classes, context, heap_type, inert};
+use crate::{Class, Object, Ref, Result, Trace, Unique, Value, classes, heap_type, inert};
 
 const BITS: u32 = 5;
 /// How many levels it takes to use up a hash.
 const LEVELS: usize = i32::BITS.div_ceil(BITS) as usize;
 
 /// A node, followed by its items: one for each child, and a key and a value for each pair.
-#[derive(Clone)]
+#[derive(Clone, Trace)]
+#[trace(plain)]
 pub struct Node {
     /// Two bits for each branch, with one bit set for each item that the branch has. So counting the
     /// bits below a branch gives its place. A list of colliding keys has none set.
@@ -50,8 +52,6 @@ impl Node {
 
 impl Object for Node {
     const CLASS: Option<&'static Class> = Some(&classes::OBJECT);
-
-    fn visit(&self, _: &mut Visitor) {}
 }
 
 #[inline(always)]
@@ -125,17 +125,57 @@ fn remove(node: &mut Ref<Node>, shift: u32, hash: i32, key: &Value) -> Result<()
 }
 
 /// A set of pairs. An update that throws, from a key's `hash` or `=`, leaves the same pairs.
-#[derive(Clone)]
+#[derive(Clone, Trace)]
 pub(crate) struct Trie {
     root: Option<Ref<Node>>,
     count: u32,
-    /// The hash of the collection that owns the trie.
-    pub(crate) hash: CachedHash,
+    /// The hashes of the collection that owns the trie.
+    pub(crate) hashes: Hashes,
 }
 
 impl Trie {
     pub(crate) const fn new() -> Trie {
-        Trie { root: None, count: 0, hash: CachedHash::unknown() }
+        Trie { root: None, count: 0, hashes: Hashes::unknown() }
+    }
+
+    /// The trie of a literal's pairs, each of which `take_pair` moves out of an entry. It throws if two keys are equal.
+    pub(crate) fn of_literal<const N: usize>(
+        entries: &mut [[Value; N]],
+        take_pair: impl Fn(&mut [Value; N]) -> [Value; 2],
+    ) -> Result<Trie> {
+        // The first entry for each branch goes straight to its place in a root of the right size.
+        let mut root = Node { branches: 0 };
+        let mut firsts = [0; 32];
+        let mut others = SmallVec::<[_; 16]>::new();
+        for (index, entry) in entries.iter().enumerate() {
+            let hash = equality::hash(&entry[0])?;
+            let branch = branch_of(hash, 0);
+            if root.branches >> branch & PAIR == VACANT {
+                root.mark(branch, PAIR);
+                firsts[branch as usize / 2] = index as u32;
+            } else {
+                others.push((index, hash));
+            }
+        }
+        let mut unfilled = root.branches;
+        let count = entries.len() - others.len();
+        let mut root = Unique::new(root, 2 * count);
+        while unfilled != 0 {
+            let branch = unfilled.trailing_zeros();
+            unfilled ^= PAIR << branch;
+            take_pair(&mut entries[firsts[branch as usize / 2] as usize])
+                .into_iter()
+                .for_each(|item| root.push(item));
+        }
+        let mut trie = Trie { root: Some(root.into_ref()), count: count as u32, hashes: Hashes::unknown() };
+        for (before, (index, hash)) in (count..).zip(others) {
+            let [key, value] = take_pair(&mut entries[index]);
+            trie.insert(hash, key.clone(), value)?;
+            if trie.count() == before {
+                return Err(super::duplicate_key(&key));
+            }
+        }
+        Ok(trie)
     }
 
     pub(crate) fn count(&self) -> usize {
@@ -144,33 +184,55 @@ impl Trie {
 
     #[inline]
     pub(crate) fn lookup(&self, hash: i32, key: &Value) -> Result<Option<(&Value, &Value)>> {
+        self.find(hash, |own| equality::equiv(key, own))
+    }
+
+    /// The pair whose key has this hash and `is_wanted`.
+    #[inline(always)]
+    pub(super) fn find(
+        &self,
+        hash: i32,
+        is_wanted: impl Fn(&Value) -> Result<bool>,
+    ) -> Result<Option<(&Value, &Value)>> {
         let Some(mut node) = self.root.as_ref() else { return Ok(None) };
         let mut shift = 0;
-        let index = loop {
+        let mut candidates = loop {
             match node.locate(branch_of(hash, shift)) {
                 (CHILD, index) => node = child(node, index),
-                (PAIR, index) if equality::equiv(key, &node.items()[index])? => break Some(index),
-                _ => break None,
+                (PAIR, index) => break &node.items()[index..index + 2],
+                _ => return Ok(None),
             }
             shift += BITS;
             if shift >= i32::BITS {
-                break find_colliding(node, key)?;
+                break node.items();
             }
         };
-        Ok(index.map(|index| (&node.items()[index], &node.items()[index + 1])))
+        while let [key, value, others @ ..] = candidates {
+            if is_wanted(key)? {
+                return Ok(Some((key, value)));
+            }
+            candidates = others;
+        }
+        Ok(None)
     }
 
-    /// Whether `key`, and any key that storing it would hash or compare, is [plain](inert::is_plain_key).
-    pub(crate) fn meets_only_plain_keys(&self, key: &Value) -> bool {
-        let hash = inert::is_plain_key(key).then(|| context::uninterrupted(|| equality::hash(key)));
-        let (Some(mut node), Some(Ok(hash))) = (self.root.as_ref(), hash) else { return false };
+    /// The value under `key`, provided that it and any key that storing it would hash or compare are
+    /// [plain](inert::is_plain_key). No limit may be checked meanwhile.
+    #[inline]
+    pub(crate) fn plainly_under(&self, key: &Value) -> Option<Option<&Value>> {
+        let hash = inert::is_plain_key(key).then(|| equality::hash(key))?.ok()?;
+        let Some(mut node) = self.root.as_ref() else { return Some(None) };
         for shift in (0..i32::BITS).step_by(BITS as usize) {
             match node.locate(branch_of(hash, shift)) {
                 (CHILD, index) => node = child(node, index),
-                (holds, index) => return holds == VACANT || inert::is_plain_key(&node.items()[index]),
+                (VACANT, _) => return Some(None),
+                (_, index) => {
+                    let own = Some(&node.items()[index]).filter(|own| inert::is_plain_key(own))?;
+                    return Some(equality::equiv(key, own).ok()?.then(|| &node.items()[index + 1]));
+                }
             }
         }
-        false
+        None
     }
 
     /// Stores `value` under `key`. A key that is there already stays.
@@ -181,7 +243,7 @@ impl Trie {
 
     /// Where the value under `key` is. A key that is missing is added, with `nil`.
     pub(crate) fn place_of(&mut self, hash: i32, key: Value) -> Result<&mut Value> {
-        self.hash = CachedHash::unknown();
+        self.hashes = Hashes::unknown();
         let mut node = self.root.get_or_insert_with(|| Unique::new(Node { branches: 0 }, 4).into_ref());
         let mut shift = 0;
         while shift < i32::BITS {
@@ -216,7 +278,7 @@ impl Trie {
         if let Some(root) = &mut self.root {
             remove(root, 0, hash, key)?;
             self.count -= 1;
-            self.hash = CachedHash::unknown();
+            self.hashes = Hashes::unknown();
         }
         Ok(())
     }
@@ -255,21 +317,16 @@ impl Trie {
     }
 }
 
-impl Trace for Trie {
-    fn trace(&self, visitor: &mut Visitor) {
-        visitor.all(&self.root);
-    }
-}
-
 /// The position of a pair. It keeps the indices that lead to its node rather than the nodes
 /// themselves, so that it is cheap to copy.
-#[derive(Clone)]
+#[derive(Clone, Trace)]
 struct NodeCursor {
     root: Ref<Node>,
     node: Ref<Node>,
     index: u32,
     path: [u8; LEVELS],
     depth: u8,
+    #[trace(plain)]
     part: Part,
 }
 
@@ -296,13 +353,6 @@ impl NodeCursor {
                 }
             }
         }
-    }
-}
-
-impl Trace for NodeCursor {
-    fn trace(&self, visitor: &mut Visitor) {
-        visitor.all(&self.root);
-        visitor.all(&self.node);
     }
 }
 

@@ -2,11 +2,12 @@
 
 use super::hamt::Trie;
 use super::{Part, map_methods};
+use crate::hashes::Hashes;
 use crate::heap::Static;
-use crate::{Class, Object, Ref, Result, Value, Visitor, classes, equality};
+use crate::{Class, Object, Ref, Result, Trace, Value, classes, equality};
 
 /// A `clojure.lang.PersistentHashMap`.
-#[derive(Clone)]
+#[derive(Clone, Trace)]
 pub struct HashMap {
     pub(crate) trie: Trie,
     pub(super) meta: Value,
@@ -38,6 +39,10 @@ impl HashMap {
 }
 
 impl Ref<HashMap> {
+    fn hashes(&self) -> &Hashes {
+        &self.trie.hashes
+    }
+
     fn pairs(&self) -> impl Iterator<Item = (&Value, &Value)> {
         self.trie.pairs()
     }
@@ -57,18 +62,9 @@ impl Object for HashMap {
 
     const CLASS: Option<&'static Class> = Some(&classes::PERSISTENT_HASH_MAP);
 
-    fn visit(&self, visitor: &mut Visitor) {
-        visitor.all(&self.trie);
-        visitor.value(&self.meta);
-    }
-
     fn equiv(this: &Ref<Self>, other: &Value) -> Result<bool> {
         Ok(super::is_comparable(other)
             && super::same_entries(this.trie.count(), this.pairs(), other, equality::equiv)?)
-    }
-
-    fn hasheq(this: &Ref<Self>) -> Result<i32> {
-        this.trie.hash.get_or(|| super::hash_entries(this.pairs()))
     }
 
     fn count(this: &Ref<Self>) -> Result<usize> {

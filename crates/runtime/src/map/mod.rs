@@ -12,6 +12,8 @@ pub(crate) use seqs::Part;
 pub use seqs::{keys, vals};
 
 use crate::collection::{Sameness, all};
+use crate::support::Kinds;
+use crate::user::Method;
 use crate::vector::Tuple;
 use crate::{Object, Ref, Result, Thrown, Unique, Value, classes, equality, function, poll, throw};
 
@@ -35,13 +37,37 @@ pub fn entry(key: Value, value: Value) -> Value {
     Tuple::entry(key, value)
 }
 
+/// `key`. An entry of a user type is not asked for its value, which it may compute on demand.
+#[inline]
+pub fn entry_key(entry: &Value) -> Result<Value> {
+    entry_part(entry, 0, Method::GetKey)
+}
+
+/// `val`.
+#[inline]
+pub fn entry_value(entry: &Value) -> Result<Value> {
+    entry_part(entry, 1, Method::GetValue)
+}
+
 /// The key and value of a map entry.
 #[inline]
 pub fn split_entry(entry: &Value) -> Result<(Value, Value)> {
-    match entry.downcast::<Tuple>().filter(|tuple| tuple.is_entry()).map(|tuple| tuple.items()) {
-        Some([key, value]) => Ok((key.clone(), value.clone())),
-        _ if entry.is_instance(&classes::JAVA_MAP_ENTRY) => Ok((entry.nth(0)?.into(), entry.nth(1)?.into())),
-        _ => Err(entry.cast_error(&classes::JAVA_MAP_ENTRY)),
+    Ok((entry_key(entry)?, entry_value(entry)?))
+}
+
+#[inline(always)]
+fn entry_part(entry: &Value, index: usize, getter: Method) -> Result<Value> {
+    match entry.downcast::<Tuple>().filter(|tuple| tuple.is_entry()) {
+        Some(pair) => Ok(pair.items()[index].clone()),
+        None => part_of_other_entry(entry, index, getter),
+    }
+}
+
+fn part_of_other_entry(entry: &Value, index: usize, getter: Method) -> Result<Value> {
+    match getter.defined_by(entry) {
+        Some(method) => method.call([entry.clone()]),
+        None if entry.is_instance(&classes::JAVA_MAP_ENTRY) => entry.nth(index as i64).map(Value::from),
+        None => Err(entry.cast_error(&classes::JAVA_MAP_ENTRY)),
     }
 }
 
@@ -61,14 +87,8 @@ pub fn from_distinct(items: &mut [Value]) -> Result<Value> {
 pub fn from_literal(items: &mut [Value]) -> Result<Value> {
     let (pairs, _) = items.as_chunks_mut();
     if pairs.len() > ARRAY_LIMIT {
-        let mut map = HashMap::empty_map();
-        for (count, [key, value]) in pairs.iter_mut().enumerate() {
-            HashMap::insert(&mut map, key.clone(), value.take())?;
-            if map.trie.count() == count {
-                return Err(duplicate_key(key));
-            }
-        }
-        return Ok(map.into());
+        let trie = hamt::Trie::of_literal(pairs, std::mem::take)?;
+        return Ok(Ref::new(HashMap { trie, meta: Value::NIL }).into());
     }
     for (index, [key, _]) in pairs.iter().enumerate() {
         if array::position(&pairs[..index], key)?.is_some() {
@@ -79,7 +99,7 @@ pub fn from_literal(items: &mut [Value]) -> Result<Value> {
 }
 
 #[cold]
-pub(crate) fn duplicate_key(key: &Value) -> Thrown {
+fn duplicate_key(key: &Value) -> Thrown {
     throw!(ILLEGAL_ARGUMENT_EXCEPTION, "Duplicate key: {key}")
 }
 
@@ -104,7 +124,8 @@ pub fn hash_map(items: Value) -> Result<Value> {
 
 /// `array-map` of alternating keys and values, however many.
 pub fn array_map(items: Value) -> Result<Value> {
-    let mut map = empty();
+    let room = crate::seq::at_hand(&items).map_or(0, <[_]>::len);
+    let mut map = if room == 0 { empty() } else { Unique::new(ArrayMap { meta: Value::NIL }, room).into() };
     for_each_pair(items, |key, value| insert(&mut map, key, value, usize::MAX))?;
     Ok(map)
 }
@@ -122,17 +143,36 @@ pub(crate) fn insert(map: &mut Value, key: Value, value: Value, limit: usize) ->
     Ok(())
 }
 
-/// `counts` with one more under `key`. A hash map is searched once.
-pub fn tally(mut counts: Value, key: Value) -> Result<Value> {
-    let one_more = |count: &Value| Value::from(count.as_fixnum().unwrap_or(0) + 1);
-    let Some(hashed) = counts.downcast_mut::<HashMap>() else {
-        let count = one_more(&counts.get(&key)?.into());
-        return counts.assoc(key, count);
+/// What an array map, a hash map or a record holds under a keyword. That runs no Clojure code.
+#[inline]
+pub fn under_keyword<'a>(map: &'a Value, keyword: &Value) -> Option<&'a Value> {
+    let found = match (map.downcast::<HashMap>(), map.downcast::<ArrayMap>()) {
+        (Some(map), _) => map.trie.lookup(keyword.downcast::<crate::Keyword>()?.hash(), keyword),
+        (_, Some(map)) => map.lookup(keyword),
+        _ => return map.downcast::<crate::user::Record>()?.under_keyword(keyword),
     };
-    let hash = equality::hash(&key)?;
-    let count = hashed.make_unique(0).trie.place_of(hash, key)?;
-    *count = one_more(count);
-    Ok(counts)
+    found.ok()?.map(|(_, value)| value)
+}
+
+/// What an array map or a hash map holds under a number, a character, a string or a name. No collection is
+/// asked whether it equals that, so this runs no Clojure code either.
+#[inline]
+pub fn under_scalar<'a>(map: &'a Value, scalar: &Value) -> Option<&'a Value> {
+    let is_comparable = |key: &Value| !key.is_heap() || key.is(scalar) || !key.is_collection();
+    let is_same = |key: &Value| Ok(is_comparable(key) && equality::equiv(scalar, key)?);
+    let found = match map.downcast::<HashMap>() {
+        Some(map) => map.trie.find(equality::hash(scalar).ok()?, is_same).ok()?,
+        None => {
+            map.downcast::<ArrayMap>()?.pairs().find(|(key, _)| is_same(key).is_ok_and(|is_same| is_same))
+        }
+    };
+    found.map(|(_, value)| value)
+}
+
+/// Whether `map` is a hash map whose keys, to judge by one, are scalars.
+pub fn has_scalar_keys(map: &Value) -> bool {
+    let first = map.downcast::<HashMap>().and_then(|map| map.trie.pairs().next());
+    first.is_some_and(|(key, _)| Kinds::of(key).is_within(Kinds::SCALARS))
 }
 
 /// Calls `add` with the keys and values that `conj` adds to a map for `item`: a pair, or a
@@ -141,23 +181,34 @@ pub(crate) fn for_each_added(item: &Value, mut add: impl FnMut(Value, Value) -> 
     if let Some([key, value]) = item.downcast::<Tuple>().map(|tuple| tuple.items()) {
         return add(key.clone(), value.clone());
     }
-    if item.is_vector() || item.is_instance(&classes::JAVA_MAP_ENTRY) {
+    if item.is_instance(&classes::JAVA_MAP_ENTRY) {
+        return split_entry(item).and_then(|(key, value)| add(key, value));
+    }
+    if item.is_vector() {
         if item.count()? != 2 {
             return Err(throw!(ILLEGAL_ARGUMENT_EXCEPTION, "Vector arg to map conj must be a pair"));
         }
         return add(item.nth(0)?.into(), item.nth(1)?.into());
     }
-    if let Some(map) = item.downcast::<ArrayMap>() {
-        return map.pairs().try_for_each(|(key, value)| add(key.clone(), value.clone()));
+    for_each_entry(item, add)
+}
+
+/// Calls `visit` with each key and value of a map, or of any other seqable value that holds map entries.
+pub fn for_each_entry(coll: &Value, mut visit: impl FnMut(Value, Value) -> Result<()>) -> Result<()> {
+    if let Some(map) = coll.downcast::<ArrayMap>() {
+        return map.pairs().try_for_each(|(key, value)| visit(key.clone(), value.clone()));
     }
-    if let Some(map) = item.downcast::<HashMap>() {
-        return map.trie.pairs().try_for_each(|(key, value)| add(key.clone(), value.clone()));
+    if let Some(map) = coll.downcast::<HashMap>() {
+        return map.trie.pairs().try_for_each(|(key, value)| visit(key.clone(), value.clone()));
     }
-    item.entries().try_for_each(|entry| entry.and_then(|(key, value)| add(key, value)))
+    coll.entries().try_for_each(|entry| entry.and_then(|(key, value)| visit(key, value)))
 }
 
 /// `conj` on any map.
 pub(crate) fn conj(mut map: Value, item: &Value) -> Result<Value> {
+    if let (Some(_), Some(added)) = (map.downcast::<ArrayMap>(), item.downcast::<ArrayMap>()) {
+        return ArrayMap::merge(map, added);
+    }
     for_each_added(item, |key, value| map.take().assoc(key, value).map(|grown| map = grown))?;
     Ok(map)
 }
@@ -194,10 +245,6 @@ pub(crate) fn is_comparable(other: &Value) -> bool {
     other.is_instance(&classes::MAP_EQUIVALENCE) || !other.is_map()
 }
 
-pub(crate) fn hash_entries<'a>(pairs: impl Iterator<Item = (&'a Value, &'a Value)>) -> Result<i32> {
-    equality::hash_unordered(pairs.map(|(key, value)| hash_entry(key, value)))
-}
-
 pub(crate) fn hash_entry(key: &Value, value: &Value) -> Result<i32> {
     equality::hash_ordered([key, value].into_iter().map(equality::hash))
 }
@@ -212,7 +259,7 @@ pub(crate) fn invoke<T: Object>(this: &Ref<T>, args: &mut [Value]) -> Result<Val
     }
 }
 
-/// The methods that follow from `pairs`, `lookup` and `seq_of` on a reference to a map type.
+/// The methods that follow from `pairs`, `hashes`, `lookup` and `seq_of` on a reference to a map type.
 macro_rules! map_methods {
     () => {
         $crate::collection::shared_methods!(string_as_printed, meta_field);
@@ -221,9 +268,14 @@ macro_rules! map_methods {
             $crate::map::same_entries(Self::count(this)?, this.pairs(), other, $crate::equality::equals)
         }
 
+        fn hasheq(this: &Ref<Self>) -> Result<i32> {
+            let hashes = || this.pairs().map(|(key, value)| $crate::map::hash_entry(key, value));
+            this.hashes().hasheq(|| $crate::equality::hash_unordered(hashes()))
+        }
+
         fn hash_code(this: &Ref<Self>) -> Result<i32> {
-            let hashes = this.pairs().map(|(key, value)| Ok(key.hash_code()? ^ value.hash_code()?));
-            $crate::equality::hash_code_unordered(hashes)
+            let hashes = || this.pairs().map(|(key, value)| Ok(key.hash_code()? ^ value.hash_code()?));
+            this.hashes().hash_code(|| $crate::equality::hash_code_unordered(hashes()))
         }
 
         fn print(this: &Ref<Self>, printer: &mut $crate::print::Printer) -> Result<()> {

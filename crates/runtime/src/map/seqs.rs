@@ -1,8 +1,8 @@
 //! `keys` and `vals`.
 
-use super::{ArrayMap, HashMap, entry, split_entry};
+use super::{ArrayMap, HashMap, entry, entry_key, entry_value};
 use crate::seq::{Cursor, Walk};
-use crate::{Class, Result, Trace, Value, Visitor, classes, heap_type, poll};
+use crate::{Class, Result, Trace, Value, classes, heap_type, poll};
 
 /// What a seq over a map gives for each pair.
 #[derive(Clone, Copy)]
@@ -53,20 +53,15 @@ fn project(map: Value, part: Part) -> Result<Value> {
 }
 
 /// A position in any seq of map entries.
-#[derive(Clone)]
+#[derive(Clone, Trace)]
 struct Projection {
     entries: Value,
+    #[trace(plain)]
     part: Part,
 }
 
 type ProjectedSeq = Walk<Projection>;
 heap_type!(ProjectedSeq);
-
-impl Trace for Projection {
-    fn trace(&self, visitor: &mut Visitor) {
-        visitor.value(&self.entries);
-    }
-}
 
 impl Cursor for Projection {
     fn class(&self) -> &'static Class {
@@ -75,7 +70,12 @@ impl Cursor for Projection {
 
     fn current(&self) -> Result<Value> {
         poll()?;
-        split_entry(&self.entries.first()?).map(|(key, value)| self.part.of(&key, &value))
+        let entry = self.entries.first()?;
+        match self.part {
+            Part::Entry => Ok(entry),
+            Part::Key => entry_key(&entry),
+            Part::Value => entry_value(&entry),
+        }
     }
 
     fn advance(&mut self) -> Result<bool> {

@@ -1,11 +1,10 @@
 //! Addition, subtraction, multiplication and the divisions.
 
-use super::BigRational;
 use num_bigint::BigInt;
 use num_traits::Zero;
 
 use super::tower::Operands;
-use super::{MathContext, Number, is_negative, is_positive, is_zero};
+use super::{BigInteger, BigRational, MathContext, Number, is_negative, is_positive, is_zero};
 use crate::{Result, Thrown, Value, throw};
 
 const ONE: Value = Value::int(1);
@@ -52,6 +51,12 @@ pub(super) fn flonums(x: &Value, y: &Value) -> Option<(f64, f64)> {
     x.as_flonum().zip(y.as_flonum())
 }
 
+/// A big integer and a small one, which then need not be made big.
+#[inline(always)]
+fn big_and_fixnum<'a>(x: &'a Value, y: &Value) -> Option<(&'a BigInt, i64)> {
+    Some((x.downcast::<BigInteger>()?.value(), y.as_fixnum()?))
+}
+
 /// Defines an operation over the whole tower, and one entry to it for each way to overflow.
 macro_rules! ring_operation {
     ($slow:ident: $operator:tt, $checked:ident, $method:ident;
@@ -72,6 +77,12 @@ macro_rules! ring_operation {
 
         #[inline(never)]
         fn $slow(x: &Value, y: &Value, overflow: Overflow) -> Result<Value> {
+            if let Some((x, y)) = big_and_fixnum(x, y) {
+                return Ok((x $operator y).into());
+            }
+            if let Some((y, x)) = big_and_fixnum(y, x) {
+                return Ok((x $operator y).into());
+            }
             Ok(match Operands::of(x, y)? {
                 Operands::Longs(x, y) => overflow.narrow(i128::from(x) $operator i128::from(y))?,
                 Operands::Bigs(x, y) => (&*x $operator &*y).into(),
@@ -190,10 +201,7 @@ fn divide_any(x: &Value, y: &Value) -> Result<Value> {
             BigRational::new(x.into(), y.into()).into()
         }
         Operands::Longs(x, y) if x % y == 0 => (x / y).into(),
-        Operands::Longs(x, y) => {
-            let (numerator, denominator) = num_rational::Ratio::<i128>::new(x.into(), y.into()).into_raw();
-            BigRational::new_raw(numerator.into(), denominator.into()).into()
-        }
+        Operands::Longs(x, y) => super::fraction::of_longs(x, y).into(),
         Operands::Bigs(x, y) => BigRational::new(x.into_owned(), y.into_owned()).into(),
         Operands::Ratios(x, y) => super::fraction::times(&x, &y.recip()).into(),
         Operands::Decimals(x, y) => x.divide(&y, MathContext::current()?)?.into(),
@@ -212,6 +220,9 @@ pub fn quotient(x: &Value, y: &Value) -> Result<Value> {
 
 #[inline(never)]
 fn quotient_any(x: &Value, y: &Value) -> Result<Value> {
+    if let Some((x, y @ 1..)) = big_and_fixnum(x, y) {
+        return Ok((x / y).into());
+    }
     Ok(match division(x, y)? {
         Operands::Longs(x, y) => x.wrapping_div(y).into(),
         Operands::Bigs(x, y) => (&*x / &*y).into(),
@@ -237,6 +248,9 @@ pub fn remainder(x: &Value, y: &Value) -> Result<Value> {
 
 #[inline(never)]
 fn remainder_any(x: &Value, y: &Value) -> Result<Value> {
+    if let Some((x, y @ 1..)) = big_and_fixnum(x, y) {
+        return Ok((x % y).into());
+    }
     Ok(match division(x, y)? {
         Operands::Longs(x, y) => x.wrapping_rem(y).into(),
         Operands::Bigs(x, y) => (&*x % &*y).into(),

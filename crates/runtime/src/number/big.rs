@@ -2,20 +2,23 @@
 
 use std::fmt::Write;
 
-use super::BigRational;
 use num_bigint::BigInt;
 use num_traits::{Signed, ToPrimitive};
 
-use super::{comparison, scalar};
-use crate::{Class, Object, Ref, Result, Text, Value, Visitor, classes, heap_type, murmur};
+use super::{BigRational, comparison, scalar};
+use crate::{Class, Object, Ref, Result, Text, Trace, Value, classes, heap_type, murmur};
 
 /// A `clojure.lang.BigInt`, which arithmetic gives, or a `java.math.BigInteger`.
+#[derive(Trace)]
+#[trace(plain)]
 pub struct BigInteger {
     value: BigInt,
     is_java: bool,
 }
 
 /// A `clojure.lang.Ratio`: in lowest terms, with a denominator above one.
+#[derive(Trace)]
+#[trace(plain)]
 pub struct Ratio(BigRational);
 
 heap_type!(BigInteger);
@@ -75,8 +78,6 @@ impl Object for BigInteger {
         if this.is_java { &classes::BIG_INTEGER } else { &classes::BIG_INT }
     }
 
-    fn visit(&self, _: &mut Visitor) {}
-
     fn equiv(this: &Ref<Self>, other: &Value) -> Result<bool> {
         comparison::equiv(this.as_value(), other)
     }
@@ -111,8 +112,6 @@ impl Object for BigInteger {
 
 impl Object for Ratio {
     const CLASS: Option<&'static Class> = Some(&classes::RATIO);
-
-    fn visit(&self, _: &mut Visitor) {}
 
     fn equals(this: &Ref<Self>, other: &Value) -> Result<bool> {
         comparison::equiv(this.as_value(), other)

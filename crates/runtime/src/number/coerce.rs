@@ -26,7 +26,7 @@ fn within(x: f64, least: f64, greatest: f64, class: &str) -> Result<f64> {
 /// `long`, and what a `^long` parameter makes of a value.
 #[inline(always)]
 pub fn to_long(value: &Value) -> Result<i64> {
-    value.as_fixnum().map_or_else(|| any_to_long(value), Ok)
+    value.as_small_integer().map_or_else(|| any_to_long(value), Ok)
 }
 
 #[inline(never)]
@@ -64,7 +64,7 @@ fn to_long_within(
 /// `int`, and what a Java `int` parameter makes of a value.
 #[inline(always)]
 pub fn to_int(value: &Value) -> Result<i32> {
-    value.as_fixnum().and_then(|n| n.try_into().ok()).map_or_else(|| any_to_int(value), Ok)
+    value.as_small_integer().and_then(|n| n.try_into().ok()).map_or_else(|| any_to_int(value), Ok)
 }
 
 #[inline(never)]

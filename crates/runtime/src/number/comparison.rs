@@ -4,9 +4,9 @@ use std::cmp::Ordering;
 
 use num_bigint::BigInt;
 
-use super::Number;
 use super::arithmetic::{fixnums, flonums};
 use super::tower::Operands;
+use super::{Number, fraction};
 use crate::{Result, Value};
 
 /// How two numbers are ordered; `None` if either is NaN.
@@ -23,8 +23,8 @@ fn order(x: &Value, y: &Value) -> Result<Option<Ordering>> {
 
 #[inline(never)]
 fn order_any(x: &Value, y: &Value) -> Result<Option<Ordering>> {
-    if let (Some(x), Some(y)) = (x.as_small_integer(), y.as_small_integer()) {
-        return Ok(Some(x.cmp(&y)));
+    if let (Some(x), Some(y)) = (fraction::as_longs(x), fraction::as_longs(y)) {
+        return Ok(Some((x.0 * y.1).cmp(&(y.0 * x.1))));
     }
     Ok(Some(match Operands::of(x, y)? {
         Operands::Longs(x, y) => x.cmp(&y),

@@ -3,19 +3,19 @@
 use std::cmp::Ordering;
 use std::fmt::{self, Write};
 
-use super::BigRational;
 use num_bigint::BigInt;
 use num_integer::Integer;
-use num_traits::{Pow, Signed, Zero};
+use num_traits::{Pow, Signed, ToPrimitive, Zero};
 
-use super::{MathContext, Rounding, big, coerce, comparison, scalar, text};
-use crate::{Class, Object, Ref, Result, Text, Value, Visitor, classes, heap_type, throw};
+use super::{BigRational, MathContext, Rounding, big, coerce, comparison, scalar, text};
+use crate::{Class, Object, Ref, Result, Text, Trace, Value, classes, heap_type, throw};
 
 /// The most digits that lining up two scales may add.
 const MAX_SHIFT: i64 = 100_000_000;
 
 /// A `java.math.BigDecimal`: `unscaled` divided by ten to the power of `scale`.
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq, Trace)]
+#[trace(plain)]
 pub struct Decimal {
     unscaled: BigInt,
     /// Within the range of an `i32`, and wider so that sums of scales cannot overflow.
@@ -102,12 +102,21 @@ impl Decimal {
 
     /// How many digits there are.
     pub fn precision(&self) -> i64 {
-        self.unscaled.magnitude().to_string().len() as i64
+        match self.unscaled.magnitude().to_u128() {
+            Some(digits) => i64::from(digits.checked_ilog10().unwrap_or(0)) + 1,
+            None => self.unscaled.magnitude().to_string().len() as i64,
+        }
     }
 
     /// The nearest double.
     pub fn to_double(&self) -> f64 {
-        format!("{}e{}", self.unscaled, -self.scale).parse().unwrap_or(f64::NAN)
+        match self.unscaled.to_i64() {
+            // Both operands are exact, so the division rounds once.
+            Some(digits) if digits.unsigned_abs() <= 1 << 53 && (0..=18).contains(&self.scale) => {
+                digits as f64 / 10_i64.pow(self.scale as u32) as f64
+            }
+            _ => format!("{}e{}", self.unscaled, -self.scale).parse().unwrap_or(f64::NAN),
+        }
     }
 
     pub(super) fn whole_part(&self) -> Result<BigInt> {
@@ -161,14 +170,14 @@ impl Decimal {
         Ok(self)
     }
 
-    /// Both unscaled values at the larger scale, and that scale.
-    fn aligned(&self, other: &Decimal) -> Result<(BigInt, BigInt, i64)> {
-        let scale = self.scale.max(other.scale);
-        Ok((
-            shifted(&self.unscaled, scale - self.scale)?,
-            shifted(&other.unscaled, scale - other.scale)?,
-            scale,
-        ))
+    /// What `combine` makes of both unscaled values at the larger scale.
+    #[inline]
+    fn aligned<R>(&self, other: &Decimal, combine: impl FnOnce(&BigInt, &BigInt) -> R) -> Result<R> {
+        Ok(match other.scale - self.scale {
+            0 => combine(&self.unscaled, &other.unscaled),
+            places @ 1.. => combine(&shifted(&self.unscaled, places)?, &other.unscaled),
+            places => combine(&self.unscaled, &shifted(&other.unscaled, -places)?),
+        })
     }
 
     /// `negate`.
@@ -178,12 +187,12 @@ impl Decimal {
 
     /// The exact sum.
     pub fn plus(&self, other: &Decimal) -> Result<Decimal> {
-        self.aligned(other).map(|(x, y, scale)| Decimal { unscaled: x + y, scale })
+        self.aligned(other, |x, y| Decimal { unscaled: x + y, scale: self.scale.max(other.scale) })
     }
 
     /// The exact difference.
     pub fn minus(&self, other: &Decimal) -> Result<Decimal> {
-        self.aligned(other).map(|(x, y, scale)| Decimal { unscaled: x - y, scale })
+        self.aligned(other, |x, y| Decimal { unscaled: x - y, scale: self.scale.max(other.scale) })
     }
 
     /// The exact product.
@@ -192,7 +201,7 @@ impl Decimal {
     }
 
     pub(super) fn compare(&self, other: &Decimal) -> Result<Ordering> {
-        self.aligned(other).map(|(x, y, _)| x.cmp(&y))
+        self.aligned(other, BigInt::cmp)
     }
 
     /// The quotient, at the scale nearest to the difference of the scales. The divisor is not zero.
@@ -278,8 +287,6 @@ impl From<Decimal> for Value {
 
 impl Object for Decimal {
     const CLASS: Option<&'static Class> = Some(&classes::BIG_DECIMAL);
-
-    fn visit(&self, _: &mut Visitor) {}
 
     fn equiv(this: &Ref<Self>, other: &Value) -> Result<bool> {
         comparison::equiv(this.as_value(), other)

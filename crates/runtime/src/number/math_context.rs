@@ -7,10 +7,11 @@ use num_bigint::BigInt;
 use num_integer::Integer;
 use num_traits::{Signed, Zero};
 
-use crate::{Class, Object, Ref, Result, Text, Value, Visitor, classes, heap_type, throw, var};
+use crate::{Class, Object, Ref, Result, Text, Trace, Value, classes, heap_type, throw, var};
 
 /// A `java.math.RoundingMode`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Trace)]
+#[trace(plain)]
 pub enum Rounding {
     /// Away from zero.
     Up,
@@ -80,7 +81,8 @@ impl Rounding {
 }
 
 /// A `java.math.MathContext`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Trace)]
+#[trace(plain)]
 pub struct MathContext {
     /// How many digits a result keeps; zero for all of them.
     pub precision: u32,
@@ -115,8 +117,6 @@ impl MathContext {
 impl Object for Rounding {
     const CLASS: Option<&'static Class> = Some(&classes::ROUNDING_MODE);
 
-    fn visit(&self, _: &mut Visitor) {}
-
     fn equals(this: &Ref<Self>, other: &Value) -> Result<bool> {
         Ok(other.downcast::<Rounding>().is_some_and(|other| **this == **other))
     }
@@ -133,8 +133,6 @@ impl Object for Rounding {
 
 impl Object for MathContext {
     const CLASS: Option<&'static Class> = Some(&classes::MATH_CONTEXT);
-
-    fn visit(&self, _: &mut Visitor) {}
 
     fn write_string(this: &Ref<Self>, out: &mut Text) -> Result<()> {
         let _ = write!(out, "precision={} roundingMode={}", this.precision, MODES[this.rounding as usize].1);

@@ -10,7 +10,6 @@ mod comparison;
 mod decimal;
 mod fraction;
 mod math_context;
-mod narrow;
 mod scalar;
 mod text;
 mod tower;

@@ -5,6 +5,7 @@ use std::str::FromStr;
 
 use num_bigint::BigInt;
 use num_traits::{Num, ToPrimitive};
+use rustc_apfloat::{Float, ieee};
 
 use super::Decimal;
 use crate::{Result, Text, Thrown, Value, throw};
@@ -37,7 +38,9 @@ fn write_shortest<F: Copy + Debug + Display + LowerExp + FromStr + PartialEq + I
     let spelt = |places: usize| if is_plain { format!("{x:.places$}") } else { format!("{x:.places$e}") };
     let shortest = if is_plain { format!("{x:?}") } else { format!("{x:e}") };
     // Only a short binary fraction can lie midway between two spellings. Java then picks the even one.
-    let may_tie = wide.fract() != 0.0 && (wide * f64::from(1 << 26)).fract() == 0.0;
+    // And two spellings can stand for one number only if they have nearly all the digits that its type has.
+    let is_long = shortest.len() > if size_of::<F>() == size_of::<f32>() { 6 } else { 15 };
+    let may_tie = is_long && wide.fract() != 0.0 && (wide * f64::from(1 << 26)).fract() == 0.0;
     let text = match shortest.split_once('.') {
         // Java gives at least two digits, and they are the nearest two.
         None if !is_plain => spelt(1),
@@ -47,7 +50,7 @@ fn write_shortest<F: Copy + Debug + Display + LowerExp + FromStr + PartialEq + I
         }
         _ => shortest,
     };
-    out.extend(text.chars().map(|letter| if letter == 'e' { 'E' } else { letter }));
+    out.push_str(&if is_plain { text } else { text.replace('e', "E") });
 }
 
 /// Splits off a leading `+` or `-`, and says whether it was `-`.
@@ -70,7 +73,9 @@ pub fn parse_double(text: &str) -> Option<f64> {
     let magnitude = match unsigned.strip_suffix(['d', 'D', 'f', 'F']).unwrap_or(unsigned) {
         _ if unsigned == "NaN" => return Some(f64::NAN),
         _ if unsigned == "Infinity" => f64::INFINITY,
-        hex if hex.starts_with("0x") || hex.starts_with("0X") => hexf_parse::parse_hexf64(hex, false).ok()?,
+        hex if hex.starts_with("0x") || hex.starts_with("0X") => {
+            f64::from_bits(hex.parse::<ieee::Double>().ok()?.to_bits() as u64)
+        }
         digits if digits.starts_with(|c: char| c.is_ascii_digit() || c == '.') => digits.parse().ok()?,
         _ => return None,
     };

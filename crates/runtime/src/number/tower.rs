@@ -2,11 +2,10 @@
 
 use std::borrow::Cow;
 
-use super::BigRational;
 use num_bigint::BigInt;
 use num_traits::ToPrimitive;
 
-use super::{BigInteger, Decimal, MathContext, Ratio};
+use super::{BigInteger, BigRational, Decimal, MathContext, Ratio, fraction};
 use crate::concurrent::Counter;
 use crate::value::View;
 use crate::{Result, Value, classes};
@@ -73,9 +72,9 @@ impl<'a> Number<'a> {
             Number::Long(n) => n as f64,
             Number::Big(n) => n.to_f64().unwrap_or(f64::NAN),
             // Clojure rounds a ratio to 16 digits on the way, which cannot throw.
-            Number::Ratio(ratio) => {
-                Decimal::from_ratio(ratio, MathContext::DECIMAL64).map_or(f64::NAN, |x| x.to_double())
-            }
+            Number::Ratio(ratio) => fraction::sixteen_digits(ratio)
+                .map_or_else(|| Decimal::from_ratio(ratio, MathContext::DECIMAL64), Ok)
+                .map_or(f64::NAN, |x| x.to_double()),
             Number::Decimal(x) => x.to_double(),
             Number::Double(x) => x,
         }
@@ -158,7 +157,7 @@ pub fn is_float(value: &Value) -> bool {
 /// The integer, if `value` is a `Long`, `Integer`, `Short` or `Byte`.
 #[inline(always)]
 pub fn as_fixed_integer(value: &Value) -> Option<i64> {
-    value.as_fixnum().or_else(|| match Number::of(value)? {
+    value.as_small_integer().or_else(|| match Number::of(value)? {
         Number::Long(n) if !value.is_a::<Counter>() => Some(n),
         _ => None,
     })
@@ -167,7 +166,7 @@ pub fn as_fixed_integer(value: &Value) -> Option<i64> {
 /// The integer, if `value` is one of any class that fits a long.
 #[inline(always)]
 pub fn as_integer(value: &Value) -> Option<i64> {
-    value.as_fixnum().or_else(|| match Number::of(value)? {
+    value.as_small_integer().or_else(|| match Number::of(value)? {
         Number::Long(n) => Some(n),
         Number::Big(n) => n.to_i64(),
         _ => None,

@@ -34,7 +34,7 @@ pub(crate) fn seq(this: Value) -> Result<Value> {
 /// The seq of a value whose type a program has made seqable, through `clj-jit.protocols/ISeqable`.
 #[cold]
 fn seq_by_protocol(this: Value) -> Result<Value> {
-    let Some(method) = crate::namespace::ask_prelude("seq-method", &this)?.non_nil() else {
+    let Some(method) = crate::prelude::seq_method(&this)?.non_nil() else {
         let class = this.class_name();
         return Err(throw!(ILLEGAL_ARGUMENT_EXCEPTION, "Don't know how to create ISeq from: {class}"));
     };

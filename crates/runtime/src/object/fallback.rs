@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 pub(crate) use super::collection_fallback::*;
 use crate::value::View;
-use crate::{Class, Result, Text, Value, classes, function, number};
+use crate::{Class, Ref, Result, Str, Text, Value, classes, function, number};
 
 pub(crate) fn class(this: &Value) -> &'static Class {
     match this.view() {
@@ -56,6 +56,11 @@ pub(crate) fn write_string(this: &Value, out: &mut Text) -> Result<()> {
         number::write_scalar(this, out);
     }
     Ok(())
+}
+
+pub(crate) fn to_text(this: &Value) -> Result<Ref<Str>> {
+    let mut text = Text::with_capacity(32);
+    this.write_string(&mut text).map(|()| Str::new(text.as_str()))
 }
 
 pub(crate) fn print(this: &Value, printer: &mut crate::print::Printer) -> Result<()> {

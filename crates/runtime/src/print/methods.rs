@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::{Printer, limit};
 use crate::var::binding;
 use crate::var::core::{PRINT_DUP, PRINT_LEVEL, PRINT_READABLY};
-use crate::{Result, Value, io, namespace};
+use crate::{Result, Value, io, prelude};
 
 static METHODS_CHANGED: AtomicBool = AtomicBool::new(false);
 
@@ -22,9 +22,14 @@ pub(super) fn are_consulted() -> bool {
 
 impl Printer<'_> {
     /// Prints `value` with its method, which sees this printer's state in the `*print-...*` vars.
-    #[cold]
     pub(super) fn by_method(&mut self, value: &Value) -> Result<()> {
-        let Some(method) = namespace::ask_prelude("custom-printer", value)?.non_nil() else {
+        let class = value.class();
+        let has_no_meta = value.meta()?.is_nil();
+        if has_no_meta && self.native_classes.contains(&class) {
+            return self.natively(value);
+        }
+        let Some(method) = prelude::custom_printer(value)?.non_nil() else {
+            self.native_classes.extend(has_no_meta.then_some(class));
             return self.natively(value);
         };
         let levels_left = limit(PRINT_LEVEL.get())?.map(|level| level - self.depth);

@@ -9,6 +9,7 @@ mod scalars;
 pub use methods::consult_methods;
 pub use scalars::CHARACTER_NAMES;
 
+use crate::name::symbol_of;
 use crate::var::core::{
     PRINT_DUP, PRINT_LENGTH, PRINT_LEVEL, PRINT_META, PRINT_NAMESPACE_MAPS, PRINT_READABLY,
 };
@@ -31,6 +32,8 @@ pub struct Printer<'a> {
     readably: bool,
     with_meta: bool,
     by_methods: bool,
+    /// The classes that have been found to have no method of a program's.
+    native_classes: Vec<&'static crate::Class>,
     /// How many collections are open.
     depth: i64,
 }
@@ -46,7 +49,15 @@ impl<'a> Printer<'a> {
         let readably =
             style == Style::Readable && PRINT_READABLY.get().is_truthy() || PRINT_DUP.get().is_truthy();
         let with_meta = readably && (PRINT_META.get().is_truthy() || PRINT_DUP.get().is_truthy());
-        Printer { out, writer: None, readably, with_meta, by_methods: methods::are_consulted(), depth: 0 }
+        Printer {
+            out,
+            writer: None,
+            readably,
+            with_meta,
+            by_methods: methods::are_consulted(),
+            native_classes: Vec::new(),
+            depth: 0,
+        }
     }
 
     /// Runs `body` with a printer to `writer`, which also gets what was printed before a throw.
@@ -115,7 +126,8 @@ impl<'a> Printer<'a> {
         if !PRINT_NAMESPACE_MAPS.get().is_truthy() {
             return self.entries("{", entries);
         }
-        let (mut seen, mut shared) = (Vec::new(), None::<Ref<Str>>);
+        let mut seen = Vec::new();
+        let mut shared = None::<Ref<Str>>;
         for entry in entries.by_ref() {
             let (key, value) = entry?;
             shared = symbol_of(&key)
@@ -178,10 +190,6 @@ impl<'a> Printer<'a> {
         self.out.push_str(close);
         Ok(())
     }
-}
-
-fn symbol_of(name: &Value) -> Option<&Ref<Symbol>> {
-    name.downcast::<Keyword>().map(|keyword| keyword.symbol()).or_else(|| name.downcast())
 }
 
 fn without_namespace(key: Value) -> Value {

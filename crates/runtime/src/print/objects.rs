@@ -3,8 +3,9 @@
 use std::fmt::Write;
 
 use super::Printer;
-use crate::error::{Frame, Throwable};
+use crate::error::Throwable;
 use crate::number::Decimal;
+use crate::stack::Element;
 use crate::value::View;
 use crate::{Keyword, Ref, Result, Symbol, Value, Var, classes, keyword, poll};
 
@@ -35,8 +36,8 @@ impl Printer<'_> {
     }
 
     fn object(&mut self, value: &Value) -> Result<()> {
-        let (class, quote) =
-            (value.class_name(), if value.as_array().is_some() && self.readably { "\"" } else { "" });
+        let class = value.class_name();
+        let quote = if value.as_array().is_some() && self.readably { "\"" } else { "" };
         let _ = write!(self.out, "#object[{quote}{class}{quote} {:#x} ", value.identity_hash());
         if value.is_instance(&classes::I_DEREF) {
             let (status, contents) = state_of(value)?;
@@ -56,7 +57,7 @@ impl Printer<'_> {
 
     fn error(&mut self, outermost: &Ref<Throwable>) -> Result<()> {
         let (mut chain, mut root) = (vec![outermost.clone()], outermost.clone());
-        while let Ok(cause) = root.cause.get().try_cast::<Throwable>()
+        while let Ok(cause) = root.cause().try_cast::<Throwable>()
             && !chain.iter().any(|seen| seen.as_value().is(cause.as_value()))
         {
             poll()?;
@@ -73,7 +74,7 @@ impl Printer<'_> {
             self.link(link)?;
         }
         self.out.push_str("]\n :trace\n [");
-        for (index, frame) in root.frames.get().iter().enumerate() {
+        for (index, frame) in root.trace.get().elements().iter().enumerate() {
             self.out.push_str(if index == 0 { "" } else { "\n  " });
             self.frame(frame);
         }
@@ -88,18 +89,21 @@ impl Printer<'_> {
         if !link.data.is_nil() {
             self.field("\n   :data ", &link.data)?;
         }
-        if let Some(frame) = link.frames.read(|frames| frames.first().cloned()) {
+        if let Some(frame) = link.trace.get().elements().first() {
             self.out.push_str("\n   :at ");
-            self.frame(&frame);
+            self.frame(frame);
         }
         self.out.push('}');
         Ok(())
     }
 
-    fn frame(&mut self, frame: &Frame) {
-        let _ = write!(self.out, "[{} invoke ", frame.class_name());
-        self.string(frame.file_name());
-        let _ = write!(self.out, " {}]", frame.line);
+    fn frame(&mut self, Element { class, method, file, line }: &Element) {
+        let _ = write!(self.out, "[{class} {method} ");
+        match file {
+            Some(file) => self.string(file),
+            None => self.out.push_str("nil"),
+        }
+        let _ = write!(self.out, " {line}]");
     }
 }
 

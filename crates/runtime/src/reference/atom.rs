@@ -1,11 +1,13 @@
 //! Atoms.
 
+use crate::heap::Lendable;
 use crate::observers::Observers;
-use crate::{Class, Guarded, Object, Ref, Result, Value, Visitor, classes, context, heap_type, poll};
+use crate::{Class, Object, Ref, Result, Trace, Value, classes, context, heap_type, inert, poll};
 
 /// A `clojure.lang.Atom`.
+#[derive(Trace)]
 pub struct Atom {
-    state: Guarded<Value>,
+    state: Lendable,
     observers: Observers,
 }
 
@@ -14,7 +16,7 @@ heap_type!(Atom);
 impl Atom {
     /// An atom with no metadata, validator or watch.
     pub fn new(state: Value) -> Ref<Atom> {
-        Ref::new_cyclic(Atom { state: Guarded::new(state), observers: Observers::default() })
+        Ref::new(Atom { state: Lendable::new(state), observers: Observers::default() })
     }
 
     /// Its metadata, validator and watches.
@@ -45,19 +47,39 @@ impl Ref<Atom> {
         Ok(old)
     }
 
-    /// Does what `swap` would and gives the new state, if the old one can be changed in place: nothing else
-    /// can see it, and `is_inert` finds that its `successor` is [inert](crate::inert).
+    /// What `change` gives, if only this thread could see the state change, and only by looking at it afterwards.
+    #[inline(always)]
+    fn in_private<R>(&self, change: impl FnOnce(&mut Value) -> Option<R>) -> Option<R> {
+        let is_private = !self.state.cell.is_shared() && self.observers.are_absent();
+        is_private.then(|| context::unpolled(|| self.state.cell.while_local(change)))?
+    }
+
+    /// Does `swap` with `conj`, and gives the new state, if the old one can be changed in place.
     #[inline]
-    pub fn swap_in_place(
+    pub fn conj_in_place(&self, item: &Value) -> Option<Result<Value>> {
+        self.in_private(|state| Some(inert::conj(state, item)?.map(|()| state.clone())))
+    }
+
+    /// The same with `update-in`. It gives `None` too if `successor` has changed the atom, so that `swap` would
+    /// start again.
+    #[inline]
+    pub fn update_in_place(
         &self,
-        is_inert: impl FnOnce(&Value) -> bool,
+        path: &[Value],
         successor: impl FnOnce(Value) -> Result<Value>,
-    ) -> Option<Result<Value>> {
-        let is_unseen = |state: &Value| state.is_unique() && is_inert(state) && self.observers.are_absent();
-        (!self.state.is_shared() && self.state.read(is_unseen)).then(|| {
-            let new = context::uninterrupted(|| successor(self.state.replace(Value::NIL)));
-            new.inspect(|new| self.state.set(new.clone()))
-        })
+    ) -> Result<Option<Value>> {
+        let look = |state: &mut Value| Some((inert::value_at(state, path)?, state.clone()));
+        let Some((old, seen)) = self.in_private(look) else { return Ok(None) };
+        let new = successor(old.clone())?;
+        let mut change = Some((seen, new));
+        let stored = self.in_private(|state| {
+            let (seen, new) = change.take_if(|(seen, new)| state.is(seen) && !new.is(&old))?;
+            drop(seen);
+            Some(inert::store(state, path, new).map(|()| state.clone()))
+        });
+        let Some((seen, new)) = change else { return stored.transpose() };
+        let changed = assoc_in(seen.clone(), path, new)?;
+        Ok(self.compare_and_set(&seen, &changed)?.then_some(changed))
     }
 
     /// Stores the successor of the state, starting again whenever another store came first.
@@ -75,13 +97,14 @@ impl Ref<Atom> {
     }
 }
 
+fn assoc_in(coll: Value, path: &[Value], value: Value) -> Result<Value> {
+    let [key, deeper @ ..] = path else { return Ok(value) };
+    let inner = assoc_in(coll.get(key)?.unwrap_or_default(), deeper, value)?;
+    coll.assoc(key.clone(), inner)
+}
+
 impl Object for Atom {
     const CLASS: Option<&'static Class> = Some(&classes::ATOM);
-
-    fn visit(&self, visitor: &mut Visitor) {
-        visitor.all(&self.state);
-        visitor.all(&self.observers);
-    }
 
     fn meta(this: &Ref<Self>) -> Result<Value> {
         Ok(this.observers.meta.get())

@@ -1,16 +1,12 @@
 //! Delays.
 
-use std::time::Duration;
-
+use crate::concurrent::back_off;
 use crate::context::Context;
 use crate::error::throw;
-use crate::{Class, Guarded, Object, Ref, Result, Trace, Value, Visitor, classes, heap_type, poll};
-
-/// How long a thread sleeps before it looks again at a delay that another is running.
-const PATIENCE: Duration = Duration::from_micros(100);
+use crate::{Class, Guarded, Object, Ref, Result, Trace, Value, classes, heap_type, poll};
 
 /// States: pending → running → ready or failed, for good. While one thread runs the thunk, others wait.
-#[derive(Clone)]
+#[derive(Clone, Trace)]
 enum State {
     Pending { thunk: Value },
     Running { thunk: Value, thread: usize },
@@ -18,21 +14,8 @@ enum State {
     Failed { exception: Value },
 }
 
-impl Trace for State {
-    fn trace(&self, visitor: &mut Visitor) {
-        let (State::Pending { thunk: child }
-        | State::Running { thunk: child, .. }
-        | State::Ready { value: child }
-        | State::Failed { exception: child }) = self;
-        visitor.value(child);
-    }
-
-    fn forget(&mut self) {
-        *self = State::Ready { value: Value::NIL };
-    }
-}
-
 /// A `clojure.lang.Delay`.
+#[derive(Trace)]
 pub struct Delay {
     state: Guarded<State>,
 }
@@ -42,12 +25,12 @@ heap_type!(Delay);
 impl Delay {
     /// A delay that calls `thunk` when it is first dereferenced.
     pub fn new(thunk: Value) -> Ref<Delay> {
-        Ref::new_cyclic(Delay { state: Guarded::new(State::Pending { thunk }) })
+        Ref::new(Delay { state: Guarded::new(State::Pending { thunk }) })
     }
 
     /// Runs the thunk, or waits a while for the thread that does.
     #[cold]
-    fn advance(&self) -> Result<()> {
+    fn advance(&self, attempts: &mut u32) -> Result<()> {
         poll()?;
         let this_thread = Context::current().thread_id();
         let claimed = self.state.update(|state| {
@@ -62,7 +45,7 @@ impl Delay {
         match claimed.map(|thunk| thunk.call([])) {
             Some(Ok(value)) => self.state.set(State::Ready { value }),
             Some(Err(thrown)) => self.state.set(State::Failed { exception: thrown.take() }),
-            None => std::thread::sleep(PATIENCE),
+            None => back_off(attempts)?,
         }
         Ok(())
     }
@@ -71,18 +54,15 @@ impl Delay {
 impl Object for Delay {
     const CLASS: Option<&'static Class> = Some(&classes::DELAY);
 
-    fn visit(&self, visitor: &mut Visitor) {
-        visitor.all(&self.state);
-    }
-
     fn dereference(this: &Ref<Self>) -> Result<Value> {
+        let mut attempts = 0;
         loop {
             match this.state.get() {
                 State::Ready { value } => return Ok(value),
                 State::Failed { exception } => return Err(throw(exception)),
                 State::Pending { .. } | State::Running { .. } => {}
             }
-            this.advance()?;
+            this.advance(&mut attempts)?;
         }
     }
 
@@ -102,7 +82,7 @@ mod tests {
     fn racing_threads_run_the_thunk_once() {
         let runs = Atom::new(0_i64.into());
         let thunk = function::from_fn(runs.to_value(), |runs, _| {
-            std::thread::sleep(Duration::from_millis(20));
+            std::thread::sleep(std::time::Duration::from_millis(20));
             let [_, new] =
                 runs.expect::<Atom>(&classes::ATOM)?.swap(|n| Ok(n.as_long().map(|n| n + 1).into()))?;
             Ok(new)

@@ -1,8 +1,9 @@
 //! Volatiles.
 
-use crate::{Class, Guarded, Object, Ref, Result, Value, Visitor, classes};
+use crate::{Class, Guarded, Object, Ref, Result, Trace, Value, classes};
 
 /// A `clojure.lang.Volatile`: a cell and nothing more.
+#[derive(Trace)]
 #[repr(C)]
 pub struct Volatile {
     /// Its value.
@@ -12,16 +13,12 @@ pub struct Volatile {
 impl Volatile {
     /// A volatile that holds `value`.
     pub fn new(value: Value) -> Ref<Volatile> {
-        Ref::new_cyclic(Volatile { cell: Guarded::new(value) })
+        Ref::new(Volatile { cell: Guarded::new(value) })
     }
 }
 
 impl Object for Volatile {
     const CLASS: Option<&'static Class> = Some(&classes::VOLATILE);
-
-    fn visit(&self, visitor: &mut Visitor) {
-        visitor.all(&self.cell);
-    }
 
     fn dereference(this: &Ref<Self>) -> Result<Value> {
         Ok(this.cell.get())

@@ -3,11 +3,11 @@
 use std::fmt::Write;
 
 use super::flag::*;
-use super::syntax::{Escape, Translator};
+use super::syntax::{Escape, Parser};
 use crate::string::utf16;
 use crate::{Result, poll};
 
-pub(super) const WORD: &str = "0-9A-Za-z_";
+const WORD: &str = "0-9A-Za-z_";
 pub(super) const VERTICAL_SPACE: &str = r"\n-\r\x{85}\x{2028}\x{2029}";
 const HORIZONTAL_SPACE: &str = r" \t\x{a0}\x{1680}\x{180e}\x{2000}-\x{200a}\x{202f}\x{205f}\x{3000}";
 
@@ -27,7 +27,7 @@ const POSIX: &[(&str, &str, &str)] = &[
     ("Space", r" \t-\r", r"\s"),
 ];
 
-/// The names that are Java's own, and the blocks in common use, which the engine does not have.
+/// The names that are Java's own, and the blocks in common use, which `regex-syntax` does not have.
 const NAMED: &[(&str, &str)] = &[
     ("javaLowerCase", r"\p{Lowercase}"),
     ("javaUpperCase", r"\p{Uppercase}"),
@@ -70,7 +70,7 @@ fn bracketed(members: &str, is_negated: bool) -> Escape {
     Escape::Class(format!("[{}{members}]", if is_negated { "^" } else { "" }))
 }
 
-impl Translator<'_> {
+impl Parser<'_> {
     /// Translates a class whose opening bracket was passed.
     pub(super) fn class(&mut self) -> Result<()> {
         poll()?;

@@ -3,9 +3,10 @@
 use std::fmt::Write;
 
 use super::Search;
-use crate::{Class, Guarded, Object, Ref, Result, Text, Value, Visitor, classes, heap_type};
+use crate::{Class, Guarded, Object, Ref, Result, Text, Trace, Value, classes, heap_type};
 
 /// A `java.util.regex.Matcher`.
+#[derive(Trace)]
 pub struct Matcher(Guarded<Search>);
 
 heap_type!(Matcher);
@@ -25,10 +26,6 @@ impl Matcher {
 impl Object for Matcher {
     const CLASS: Option<&'static Class> = Some(&classes::MATCHER);
 
-    fn visit(&self, visitor: &mut Visitor) {
-        visitor.all(&self.0);
-    }
-
     fn nth(this: &Ref<Self>, index: i64) -> Result<Option<Value>> {
         this.0.read(|search| {
             let exists = (0..=search.pattern().group_count() as i64).contains(&index);
@@ -38,7 +35,8 @@ impl Object for Matcher {
 
     fn write_string(this: &Ref<Self>, out: &mut Text) -> Result<()> {
         let search = this.0.get();
-        let (pattern, length) = (search.pattern().source().as_str(), search.text().len_utf16());
+        let pattern = search.pattern().source().as_str();
+        let length = search.text().len_utf16();
         let last = search.group(0).map_err(crate::Thrown::take).unwrap_or_default().unwrap_or_default();
         let _ =
             write!(out, "{}[pattern={pattern} region=0,{length} lastmatch={last}]", classes::MATCHER.name());

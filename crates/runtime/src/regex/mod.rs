@@ -1,26 +1,35 @@
-//! `java.util.regex`, on the `fancy-regex` engine.
+//! `java.util.regex`.
 //!
-//! A pattern's syntax is checked when it is made, which is quick. The engine is built at its first
-//! search, and patterns with the same source share it.
+//! A pattern's syntax is checked when it is made, which is quick. It has two engines, each built when a search
+//! first needs it, and shared by patterns with the same source. The [automaton] is the faster, and is used
+//! wherever it gives Java's answer. The backtracking [machine] does the rest.
 
+mod anchor;
+mod automaton;
 mod classes;
+mod code;
+mod machine;
 mod matcher;
 mod replace;
 mod search;
+mod set;
 mod syntax;
+mod tree;
 
 use std::sync::{Arc, Mutex, OnceLock};
 
-use fancy_regex::{Regex, RegexBuilder};
+use automaton::{Automaton, Demands};
+use code::Code;
 pub use matcher::Matcher;
 pub use replace::{quote, quote_replacement};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 pub use search::Search;
-use syntax::{Outline, Subject};
+use syntax::Outline;
+use tree::Node;
 
 use crate::heap::lock;
 use crate::print::Printer;
-use crate::{Class, Object, Ref, Result, Str, Text, Value, Visitor, heap_type, throw};
+use crate::{Class, Object, Ref, Result, Str, Text, Trace, Value, heap_type, throw};
 
 /// The flags of `Pattern.compile`.
 pub mod flag {
@@ -43,9 +52,9 @@ pub mod flag {
 }
 
 const MAX_REMEMBERED: usize = 256;
-const MAX_ENGINE_BYTES: usize = 256 << 20;
 
 /// A `java.util.regex.Pattern`.
+#[derive(Trace)]
 pub struct Pattern {
     source: Ref<Str>,
     program: Arc<Program>,
@@ -56,8 +65,11 @@ heap_type!(Pattern);
 struct Program {
     flags: u32,
     outline: Outline,
-    /// One for each sort of [`Subject`], to search it or to match all of it.
-    engines: [OnceLock<Box<Regex>>; 8],
+    /// What a text must be like for an automaton to search it, if any can be.
+    demands: Option<Demands>,
+    /// One to search a text and one to match all of it, unless they are too large.
+    automata: [OnceLock<Option<Automaton>>; 2],
+    code: OnceLock<Box<Code>>,
 }
 
 impl Pattern {
@@ -69,8 +81,15 @@ impl Pattern {
         if let Some(program) = recent.get(source.as_str()).filter(|program| program.flags == flags) {
             return Ok(Ref::new(Pattern { source, program: program.clone() }));
         }
-        let (_, outline) = syntax::translate(source.as_str(), flags, Subject::default())?;
-        let program = Arc::new(Program { flags, outline, engines: Default::default() });
+        let (tree, outline) = syntax::parse(source.as_str(), flags)?;
+        let demands = Demands::of(&tree);
+        let program = Arc::new(Program {
+            flags,
+            outline,
+            demands,
+            automata: Default::default(),
+            code: OnceLock::new(),
+        });
         if recent.len() == MAX_REMEMBERED {
             recent.clear();
         }
@@ -103,40 +122,34 @@ impl Pattern {
         self.program.outline.group_named(name)
     }
 
+    /// The engine in `slot`, which `build` makes the first time.
     #[inline]
-    fn engine(&self, subject: Subject, to_the_end: bool) -> Result<&Regex> {
-        let index = usize::from(subject.is_ascii) << 2
-            | usize::from(subject.is_one_line) << 1
-            | usize::from(to_the_end);
-        let slot = &self.program.engines[index];
-        match slot.get() {
-            Some(engine) => Ok(engine),
-            None => self.build(subject, to_the_end).map(|engine| &**slot.get_or_init(|| engine)),
+    fn engine<'a, T>(&self, slot: &'a OnceLock<T>, build: impl FnOnce(&Node) -> Result<T>) -> Result<&'a T> {
+        if let Some(engine) = slot.get() {
+            return Ok(engine);
         }
+        let (tree, _) = syntax::parse(self.source.as_str(), self.flags())?;
+        build(&tree).map(|engine| slot.get_or_init(|| engine))
     }
 
-    #[cold]
-    fn build(&self, subject: Subject, to_the_end: bool) -> Result<Box<Regex>> {
-        let (translated, _) = syntax::translate(self.source.as_str(), self.flags(), subject)?;
-        let translated = if to_the_end { format!(r"\A(?:{translated})\z") } else { translated };
-        let built = RegexBuilder::new(&translated)
-            .backtrack_limit(usize::MAX)
-            .delegate_size_limit(MAX_ENGINE_BYTES)
-            .build();
-        built
-            .map(Box::new)
-            .map_err(|error| throw!(PATTERN_SYNTAX_EXCEPTION, "{error}\n{}", self.source.as_str()))
+    #[inline]
+    fn automaton(&self, is_whole: bool) -> Result<Option<&Automaton>> {
+        let slot = &self.program.automata[usize::from(is_whole)];
+        self.engine(slot, |tree| Ok(Automaton::new(tree, is_whole))).map(Option::as_ref)
+    }
+
+    fn code(&self) -> Result<&Code> {
+        let build = |tree: &Node| {
+            Code::new(tree, self.group_count())
+                .map(Box::new)
+                .map_err(|error| throw!(PATTERN_SYNTAX_EXCEPTION, "{error}\n{}", self.source.as_str()))
+        };
+        self.engine(&self.program.code, build).map(Box::as_ref)
     }
 }
 
 impl Object for Pattern {
-    fn class(_: &Ref<Self>) -> &'static Class {
-        &crate::classes::PATTERN
-    }
-
-    fn visit(&self, visitor: &mut Visitor) {
-        visitor.all(&self.source);
-    }
+    const CLASS: Option<&'static Class> = Some(&crate::classes::PATTERN);
 
     fn write_string(this: &Ref<Self>, out: &mut Text) -> Result<()> {
         out.push_str(this.source.as_str());
@@ -145,7 +158,9 @@ impl Object for Pattern {
 
     /// Escapes each bare double quote, stepping out of `\Q...\E` to do so.
     fn print(this: &Ref<Self>, printer: &mut Printer) -> Result<()> {
-        let (out, mut chars, mut is_quoting) = (printer.text(), this.source.as_str().chars(), false);
+        let out = printer.text();
+        let mut chars = this.source.as_str().chars();
+        let mut is_quoting = false;
         out.push_str("#\"");
         while let Some(c) = chars.next() {
             match c {

@@ -58,7 +58,8 @@ impl Search {
     pub fn expand(&self, mut template: &str, out: &mut Text) -> Result<()> {
         while let Some(at) = template.find(['\\', '$']) {
             out.push_str(&template[..at]);
-            let (is_group, mut rest) = (template[at..].starts_with('$'), template[at + 1..].chars());
+            let is_group = template[at..].starts_with('$');
+            let mut rest = template[at + 1..].chars();
             template = if is_group {
                 let (number, rest) = self.group_reference(rest.as_str())?;
                 out.push_str(self.group(number as i64)?.unwrap_or_default());

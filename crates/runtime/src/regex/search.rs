@@ -2,42 +2,47 @@
 
 use std::ops::Range;
 
-use fancy_regex::{Error, RegexInput, RuntimeError};
 use smallvec::SmallVec;
 
-use super::Pattern;
-use super::syntax::Subject;
-use crate::{Ref, Result, Str, Thrown, Trace, Value, Visitor, poll, throw, vector};
+use super::{Pattern, machine};
+use crate::{Ref, Result, Str, Trace, Value, poll, throw, vector};
+
+/// The bytes of the whole match and then of each group; empty while there is no match.
+pub(super) type Groups = SmallVec<[Option<Range<usize>>; 4]>;
+
+/// Where a match may lie.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Extent {
+    Anywhere,
+    Prefix,
+    Whole,
+}
+
+/// What an engine is asked.
+pub(super) struct Attempt<'a> {
+    pub text: &'a str,
+    pub start: usize,
+    pub extent: Extent,
+    pub last_match_end: usize,
+}
 
 /// The state of a `Matcher`. Offsets count bytes.
-#[derive(Clone)]
+#[derive(Clone, Trace)]
 pub struct Search {
     pattern: Ref<Pattern>,
     text: Ref<Str>,
-    subject: Subject,
+    suits_automaton: bool,
     /// The part of the text that is searched, as if it were all of it.
+    #[trace(plain)]
     region: Range<usize>,
     /// Where the next `find` starts; past the end once nothing is left.
     next: usize,
-    /// The whole match and then each group; empty while there is no match.
-    groups: SmallVec<[Option<Range<usize>>; 4]>,
+    /// Where `\G` matches.
+    last_match_end: usize,
+    #[trace(plain)]
+    groups: Groups,
     /// How much of the text a replacement has dealt with.
     pub(super) appended: usize,
-}
-
-impl Trace for Search {
-    fn trace(&self, visitor: &mut Visitor) {
-        visitor.all(&self.pattern);
-        visitor.all(&self.text);
-    }
-}
-
-#[cold]
-fn engine_error(error: Error) -> Thrown {
-    match error {
-        Error::RuntimeError(RuntimeError::StackOverflow) => throw!(STACK_OVERFLOW_ERROR),
-        other => throw!(ILLEGAL_STATE_EXCEPTION, "{other}"),
-    }
 }
 
 impl Search {
@@ -49,15 +54,20 @@ impl Search {
 
     /// A search of some bytes of `text`, which start and end between characters.
     pub fn within(pattern: &Ref<Pattern>, text: Ref<Str>, region: Range<usize>) -> Search {
-        let outline = &pattern.program.outline;
-        let is_one_line =
-            |text: &str| !text.is_empty() && !text.contains(['\n', '\r', '\u{85}', '\u{2028}', '\u{2029}']);
-        let subject = Subject {
-            is_ascii: outline.has_word_boundary && text.is_ascii(),
-            is_one_line: outline.has_line_anchor && is_one_line(&text.as_str()[region.clone()]),
-        };
-        let (pattern, next) = (pattern.clone(), region.start);
-        Search { pattern, text, subject, region, next, groups: SmallVec::new(), appended: 0 }
+        let searched = &text.as_str()[region.clone()];
+        Search {
+            pattern: pattern.clone(),
+            suits_automaton: pattern
+                .program
+                .demands
+                .is_some_and(|it| it.are_met(searched, || text.is_ascii())),
+            text,
+            next: region.start,
+            last_match_end: region.start,
+            region,
+            groups: Groups::new(),
+            appended: 0,
+        }
     }
 
     /// The bytes that it searches.
@@ -65,7 +75,7 @@ impl Search {
         self.region.clone()
     }
 
-    /// The same, from values that should be a pattern and a `CharSequence`.
+    /// A search from the start, of values that should be a pattern and a `CharSequence`.
     pub fn of(pattern: &Value, text: &Value) -> Result<Search> {
         Ok(Search::new(Pattern::of(pattern)?, text.char_sequence()?))
     }
@@ -82,7 +92,7 @@ impl Search {
 
     /// Moves to the next match, if there is one.
     pub fn find(&mut self) -> Result<bool> {
-        self.run(self.next, false, false)
+        self.run(self.next, Extent::Anywhere)
     }
 
     /// Starts again, and finds the first match at or after the UTF-16 index `start`.
@@ -91,39 +101,41 @@ impl Search {
             return Err(throw!(INDEX_OUT_OF_BOUNDS_EXCEPTION, "Illegal start index"));
         }
         *self = Search::new(&self.pattern, self.text.clone());
-        self.run(self.text.byte_offset(start as usize), false, false)
+        self.last_match_end = self.text.byte_offset(start as usize);
+        self.run(self.last_match_end, Extent::Anywhere)
     }
 
     /// Matches the whole text, if it can.
     pub fn matches(&mut self) -> Result<bool> {
-        self.run(self.region.start, false, true)
+        self.run(self.region.start, Extent::Whole)
     }
 
     /// Matches the start of the text, if it can.
     pub fn looking_at(&mut self) -> Result<bool> {
-        self.run(self.region.start, true, false)
+        self.run(self.region.start, Extent::Prefix)
     }
 
-    fn run(&mut self, start: usize, is_anchored: bool, is_whole: bool) -> Result<bool> {
+    fn run(&mut self, start: usize, extent: Extent) -> Result<bool> {
         poll()?;
         self.groups.clear();
         let (text, origin) = (&self.text.as_str()[self.region.clone()], self.region.start);
         if start > self.region.end {
             return Ok(false);
         }
-        let engine = self.pattern.engine(self.subject, is_whole)?;
-        let input = RegexInput::new(text).from_pos(start - origin).anchored(is_anchored);
-        if self.pattern.group_count() == 0 {
-            self.groups
-                .extend(engine.find_input(input).map_err(engine_error)?.map(|found| Some(found.range())));
-        } else if let Some(captures) = engine.captures_input(input).map_err(engine_error)? {
-            self.groups
-                .extend((0..=self.pattern.group_count()).map(|group| Some(captures.get(group)?.range())));
+        let attempt =
+            Attempt { text, start: start - origin, extent, last_match_end: self.last_match_end - origin };
+        if self.suits_automaton
+            && let Some(automaton) = self.pattern.automaton(extent == Extent::Whole)?
+        {
+            automaton.find(&attempt, self.pattern.group_count(), &mut self.groups);
+        } else {
+            machine::find(self.pattern.code()?, &attempt, &mut self.groups)?;
         }
         let Some(Some(found)) = self.groups.first() else { return Ok(false) };
         let step =
             if found.is_empty() { text[found.end..].chars().next().map_or(1, char::len_utf8) } else { 0 };
-        self.next = origin + found.end + step;
+        self.last_match_end = origin + found.end;
+        self.next = self.last_match_end + step;
         self.groups.iter_mut().flatten().for_each(|group| *group = origin + group.start..origin + group.end);
         Ok(true)
     }

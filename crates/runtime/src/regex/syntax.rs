@@ -1,26 +1,19 @@
-//! From Java's regex syntax to the engine's.
-//!
-//! The two agree on structure and differ in meaning: Java's classes and case rules are ASCII by
-//! default, and it has five line endings. So the output carries no flags, and spells each of those out.
+//! Reads Java's regex syntax into a [tree](super::tree).
 
+use super::anchor::{Anchor, Endings};
 use super::classes::{self, push_literal};
 use super::flag::*;
+use super::tree::{Case, Greed, Look, Node, Repeat, UNBOUNDED};
 use crate::{Result, Thrown, poll, throw};
 
-/// What is known of the text to search. Anchors need slow look-around only where they cannot know it.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Subject {
-    pub(super) is_ascii: bool,
-    pub(super) is_one_line: bool,
-}
+/// How deep groups may nest. It bounds the stack that every walk of the tree needs.
+const MAX_DEPTH: usize = 1000;
 
-/// What a pattern has in it.
+/// A pattern's groups.
 #[derive(Default)]
 pub(super) struct Outline {
     pub(super) groups: usize,
     names: Vec<(String, usize)>,
-    pub(super) has_word_boundary: bool,
-    pub(super) has_line_anchor: bool,
 }
 
 impl Outline {
@@ -36,38 +29,32 @@ pub(super) enum Escape {
     Class(String),
 }
 
-/// What a quantifier finds before it.
-#[derive(PartialEq)]
-enum Atom {
-    Consuming,
-    ZeroWidth,
-    /// A change of flags, which no quantifier may follow.
-    Flags,
-}
-
-pub(super) struct Translator<'a> {
+pub(super) struct Parser<'a> {
     source: &'a str,
     rest: &'a str,
     pub(super) flags: u32,
     /// Whether this is between `\Q` and `\E`.
     pub(super) is_quoting: bool,
-    subject: Subject,
+    depth: usize,
     outline: Outline,
+    /// The class that is being read, in the syntax of `regex-syntax`.
     pub(super) out: String,
 }
 
-pub(super) fn translate(source: &str, flags: u32, subject: Subject) -> Result<(String, Outline)> {
-    let (is_quoting, outline) = (flags & LITERAL != 0, Outline::default());
-    let mut translator =
-        Translator { source, rest: source, flags, is_quoting, subject, outline, out: String::new() };
-    translator.alternatives()?;
-    if !translator.rest.is_empty() {
-        return Err(translator.error_behind("Unmatched closing ')'"));
+pub(super) fn parse(source: &str, flags: u32) -> Result<(Node, Outline)> {
+    let is_quoting = flags & LITERAL != 0;
+    let flags = if flags & UNICODE_CHARACTER_CLASS == 0 { flags } else { flags | UNICODE_CASE };
+    let outline = Outline::default();
+    let mut parser =
+        Parser { source, rest: source, flags, is_quoting, depth: 0, outline, out: String::new() };
+    let tree = parser.alternatives()?;
+    if !parser.rest.is_empty() {
+        return Err(parser.error_behind("Unmatched closing ')'"));
     }
-    Ok((translator.out, translator.outline))
+    Ok((tree, parser.outline))
 }
 
-impl<'a> Translator<'a> {
+impl<'a> Parser<'a> {
     fn error_at(&self, description: &str, back: usize) -> Thrown {
         let source = self.source;
         match source[..source.len() - self.rest.len()].chars().count().checked_sub(back) {
@@ -132,84 +119,107 @@ impl<'a> Translator<'a> {
         }
     }
 
-    /// Translates up to a closing parenthesis or the end.
-    fn alternatives(&mut self) -> Result<()> {
+    /// Reads up to a closing parenthesis or the end.
+    fn alternatives(&mut self) -> Result<Node> {
+        let first = self.sequence()?;
+        if !self.rest.starts_with('|') {
+            return Ok(first);
+        }
+        let mut branches = vec![first];
+        while self.eat("|") {
+            branches.push(self.sequence()?);
+        }
+        Ok(Node::Choice(branches))
+    }
+
+    fn sequence(&mut self) -> Result<Node> {
         poll()?;
+        let mut nodes = Vec::new();
         loop {
             self.skip_ignored();
-            if self.rest.is_empty() || !self.is_quoting && self.rest.starts_with(')') {
-                return Ok(());
+            if self.rest.is_empty() || !self.is_quoting && self.rest.starts_with([')', '|']) {
+                return Ok(Node::Sequence(nodes));
             }
-            if !self.is_quoting && self.eat("|") {
-                self.out.push('|');
-                continue;
-            }
-            let start = self.out.len();
-            let atom = self.atom()?;
-            self.skip_ignored();
-            if atom != Atom::Flags && !self.is_quoting {
-                self.quantifier(start, atom)?;
+            if let Some(atom) = self.atom()? {
+                self.skip_ignored();
+                nodes.push(if self.is_quoting { atom } else { self.quantified(atom)? });
             }
         }
     }
 
-    fn atom(&mut self) -> Result<Atom> {
+    /// `None` for a change of flags, which no quantifier may follow.
+    fn atom(&mut self) -> Result<Option<Node>> {
         // Java lets a count follow nothing, and repeats the nothing.
         if !self.is_quoting && self.rest.starts_with('{') {
-            return Ok(Atom::ZeroWidth);
+            return Ok(Some(Node::Sequence(Vec::new())));
         }
-        match self.next().unwrap_or_default() {
+        Ok(Some(match self.next().unwrap_or_default() {
             c if self.is_quoting => self.literal(c),
             '(' => return self.group(),
-            '\\' => return self.escape(),
-            '[' => self.case_scoped(Translator::class)?,
-            '.' if self.has(DOTALL) => self.out.push_str("(?s:.)"),
-            '.' => self.out.extend(["[^", self.line_endings(), "]"]),
-            c @ ('^' | '$') => return Ok(self.line_anchor(c == '^', self.has(MULTILINE))),
+            '\\' => self.escape()?,
+            '[' => self.class().map(|()| self.take_class())?,
+            '.' if self.has(DOTALL) => Node::Class("(?s:.)".into()),
+            '.' => Node::Class(format!("[^{}]", String::from_iter(self.endings().characters()))),
+            '^' if self.has(MULTILINE) => Node::Anchor(Anchor::LineStart(self.endings())),
+            '^' => Node::Anchor(Anchor::Start),
+            '$' if self.has(MULTILINE) => Node::Anchor(Anchor::LineEnd(self.endings())),
+            '$' => Node::Anchor(Anchor::LastLineEnd(self.endings())),
             c @ ('*' | '+' | '?') => return Err(self.error_behind(&format!("Dangling meta character '{c}'"))),
             c => self.literal(c),
-        }
-        Ok(Atom::Consuming)
+        }))
     }
 
-    pub(super) fn folds_unicode_case(&self) -> bool {
-        self.has(CASE_INSENSITIVE) && self.has(UNICODE_CASE | UNICODE_CHARACTER_CLASS)
-    }
-
-    fn case_scoped<T>(&mut self, emit: impl FnOnce(&mut Self) -> T) -> T {
-        let (open, close) = if self.folds_unicode_case() { ("(?i:", ")") } else { ("", "") };
-        self.out.push_str(open);
-        let outcome = emit(self);
-        self.out.push_str(close);
-        outcome
-    }
-
-    fn literal(&mut self, c: char) {
-        if self.has(CASE_INSENSITIVE) && !self.folds_unicode_case() && c.is_ascii_alphabetic() {
-            self.out.extend(['[', c.to_ascii_lowercase(), c.to_ascii_uppercase(), ']']);
-        } else {
-            self.case_scoped(|this| push_literal(&mut this.out, c));
+    fn case(&self) -> Case {
+        match (self.has(CASE_INSENSITIVE), self.has(UNICODE_CASE)) {
+            (false, _) => Case::Exact,
+            (true, false) => Case::Ascii,
+            (true, true) => Case::Unicode,
         }
     }
 
-    fn quantifier(&mut self, start: usize, atom: Atom) -> Result<()> {
-        let (count, is_optional) = match ["*", "?", "+", "{"].into_iter().find(|sign| self.eat(sign)) {
-            None => return Ok(()),
-            Some("{") => self.count()?,
-            Some(sign) => (sign.into(), sign != "+"),
+    fn endings(&self) -> Endings {
+        if self.has(UNIX_LINES) { Endings::Newline } else { Endings::All }
+    }
+
+    fn take_class(&mut self) -> Node {
+        let class = std::mem::take(&mut self.out);
+        Node::Class(if let Case::Unicode = self.case() { format!("(?i:{class})") } else { class })
+    }
+
+    fn literal(&mut self, c: char) -> Node {
+        match self.case() {
+            Case::Ascii if c.is_ascii_alphabetic() => {
+                Node::Class(format!("[{}{}]", c.to_ascii_lowercase(), c.to_ascii_uppercase()))
+            }
+            Case::Unicode => {
+                push_literal(&mut self.out, c);
+                self.take_class()
+            }
+            _ => Node::Literal(c),
+        }
+    }
+
+    fn quantified(&mut self, atom: Node) -> Result<Node> {
+        let (least, most) = match ["*", "?", "+", "{"].into_iter().find(|sign| self.eat(sign)) {
+            None => return Ok(atom),
+            Some("*") => (0, UNBOUNDED),
+            Some("?") => (0, 1),
+            Some("+") => (1, UNBOUNDED),
+            Some(_) => self.count()?,
         };
-        let manner = ["?", "+"].into_iter().find(|sign| self.eat(sign)).unwrap_or_default();
-        if atom == Atom::Consuming {
-            self.out.extend([&count, manner]);
-        } else if is_optional && self.out.len() > start {
-            self.out.insert_str(start, "(?:");
-            self.out.push_str("|)");
-        }
-        Ok(())
+        self.skip_ignored();
+        let greed = match ["?", "+"].into_iter().find(|sign| !self.is_quoting && self.eat(sign)) {
+            None => Greed::Greedy,
+            Some("?") => Greed::Lazy,
+            Some(_) => Greed::Possessive,
+        };
+        // With a quantifier of its own, `\R` never gives back half of a pair.
+        let body = if let Node::LineBreak = atom { Node::Atomic(atom.into()) } else { atom };
+        Ok(Node::Repeat(Repeat { least, most, greed }, body.into()))
     }
 
-    /// `{n}`, `{n,}` or `{n,m}`, and whether it allows none.
-    fn count(&mut self) -> Result<(String, bool)> {
+    /// The bounds of `{n}`, `{n,}` or `{n,m}`.
+    fn count(&mut self) -> Result<(u32, u32)> {
         let least = self.take_while(|c| c.is_ascii_digit());
         if least.is_empty() {
             return Err(self.error("Illegal repetition"));
@@ -218,45 +228,62 @@ impl<'a> Translator<'a> {
         if !self.eat("}") {
             return Err(self.error("Unclosed counted closure"));
         }
-        match (least.parse::<i32>(), most.parse::<i32>()) {
-            (Ok(least), _) if most.is_empty() => Ok((format!("{{{least},}}"), least == 0)),
-            (Ok(least), Ok(most)) if least <= most => Ok((format!("{{{least},{most}}}"), least == 0)),
+        match (least.parse(), if most.is_empty() { Ok(UNBOUNDED) } else { most.parse() }) {
+            (Ok(least), Ok(most)) if least <= most && most <= UNBOUNDED => Ok((least, most)),
             _ => Err(self.error_behind("Illegal repetition range")),
         }
     }
 
-    fn group(&mut self) -> Result<Atom> {
+    fn group(&mut self) -> Result<Option<Node>> {
         let outer_flags = self.flags;
-        let look_around = ["?=", "?!", "?<=", "?<!"].into_iter().find(|sort| self.eat(sort));
-        let sort = if let Some(sort) = look_around.or_else(|| self.eat("?>").then_some("?>")) {
-            sort
+        let node = if let Some(sort) = ["?=", "?!", "?<=", "?<!"].into_iter().find(|sort| self.eat(sort)) {
+            let look = Look { is_behind: sort.contains('<'), is_negated: sort.contains('!') };
+            let body = self.group_body()?;
+            if look.is_behind && !body.has_obvious_width() {
+                return Err(self.error_behind("Look-behind group does not have an obvious maximum length"));
+            }
+            Node::Look(look, body)
+        } else if self.eat("?>") {
+            Node::Atomic(self.group_body()?)
         } else if self.eat("?<") {
             let name = self.group_name()?;
             if self.outline.group_named(name).is_some() {
                 return Err(self.error_behind(&format!("Named capturing group <{name}> is already defined")));
             }
             self.outline.names.push((name.into(), self.outline.groups + 1));
-            ""
+            self.capture()?
         } else if self.eat("?") {
             self.inline_flags();
             if self.eat(")") {
-                return Ok(Atom::Flags);
+                return Ok(None);
             }
-            self.eat(":").then_some("?:").ok_or_else(|| self.error("Unknown inline modifier"))?
+            if !self.eat(":") {
+                return Err(self.error("Unknown inline modifier"));
+            }
+            Node::Group(None, self.group_body()?)
         } else {
-            ""
+            self.capture()?
         };
-        self.outline.groups += usize::from(sort.is_empty());
-        self.out.extend(["(", sort]);
-        let body = self.out.len();
-        self.alternatives()?;
         if !self.eat(")") {
             return Err(self.error("Unclosed group"));
         }
-        let is_zero_width = look_around.is_some() || self.out.len() == body;
-        self.out.push(')');
         self.flags = outer_flags;
-        Ok(if is_zero_width { Atom::ZeroWidth } else { Atom::Consuming })
+        Ok(Some(node))
+    }
+
+    fn capture(&mut self) -> Result<Node> {
+        self.outline.groups += 1;
+        Ok(Node::Group(Some(self.outline.groups), self.group_body()?))
+    }
+
+    fn group_body(&mut self) -> Result<Box<Node>> {
+        if self.depth == MAX_DEPTH {
+            return Err(self.error("Stack overflow during pattern compilation"));
+        }
+        self.depth += 1;
+        let body = self.alternatives()?;
+        self.depth -= 1;
+        Ok(body.into())
     }
 
     fn group_name(&mut self) -> Result<&'a str> {
@@ -279,7 +306,7 @@ impl<'a> Translator<'a> {
                 's' => DOTALL,
                 'u' => UNICODE_CASE,
                 'x' => COMMENTS,
-                'U' => UNICODE_CHARACTER_CLASS,
+                'U' => UNICODE_CHARACTER_CLASS | UNICODE_CASE,
                 _ => 0,
             };
             turns_on &= letter != '-';
@@ -287,19 +314,21 @@ impl<'a> Translator<'a> {
         }
     }
 
-    fn escape(&mut self) -> Result<Atom> {
-        match self.next().ok_or_else(|| self.error("Unescaped trailing backslash"))? {
-            c @ ('A' | 'z' | 'G') => {
-                self.out.extend(['\\', c]);
-                return Ok(Atom::ZeroWidth);
-            }
-            'Z' => return Ok(self.line_anchor(false, false)),
-            c @ ('b' | 'B') => return Ok(self.word_boundary(c)),
-            'R' => self.out.extend([r"(?:\r\n|[", classes::VERTICAL_SPACE, "])"]),
+    fn escape(&mut self) -> Result<Node> {
+        Ok(match self.next().ok_or_else(|| self.error("Unescaped trailing backslash"))? {
+            'A' => Node::Anchor(Anchor::Start),
+            'z' => Node::Anchor(Anchor::End),
+            'Z' => Node::Anchor(Anchor::LastLineEnd(self.endings())),
+            'G' => Node::Anchor(Anchor::LastMatchEnd),
+            c @ ('b' | 'B') => Node::Anchor(Anchor::Word {
+                is_boundary: c == 'b',
+                is_unicode: self.has(UNICODE_CHARACTER_CLASS),
+            }),
+            'R' => Node::LineBreak,
             'k' if self.eat("<") => {
                 let name = self.group_name()?;
                 let missing = || self.error_behind(&format!("named capturing group <{name}> does not exist"));
-                self.back_reference(self.outline.group_named(name).ok_or_else(missing)?);
+                Node::BackReference(self.outline.group_named(name).ok_or_else(missing)?, self.case())
             }
             first @ '1'..='9' => {
                 // Further digits count only while they name a group that has opened.
@@ -308,53 +337,12 @@ impl<'a> Translator<'a> {
                     let longer = c.to_digit(10).map(|digit| number * 10 + digit as usize);
                     longer.filter(|&longer| longer <= groups).map(|longer| number = longer).is_some()
                 });
-                self.back_reference(number);
+                Node::BackReference(number, self.case())
             }
             c => match self.common_escape(c)? {
                 Escape::CodePoint(code) => self.literal(classes::stored(code)),
-                Escape::Class(class) => self.out.push_str(&class),
+                Escape::Class(class) => Node::Class(class),
             },
-        }
-        Ok(Atom::Consuming)
-    }
-
-    fn back_reference(&mut self, number: usize) {
-        if number > self.outline.groups {
-            return self.out.push_str(r"[^\s\S]");
-        }
-        let case = if self.has(CASE_INSENSITIVE) { "i" } else { "" };
-        self.out.push_str(&format!(r"(?{case}:\k<{number}>)"));
-    }
-
-    fn line_endings(&self) -> &'static str {
-        if self.has(UNIX_LINES) { r"\n" } else { r"\n\r\x{85}\x{2028}\x{2029}" }
-    }
-
-    fn line_anchor(&mut self, is_start: bool, each_line: bool) -> Atom {
-        self.outline.has_line_anchor |= each_line || !is_start;
-        let endings = self.line_endings();
-        let (pair, outside_pair) = if self.has(UNIX_LINES) { ("", "") } else { (r"\r\n|", r"(?!(?<=\r)\n)") };
-        self.out.push_str(&match (is_start, each_line) {
-            (true, false) => r"\A".into(),
-            _ if self.subject.is_one_line => if is_start { r"\A" } else { r"\z" }.into(),
-            (true, true) => format!(r"(?<![^{endings}]){outside_pair}(?!\z)"),
-            (false, true) => format!("(?![^{endings}]){outside_pair}"),
-            (false, false) => format!(r"(?=(?:{pair}[{endings}])?\z){outside_pair}"),
-        });
-        Atom::ZeroWidth
-    }
-
-    fn word_boundary(&mut self, letter: char) -> Atom {
-        self.outline.has_word_boundary = true;
-        if self.subject.is_ascii || self.has(UNICODE_CHARACTER_CLASS) {
-            self.out.extend(['\\', letter]);
-        } else {
-            let (word, (after_word, after_other)) =
-                (classes::WORD, if letter == 'b' { ('!', '=') } else { ('=', '!') });
-            self.out.push_str(&format!(
-                "(?:(?<=[{word}])(?{after_word}[{word}])|(?<![{word}])(?{after_other}[{word}]))"
-            ));
-        }
-        Atom::ZeroWidth
+        })
     }
 }

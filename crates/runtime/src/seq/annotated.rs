@@ -2,10 +2,10 @@
 
 use crate::collection::shared_methods;
 use crate::print::Printer;
-use crate::{Class, Object, Ref, Result, Text, Value, Visitor, heap_type};
+use crate::{Class, Object, Ref, Result, Text, Trace, Value, heap_type};
 
 /// A seq with metadata. In all else, its class included, it is the seq that it wraps.
-#[derive(Clone)]
+#[derive(Clone, Trace)]
 struct Annotated {
     seq: Value,
     meta: Value,
@@ -29,9 +29,12 @@ impl Object for Annotated {
         this.seq.class()
     }
 
-    fn visit(&self, visitor: &mut Visitor) {
-        visitor.value(&self.seq);
-        visitor.value(&self.meta);
+    fn hasheq(this: &Ref<Self>) -> Result<i32> {
+        this.seq.hasheq()
+    }
+
+    fn hash_code(this: &Ref<Self>) -> Result<i32> {
+        this.seq.hash_code()
     }
 
     fn write_string(this: &Ref<Self>, out: &mut Text) -> Result<()> {

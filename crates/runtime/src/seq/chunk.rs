@@ -1,15 +1,16 @@
 //! Chunks: runs of items that a seq realises together.
 
 use crate::collection::shared_methods;
+use crate::hashes::{Hashes, edit_method};
 use crate::vector::Tuple;
-use crate::{Class, Guarded, Object, Ref, Result, Unique, Value, Visitor, classes, list, reduce, throw};
+use crate::{Class, Guarded, Object, Ref, Result, Trace, Unique, Value, classes, list, reduce, throw};
 
 /// The most items in a chunk of a vector or range.
 pub const CHUNK_SIZE: usize = 32;
 
 /// A plain run of values in one allocation. It is both a chunk and a node of a vector's trie, so a
 /// vector hands out its leaves as chunks.
-#[derive(Clone)]
+#[derive(Clone, Trace)]
 pub struct Slab;
 
 impl Slab {
@@ -28,8 +29,6 @@ impl Slab {
 
 impl Object for Slab {
     const CLASS: Option<&'static Class> = Some(&classes::ARRAY_CHUNK);
-
-    fn visit(&self, _: &mut Visitor) {}
 
     fn reduce(this: Ref<Self>, f: &Value, init: Value) -> Result<Value> {
         reduce::items(this.items().iter().cloned(), f, init)
@@ -54,6 +53,7 @@ pub(crate) fn items_of_run(run: &Value) -> &[Value] {
 }
 
 /// A chunk being filled.
+#[derive(Trace)]
 #[repr(C)]
 pub struct ChunkBuffer {
     /// `None` once the chunk is taken.
@@ -102,19 +102,16 @@ fn already_taken() -> crate::Thrown {
 impl Object for ChunkBuffer {
     const CLASS: Option<&'static Class> = Some(&classes::CHUNK_BUFFER);
 
-    fn visit(&self, visitor: &mut Visitor) {
-        visitor.all(&self.slab);
-    }
-
     fn count(this: &Ref<Self>) -> Result<usize> {
         Ok(this.slab.read(|slab| slab.as_ref().map_or(0, |slab| slab.items().len())))
     }
 }
 
 /// The end of a chunk in front of a seq.
-#[derive(Clone)]
+#[derive(Clone, Trace)]
 #[repr(C)]
 pub struct ChunkedCons {
+    pub(crate) hashes: Hashes,
     pub(crate) chunk: Ref<Slab>,
     /// Always within the chunk.
     pub(crate) index: usize,
@@ -122,26 +119,36 @@ pub struct ChunkedCons {
     pub(crate) more: Value,
 }
 
+/// The items of a chunk that a program has defined.
+#[cold]
+fn copy_of_chunk(chunk: Value) -> Result<Ref<Slab>> {
+    let chunk = chunk.checked_instance(&classes::COUNTED)?;
+    let items = (0..chunk.count()? as i64).map(|index| super::nth_or_throw(chunk.clone(), index));
+    Ok(Slab::of(items.collect::<Result<Vec<_>>>()?.into_iter()))
+}
+
 /// `chunk-cons`.
 #[inline]
 pub fn chunk_cons(chunk: Value, more: Value) -> Result<Value> {
-    let chunk = chunk.try_cast::<Slab>().map_err(|other| other.cast_error(&classes::COUNTED))?;
+    let chunk = chunk.try_cast::<Slab>().or_else(copy_of_chunk)?;
     if chunk.items().is_empty() {
         return Ok(more);
     }
     if !more.is_nil() && !more.is_seq() {
         return Err(more.cast_error(&classes::I_SEQ));
     }
-    Ok(Ref::new(ChunkedCons { chunk, index: 0, more }).into())
+    Ok(Ref::new(ChunkedCons { hashes: Hashes::unknown(), chunk, index: 0, more }).into())
 }
 
 impl ChunkedCons {
+    edit_method!();
+
     fn is_at_last_item(&self) -> bool {
         self.index + 1 == self.chunk.items().len()
     }
 
     fn step_within_chunk(mut this: Ref<Self>) -> Value {
-        this.make_unique(0).index += 1;
+        Self::edit(&mut this).index += 1;
         this.into()
     }
 
@@ -155,14 +162,9 @@ impl ChunkedCons {
 }
 
 impl Object for ChunkedCons {
-    shared_methods!(nonempty_seq, meta_by_wrapping);
+    shared_methods!(nonempty_seq, sequence_hashes, meta_by_wrapping);
 
     const CLASS: Option<&'static Class> = Some(&classes::CHUNKED_CONS);
-
-    fn visit(&self, visitor: &mut Visitor) {
-        visitor.all(&self.chunk);
-        visitor.value(&self.more);
-    }
 
     fn first(this: &Ref<Self>) -> Result<Value> {
         Ok(this.chunk.items()[this.index].clone())

@@ -1,15 +1,17 @@
 //! An item in front of a seq.
 
 use crate::collection::shared_methods;
-use crate::{Class, Object, Ref, Result, Value, Visitor, classes, list};
+use crate::hashes::Hashes;
+use crate::{Class, Object, Ref, Result, Trace, Value, classes, list};
 
 /// A `clojure.lang.Cons`.
-#[derive(Clone)]
+#[derive(Clone, Trace)]
 #[repr(C)]
 pub struct Cons {
     pub(crate) first: Value,
     /// A seq, perhaps lazy or empty, or `nil`.
     pub(crate) more: Value,
+    hashes: Hashes,
 }
 
 /// `cons`.
@@ -19,10 +21,15 @@ pub fn cons(first: Value, coll: Value) -> Result<Value> {
         return Ok(list::from_iter([first]));
     }
     let more = if coll.is_a::<super::LazySeq>() || coll.is_seq() { coll } else { coll.seq()? };
-    Ok(Ref::new(Cons { first, more }).into())
+    Ok(Cons::link(first, more))
 }
 
 impl Cons {
+    #[inline(always)]
+    pub(crate) fn link(first: Value, more: Value) -> Value {
+        Ref::new(Cons { first, more, hashes: Hashes::unknown() }).into()
+    }
+
     /// The cell's contents, which are moved out if this was the only reference.
     #[inline(always)]
     pub(crate) fn open(this: Ref<Cons>) -> Cons {
@@ -39,14 +46,9 @@ impl Cons {
 }
 
 impl Object for Cons {
-    shared_methods!(nonempty_seq, meta_by_wrapping);
+    shared_methods!(nonempty_seq, sequence_hashes, meta_by_wrapping);
 
     const CLASS: Option<&'static Class> = Some(&classes::CONS);
-
-    fn visit(&self, visitor: &mut Visitor) {
-        visitor.value(&self.first);
-        visitor.value(&self.more);
-    }
 
     fn first(this: &Ref<Self>) -> Result<Value> {
         Ok(this.first.clone())

@@ -1,13 +1,13 @@
 //! Seqs over a run of values and over a string.
 
 use super::{Cursor, Slab, Walk};
-use crate::{Class, Ref, Result, Str, Trace, Value, Visitor, classes, reduce};
+use crate::{Class, Ref, Result, Str, Trace, Value, classes, reduce};
 
 /// A seq over the end of a [`Slab`], such as the rest arguments of a call.
 pub type ArraySeq = Walk<ArrayCursor>;
 
 /// A position in a [`Slab`].
-#[derive(Clone)]
+#[derive(Clone, Trace)]
 #[repr(C)]
 pub struct ArrayCursor {
     pub(crate) slab: Ref<Slab>,
@@ -27,12 +27,6 @@ pub fn from_arguments(args: &mut [Value]) -> Value {
 pub fn at_hand(coll: &Value) -> Option<&[Value]> {
     let of_seq = || coll.downcast::<ArraySeq>().map(|seq| &seq.cursor.slab.items()[seq.cursor.index..]);
     coll.downcast::<crate::vector::Tuple>().map(Ref::items).or_else(of_seq)
-}
-
-impl Trace for ArrayCursor {
-    fn trace(&self, visitor: &mut Visitor) {
-        visitor.all(&self.slab);
-    }
 }
 
 impl Cursor for ArrayCursor {
@@ -62,7 +56,7 @@ impl Cursor for ArrayCursor {
 }
 
 /// A position in a string, in UTF-16 units.
-#[derive(Clone)]
+#[derive(Clone, Trace)]
 pub struct StringCursor {
     string: Ref<Str>,
     index: usize,
@@ -75,12 +69,6 @@ impl StringCursor {
     /// The seq of a string's characters.
     pub(crate) fn start(string: Ref<Str>) -> Value {
         if string.as_str().is_empty() { Value::NIL } else { StringCursor { string, index: 0 }.into_seq() }
-    }
-}
-
-impl Trace for StringCursor {
-    fn trace(&self, visitor: &mut Visitor) {
-        visitor.all(&self.string);
     }
 }
 

@@ -1,6 +1,7 @@
 //! Walking any seqable value from Rust.
 
 use super::{ArraySeq, Cons, Slab, items_of_run};
+use crate::list::List;
 use crate::vector::Tuple;
 use crate::{Result, Value, poll};
 
@@ -33,8 +34,12 @@ impl Iter {
         if coll.is_a::<Tuple>() {
             return Ok(self.start_run(coll, 0));
         }
+        if let Some(list) = coll.downcast::<List>() {
+            self.more = list.more.clone();
+            return Ok(Some(list.first.clone()));
+        }
         let seq = match super::of(coll)?.try_cast::<Cons>().map(Cons::open) {
-            Ok(Cons { first, more }) => {
+            Ok(Cons { first, more, .. }) => {
                 self.more = more;
                 return Ok(Some(first));
             }

@@ -1,11 +1,15 @@
 //! Seqs as Java iterators, and iterators as seqs.
 
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
 use super::{CHUNK_SIZE, Slab, chunk_cons, lazy};
+use crate::vector::{Tuple, Vector};
 use crate::{
-    Class, Guarded, Object, Ref, Result, Thrown, Unique, Value, Visitor, classes, function, heap_type, throw,
+    Class, Guarded, Object, Ref, Result, Thrown, Trace, Unique, Value, classes, function, heap_type, throw,
 };
 
 /// An iterator over a seqable value.
+#[derive(Trace)]
 struct SeqIterator {
     /// The items not yet given, which are realised only when asked about.
     rest: Guarded<Value>,
@@ -13,8 +17,22 @@ struct SeqIterator {
 
 heap_type!(SeqIterator);
 
+/// One over a vector. It stores no value, so it is nothing to the cycle collector.
+#[derive(Trace)]
+struct VectorIterator {
+    vector: Value,
+    count: usize,
+    index: AtomicU64,
+}
+
+heap_type!(VectorIterator);
+
 /// A `java.util.Iterator` over the items of a seqable value.
 pub fn iterator(coll: Value) -> Value {
+    let of_tuple = coll.downcast::<Tuple>().map(|tuple| tuple.items().len());
+    if let Some(count) = of_tuple.or_else(|| Some(coll.downcast::<Vector>()?.count)) {
+        return Ref::new(VectorIterator { vector: coll, count, index: AtomicU64::new(0) }).into();
+    }
     Ref::new(SeqIterator { rest: Guarded::new(coll) }).into()
 }
 
@@ -27,10 +45,6 @@ pub fn no_such_element() -> Thrown {
 impl Object for SeqIterator {
     const CLASS: Option<&'static Class> = Some(&classes::SEQ_ITERATOR);
 
-    fn visit(&self, visitor: &mut Visitor) {
-        visitor.all(&self.rest);
-    }
-
     fn has_next(this: &Ref<Self>) -> Result<bool> {
         let seq = this.rest.get().seq()?;
         let has_next = !seq.is_nil();
@@ -42,6 +56,21 @@ impl Object for SeqIterator {
         let seq = this.rest.get().seq()?.non_nil().ok_or_else(no_such_element)?;
         let item = seq.first()?;
         this.rest.set(seq.rest()?);
+        Ok(item)
+    }
+}
+
+impl Object for VectorIterator {
+    const CLASS: Option<&'static Class> = Some(&classes::SEQ_ITERATOR);
+
+    fn has_next(this: &Ref<Self>) -> Result<bool> {
+        Ok(this.index.load(Relaxed) < this.count as u64)
+    }
+
+    fn take_next(this: &Ref<Self>) -> Result<Value> {
+        let index = this.index.load(Relaxed);
+        let item = this.vector.nth(index as i64)?.ok_or_else(no_such_element)?;
+        this.index.store(index + 1, Relaxed);
         Ok(item)
     }
 }

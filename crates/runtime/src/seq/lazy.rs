@@ -1,10 +1,11 @@
 //! Seqs whose contents a function computes when they are first wanted.
 
-use std::time::Duration;
-
+use super::{ChunkedCons, Cons};
 use crate::collection::{self, Sameness, shared_methods};
+use crate::concurrent::back_off;
 use crate::context::Context;
-use crate::{Class, Guarded, Object, Ref, Result, Trace, Value, Visitor, classes, equality, poll};
+use crate::function::{Captures, Closure};
+use crate::{Class, Guarded, Object, Ref, Result, Trace, Value, classes, equality, list, poll};
 
 /// A `clojure.lang.LazySeq`.
 ///
@@ -16,6 +17,7 @@ use crate::{Class, Guarded, Object, Ref, Result, Trace, Value, Visitor, classes,
 ///
 /// A thread claims the seq to move it on, and other threads wait for it. The claim is re-entrant, as
 /// the JVM's lock is. A lazy seq with one reference skips all this: nobody else can ask for its value.
+#[derive(Trace)]
 #[repr(C)]
 pub struct LazySeq {
     pub(crate) state: Guarded<State>,
@@ -30,32 +32,49 @@ enum Stage {
 }
 
 /// Generated code makes a pending one from the thunk and zeros.
-#[derive(Clone)]
+#[derive(Clone, Trace)]
 #[repr(C)]
 pub(crate) struct State {
     value: Value,
+    #[trace(plain)]
     stage: Stage,
     /// The thread that has the claim, or [`NOBODY`].
     claimant: usize,
 }
 
 const NOBODY: usize = 0;
-
-impl Trace for State {
-    fn trace(&self, visitor: &mut Visitor) {
-        visitor.value(&self.value);
-    }
-
-    fn forget(&mut self) {
-        self.value.forget();
-    }
-}
+/// A thunk that feeds a reduction takes a function for items, one for chunks, and the result so far.
+const FEEDING_ARITY: usize = 3;
 
 /// The lazy seq of what `thunk` returns.
 #[inline]
 pub fn lazy(thunk: Value) -> Value {
     let state = State { value: thunk, stage: Stage::Pending, claimant: NOBODY };
     Ref::new(LazySeq { state: Guarded::new(state) }).into()
+}
+
+/// Whether `value` is a lazy seq that nothing else refers to, whose thunk has yet to run and can feed a reduction.
+pub fn is_stage(value: &Value) -> bool {
+    let can_feed = |thunk: &Ref<Closure>| {
+        matches!(thunk.lambda().captures(), Captures::Taken(_))
+            && thunk.lambda().select(FEEDING_ARITY).is_some()
+    };
+    value.downcast::<LazySeq>().filter(|lazy| lazy.is_unique()).is_some_and(|lazy| {
+        lazy.state.read(|state| state.stage == Stage::Pending && state.value.downcast().is_some_and(can_feed))
+    })
+}
+
+/// Whether `seq` is the only way to such a lazy seq, which follows its first item or chunk.
+pub fn is_before_stage(seq: &Value) -> bool {
+    let after_chunk = || seq.downcast::<ChunkedCons>().map(|chunked| &chunked.more);
+    seq.is_unique()
+        && seq.downcast::<Cons>().map(|cell| &cell.more).or_else(after_chunk).is_some_and(is_stage)
+}
+
+/// The thunk of such a lazy seq, or else `nil`.
+pub fn thunk_of(stage: Value) -> Value {
+    let lazy = stage.try_cast::<LazySeq>().ok().and_then(|lazy| lazy.try_unique().ok());
+    lazy.map(|lazy| lazy.into_inner().state.into_inner().value).into()
 }
 
 /// The seq of `value`. A chain of lazy seqs is followed in a loop, so its length costs no stack.
@@ -66,7 +85,7 @@ fn resolve(mut value: Value) -> Result<Value> {
             Err(coll) => return super::quick::of_realised(coll),
             Ok(Err(lazy)) => lazy.call_once()?,
             Ok(Ok(lazy)) => match lazy.into_inner().state.into_inner() {
-                State { value: thunk, stage: Stage::Pending, .. } => thunk.call([])?,
+                State { value: thunk, stage: Stage::Pending, .. } => call_and_drop(thunk)?,
                 State { value, stage: Stage::Called, .. } => value,
                 State { value, stage: Stage::Realised, .. } => return Ok(value),
             },
@@ -89,7 +108,7 @@ impl Ref<LazySeq> {
             });
             match claimed {
                 Some(before) => break before,
-                None => wait(&mut attempts)?,
+                None => back_off(&mut attempts)?,
             }
         };
         let outcome = work(before.stage, before.value);
@@ -129,6 +148,10 @@ impl Ref<LazySeq> {
     fn realise_slowly(&self) -> Result<Value> {
         self.with_claim(|stage, value| {
             let given = if stage == Stage::Pending { call_and_drop(value)? } else { value };
+            if given.is_nil() || given.is_a::<Cons>() || given.is_a::<ChunkedCons>() {
+                self.store(Stage::Realised, given.clone());
+                return Ok(given);
+            }
             // Holding `given` would keep a long chain alive. As on the JVM, a throw from here on
             // leaves the seq empty.
             self.store(Stage::Called, Value::NIL);
@@ -139,29 +162,17 @@ impl Ref<LazySeq> {
 
 #[inline(always)]
 fn call_and_drop(thunk: Value) -> Result<Value> {
-    thunk.call([])
-}
-
-/// Lets the thread that has the claim get on. Most thunks are quick, so it yields before it sleeps.
-#[cold]
-fn wait(attempts: &mut u32) -> Result<()> {
-    *attempts = attempts.saturating_add(1);
-    if *attempts < 64 {
-        std::thread::yield_now()
-    } else {
-        std::thread::sleep(Duration::from_micros(200))
-    }
-    poll()
+    let given = thunk.call([]);
+    thunk.try_cast::<Closure>().into_iter().for_each(Ref::release_directly);
+    given
 }
 
 impl Object for LazySeq {
+    const LISTS_ITSELF: bool = true;
+
     shared_methods!(print_in_parentheses);
 
     const CLASS: Option<&'static Class> = Some(&classes::LAZY_SEQ);
-
-    fn visit(&self, visitor: &mut Visitor) {
-        visitor.all(&self.state);
-    }
 
     fn equiv(this: &Ref<Self>, other: &Value) -> Result<bool> {
         this.is_same_sequence(other, equality::equiv)
@@ -176,7 +187,7 @@ impl Object for LazySeq {
     }
 
     fn hash_code(this: &Ref<Self>) -> Result<i32> {
-        collection::hash_code_of_sequence(this.as_value())
+        list::or_empty(this.realise()?).hash_code()
     }
 
     fn with_meta(this: Ref<Self>, meta: Value) -> Result<Value> {

@@ -24,7 +24,7 @@ pub use indexed::{ArraySeq, StringSeq, at_hand, from_arguments};
 pub use iter::Iter;
 pub use iterator::{from_iterator, iterator, no_such_element};
 pub(crate) use lazy::State as LazyState;
-pub use lazy::{LazySeq, lazy};
+pub use lazy::{LazySeq, is_before_stage, is_stage, lazy, thunk_of};
 pub use quick::{chunk_first, chunk_rest, first, next, of, rest};
 pub use range::{LongRange, range};
 pub use repeating::{cycle, iterate, repeat};
@@ -83,7 +83,7 @@ fn nth_of_any(coll: Value, index: i64, default: &Value) -> Result<Value> {
     Ok(found?.unwrap_or_else(|| default.clone()))
 }
 
-/// The same without a default.
+/// As [`nth_or`], without a default.
 #[inline]
 pub fn nth_or_throw(coll: Value, index: i64) -> Result<Value> {
     if coll.is_a::<Instance>() && coll.is_instance(&classes::INDEXED) {

@@ -2,7 +2,7 @@
 
 use super::{CHUNK_SIZE, Cursor, Slab, Walk, repeat};
 use crate::number::as_fixed_integer;
-use crate::{Class, Ref, Result, Trace, Unique, Value, Visitor, classes, heap_type, list, number, reduce};
+use crate::{Class, Ref, Result, Trace, Unique, Value, classes, heap_type, list, number, reduce};
 
 /// `(range start end step)`.
 pub fn range(start: &Value, end: &Value, step: &Value) -> Result<Value> {
@@ -26,7 +26,8 @@ pub fn range(start: &Value, end: &Value, step: &Value) -> Result<Value> {
 }
 
 /// A position in a range of longs.
-#[derive(Clone)]
+#[derive(Clone, Trace)]
+#[trace(plain)]
 pub struct LongCursor {
     start: i64,
     step: i64,
@@ -47,10 +48,6 @@ impl LongCursor {
         (self.start, self.count) = (self.at(items), self.count.saturating_sub(items));
         self.count > 0
     }
-}
-
-impl Trace for LongCursor {
-    fn trace(&self, _: &mut Visitor) {}
 }
 
 impl Cursor for LongCursor {
@@ -92,7 +89,7 @@ impl Cursor for LongCursor {
 }
 
 /// Each item is the one before plus the step, so doubles gather the JVM's rounding errors.
-#[derive(Clone)]
+#[derive(Clone, Trace)]
 struct NumberCursor {
     start: Value,
     end: Value,
@@ -107,12 +104,6 @@ impl NumberCursor {
     fn is_before_end(&self) -> Result<bool> {
         let has_reached = if self.ascends { number::greater_or_equal } else { number::less_or_equal };
         Ok(!has_reached(&self.start, &self.end)?)
-    }
-}
-
-impl Trace for NumberCursor {
-    fn trace(&self, visitor: &mut Visitor) {
-        [&self.start, &self.end, &self.step].into_iter().for_each(|number| visitor.value(number));
     }
 }
 

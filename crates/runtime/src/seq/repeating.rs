@@ -2,7 +2,7 @@
 
 use super::{Cursor, LazySeq, Walk};
 use crate::collection::shared_methods;
-use crate::{Class, Guarded, Object, Ref, Result, Trace, Value, Visitor, classes, heap_type, list, reduce};
+use crate::{Class, Guarded, Object, Ref, Result, Trace, Value, classes, heap_type, list, reduce};
 
 /// `repeat`, for ever if there is no `count`.
 pub fn repeat(count: Option<i64>, item: Value) -> Value {
@@ -13,7 +13,7 @@ pub fn repeat(count: Option<i64>, item: Value) -> Value {
     }
 }
 
-#[derive(Clone)]
+#[derive(Clone, Trace)]
 struct RepeatCursor {
     item: Value,
     count: Option<i64>,
@@ -21,12 +21,6 @@ struct RepeatCursor {
 
 type Repeat = Walk<RepeatCursor>;
 heap_type!(Repeat);
-
-impl Trace for RepeatCursor {
-    fn trace(&self, visitor: &mut Visitor) {
-        visitor.value(&self.item);
-    }
-}
 
 impl Cursor for RepeatCursor {
     const CLASS: Option<&'static Class> = Some(&classes::REPEAT);
@@ -51,7 +45,7 @@ pub fn cycle(coll: Value) -> Result<Value> {
     Ok(seq.map_or_else(list::empty, |all| CycleCursor { position: all.clone(), all }.into_seq()))
 }
 
-#[derive(Clone)]
+#[derive(Clone, Trace)]
 struct CycleCursor {
     all: Value,
     /// What is left of this round, not yet realised. When it is empty the next round starts.
@@ -65,13 +59,6 @@ impl CycleCursor {
     fn seq_at(&self, position: Value) -> Result<Value> {
         crate::poll()?;
         Ok(position.seq()?.non_nil().unwrap_or_else(|| self.all.clone()))
-    }
-}
-
-impl Trace for CycleCursor {
-    fn trace(&self, visitor: &mut Visitor) {
-        visitor.value(&self.all);
-        visitor.value(&self.position);
     }
 }
 
@@ -101,11 +88,13 @@ pub fn iterate(f: Value, seed: Value) -> Value {
 /// A cell of `iterate`. It starts with the item before its own, and calls the function when its own
 /// is first wanted. It remembers the cell after it, so the function runs once for each item, unless
 /// two threads race for the same one.
+#[derive(Trace)]
 struct Iterate {
     f: Value,
     state: Guarded<IterateState>,
 }
 
+#[derive(Trace)]
 struct IterateState {
     item: Value,
     is_own_item: bool,
@@ -114,13 +103,6 @@ struct IterateState {
 
 heap_type!(Iterate);
 
-impl Trace for IterateState {
-    fn trace(&self, visitor: &mut Visitor) {
-        visitor.value(&self.item);
-        visitor.all(&self.next);
-    }
-}
-
 impl Iterate {
     fn cell(f: Value, item: Value, is_own_item: bool) -> Value {
         Ref::new(Iterate { f, state: Guarded::new(IterateState { item, is_own_item, next: None }) }).into()
@@ -128,14 +110,11 @@ impl Iterate {
 }
 
 impl Object for Iterate {
-    shared_methods!(nonempty_seq, meta_by_wrapping);
+    const LISTS_ITSELF: bool = true;
+
+    shared_methods!(nonempty_seq, uncached_sequence_hashes, meta_by_wrapping);
 
     const CLASS: Option<&'static Class> = Some(&classes::ITERATE);
-
-    fn visit(&self, visitor: &mut Visitor) {
-        visitor.value(&self.f);
-        visitor.all(&self.state);
-    }
 
     fn is_realized(this: &Ref<Self>) -> Result<bool> {
         Ok(this.state.read(|state| state.is_own_item))
@@ -148,6 +127,9 @@ impl Object for Iterate {
         }
         crate::poll()?;
         let own = this.f.call([item])?;
+        if own.is_heap() && !this.is_unique() {
+            this.may_close_cycle();
+        }
         Ok(this.state.update(|state| {
             if !std::mem::replace(&mut state.is_own_item, true) {
                 state.item = own;

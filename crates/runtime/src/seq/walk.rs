@@ -2,8 +2,9 @@
 
 use super::Slab;
 use crate::collection::shared_methods;
+use crate::hashes::{Hashes, edit_method};
 use crate::heap::HeapType;
-use crate::{Class, Object, Ref, Result, Trace, Value, Visitor, classes, list, reduce};
+use crate::{Class, Object, Ref, Result, Trace, Value, classes, list, reduce};
 
 /// A position that has an item. [`Walk`] makes a seq of it.
 pub trait Cursor: Clone + Trace + 'static {
@@ -73,31 +74,35 @@ pub trait Cursor: Clone + Trace + 'static {
     where
         Walk<Self>: HeapType,
     {
-        Ref::new(Walk { cursor: self }).into()
+        Ref::new(Walk { hashes: Hashes::unknown(), cursor: self }).into()
     }
 }
 
 /// The seq of a [`Cursor`]. Stepping the only reference to one moves it in place.
-#[derive(Clone)]
-#[repr(transparent)]
+#[derive(Clone, Trace)]
+#[repr(C)]
 pub struct Walk<C> {
+    pub(crate) hashes: Hashes,
     pub(crate) cursor: C,
+}
+
+impl<C: Cursor> Walk<C>
+where
+    Self: HeapType<Item = ()>,
+{
+    edit_method!();
 }
 
 impl<C: Cursor> Object for Walk<C>
 where
     Self: HeapType<Item = ()>,
 {
-    shared_methods!(nonempty_seq, meta_by_wrapping);
+    shared_methods!(nonempty_seq, sequence_hashes, meta_by_wrapping);
 
     const CLASS: Option<&'static Class> = C::CLASS;
 
     fn class(this: &Ref<Self>) -> &'static Class {
         this.cursor.class()
-    }
-
-    fn visit(&self, visitor: &mut Visitor) {
-        visitor.all(&self.cursor);
     }
 
     fn is_realized(this: &Ref<Self>) -> Result<bool> {
@@ -111,7 +116,7 @@ where
 
     #[inline(always)]
     fn next(mut this: Ref<Self>) -> Result<Value> {
-        Ok(this.make_unique(0).cursor.advance()?.then_some(this).into())
+        Ok(Self::edit(&mut this).cursor.advance()?.then_some(this).into())
     }
 
     #[inline(always)]
@@ -120,7 +125,7 @@ where
     }
 
     fn nth_next(mut this: Ref<Self>, count: usize) -> Result<Value> {
-        Ok(this.make_unique(0).cursor.skip(count)?.then_some(this).into())
+        Ok(Self::edit(&mut this).cursor.skip(count)?.then_some(this).into())
     }
 
     #[inline]
@@ -136,7 +141,7 @@ where
         if !this.cursor.class().extends(&classes::I_CHUNKED_SEQ) {
             return Err(this.as_value().cast_error(&classes::I_CHUNKED_SEQ));
         }
-        Ok(if this.make_unique(0).cursor.skip_chunk()? { this.into() } else { list::empty() })
+        Ok(if Self::edit(&mut this).cursor.skip_chunk()? { this.into() } else { list::empty() })
     }
 
     fn reduce(this: Ref<Self>, f: &Value, init: Value) -> Result<Value> {

@@ -1,22 +1,25 @@
 //! Sorted maps and sets.
 
+mod mutable;
 mod tree;
 
+pub use mutable::MutableTree;
 use tree::Tree;
 
+use crate::hashes::Hashes;
 use crate::map::{self, Part, map_methods};
 use crate::order::Comparator;
 use crate::set::{self, set_methods};
 use crate::user::Method;
-use crate::{Class, Object, Ref, Result, Value, Visitor, classes, equality, heap_type};
+use crate::{Class, Object, Ref, Result, Trace, Value, classes, equality, heap_type};
 
-#[derive(Clone)]
+#[derive(Clone, Trace)]
 struct SortedMap {
     tree: Tree,
     meta: Value,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Trace)]
 struct SortedSet {
     /// Every value is `nil`.
     tree: Tree,
@@ -73,7 +76,7 @@ pub fn comparator(coll: &Value) -> Result<Comparator> {
 /// The key by which an item of a sorted collection's seq is sorted.
 pub fn key_of(coll: &Value, item: &Value) -> Result<Value> {
     match open(coll) {
-        Some((_, Part::Entry)) => Ok(map::split_entry(item)?.0),
+        Some((_, Part::Entry)) => map::entry_key(item),
         Some(_) => Ok(item.clone()),
         None => Method::EntryKey.call([coll.clone(), item.clone()]),
     }
@@ -91,6 +94,10 @@ fn unless_incomparable(same: Result<bool>) -> Result<bool> {
 }
 
 impl Ref<SortedMap> {
+    fn hashes(&self) -> &Hashes {
+        &self.tree.hashes
+    }
+
     fn pairs(&self) -> impl Iterator<Item = (&Value, &Value)> {
         self.tree.pairs()
     }
@@ -109,18 +116,9 @@ impl Object for SortedMap {
 
     const CLASS: Option<&'static Class> = Some(&classes::PERSISTENT_TREE_MAP);
 
-    fn visit(&self, visitor: &mut Visitor) {
-        visitor.all(&self.tree);
-        visitor.value(&self.meta);
-    }
-
     fn equiv(this: &Ref<Self>, other: &Value) -> Result<bool> {
         Ok(map::is_comparable(other)
             && unless_incomparable(map::same_entries(this.tree.count, this.pairs(), other, equality::equiv))?)
-    }
-
-    fn hasheq(this: &Ref<Self>) -> Result<i32> {
-        map::hash_entries(this.pairs())
     }
 
     fn rseq(this: Ref<Self>) -> Result<Value> {
@@ -147,6 +145,10 @@ impl Object for SortedMap {
 }
 
 impl Ref<SortedSet> {
+    fn hashes(&self) -> &Hashes {
+        &self.tree.hashes
+    }
+
     fn members(&self) -> impl Iterator<Item = &Value> {
         self.tree.pairs().map(|(member, _)| member)
     }
@@ -161,17 +163,8 @@ impl Object for SortedSet {
 
     const CLASS: Option<&'static Class> = Some(&classes::PERSISTENT_TREE_SET);
 
-    fn visit(&self, visitor: &mut Visitor) {
-        visitor.all(&self.tree);
-        visitor.value(&self.meta);
-    }
-
     fn equals(this: &Ref<Self>, other: &Value) -> Result<bool> {
         unless_incomparable(set::same_members(this.as_value(), other))
-    }
-
-    fn hasheq(this: &Ref<Self>) -> Result<i32> {
-        equality::hash_unordered(this.members().map(equality::hash))
     }
 
     fn seq(this: Ref<Self>) -> Result<Value> {

@@ -1,14 +1,13 @@
 //! The AVL tree under sorted maps and sets. Like the tries, it changes in place the nodes that no
 //! other version shares.
 
-use std::cmp::Ordering;
-
 use smallvec::SmallVec;
 
+use crate::hashes::Hashes;
 use crate::map::Part;
 use crate::order::Comparator;
 use crate::seq::{Cons, Cursor, Walk};
-use crate::{Class, Object, Ref, Result, Trace, Value, Visitor, classes, heap_type, number, throw};
+use crate::{Class, Object, Ref, Result, Trace, Value, classes, heap_type, number, throw};
 
 type Link = Option<Ref<Node>>;
 
@@ -17,7 +16,7 @@ type Side = usize;
 const LOWER: Side = 0;
 const HIGHER: Side = 1;
 
-#[derive(Clone)]
+#[derive(Clone, Trace)]
 struct Node {
     key: Value,
     value: Value,
@@ -30,12 +29,6 @@ heap_type!(Node);
 
 impl Object for Node {
     const CLASS: Option<&'static Class> = Some(&classes::OBJECT);
-
-    fn visit(&self, visitor: &mut Visitor) {
-        visitor.value(&self.key);
-        visitor.value(&self.value);
-        visitor.all(self.children.as_slice());
-    }
 }
 
 impl Node {
@@ -75,48 +68,60 @@ fn rebalance(node: &mut Ref<Node>) {
 }
 
 /// The side of `node` where `key` belongs, or `None` if it is the node's own.
-#[inline]
+#[inline(always)]
 fn side_for(key: &Value, node: &Node, comparator: &Comparator) -> Result<Option<Side>> {
-    Ok(match comparator.compare(key, &node.key)?.cmp(&0) {
-        Ordering::Less => Some(LOWER),
-        Ordering::Equal => None,
-        Ordering::Greater => Some(HIGHER),
-    })
+    let order = comparator.compare(key, &node.key)?;
+    Ok((order != 0).then_some(Side::from(order > 0)))
+}
+
+/// The way from the root to where a key is or belongs. A change that follows it compares nothing.
+#[derive(Clone, Copy)]
+pub(super) struct Route {
+    /// A bit for each side taken, the first lowest. No tree that fits in memory is 64 high.
+    turns: u64,
+    length: u32,
+}
+
+impl Iterator for Route {
+    type Item = Side;
+
+    fn next(&mut self) -> Option<Side> {
+        let side = self.turns as Side & 1;
+        (self.turns, self.length) = (self.turns >> 1, self.length.checked_sub(1)?);
+        Some(side)
+    }
 }
 
 /// Returns whether the key is new.
-fn insert(link: &mut Link, key: Value, value: Value, comparator: &Comparator) -> Result<bool> {
+fn insert(link: &mut Link, mut route: Route, key: Value, value: Value) -> bool {
     let Some(node) = link else {
         *link = Some(Ref::new(Node { key, value, children: [None, None], height: 1 }));
-        return Ok(true);
+        return true;
     };
-    let Some(side) = side_for(&key, node, comparator)? else {
-        node.make_unique(0).value = value;
-        return Ok(false);
+    let edited = node.make_unique(0);
+    let Some(side) = route.next() else {
+        edited.value = value;
+        return false;
     };
-    let is_new = insert(&mut node.make_unique(0).children[side], key, value, comparator)?;
-    rebalance(node);
-    Ok(is_new)
+    let is_new = insert(&mut edited.children[side], route, key, value);
+    if edited.height_on(side) >= edited.height {
+        rebalance(node);
+    }
+    is_new
 }
 
-/// Returns whether the key was there.
-fn remove(link: &mut Link, key: &Value, comparator: &Comparator) -> Result<bool> {
-    let Some(node) = link else { return Ok(false) };
-    let side = side_for(key, node, comparator)?;
+fn remove(link: &mut Link, mut route: Route) {
+    let Some(node) = link else { return };
     let edited = node.make_unique(0);
-    let was_there = match side {
-        Some(side) => remove(&mut edited.children[side], key, comparator)?,
-        None => {
-            let Some(successor) = take_lowest(&mut edited.children[HIGHER]) else {
-                *link = edited.children[LOWER].take();
-                return Ok(true);
-            };
-            (edited.key, edited.value) = successor;
-            true
-        }
-    };
+    if let Some(side) = route.next() {
+        remove(&mut edited.children[side], route);
+    } else if let Some(successor) = take_lowest(&mut edited.children[HIGHER]) {
+        (edited.key, edited.value) = successor;
+    } else {
+        *link = edited.children[LOWER].take();
+        return;
+    }
     rebalance(node);
-    Ok(was_there)
 }
 
 fn take_lowest(link: &mut Link) -> Option<(Value, Value)> {
@@ -132,27 +137,59 @@ fn take_lowest(link: &mut Link) -> Option<(Value, Value)> {
 }
 
 /// Pairs in the order of their keys.
-#[derive(Clone)]
+#[derive(Clone, Trace)]
 pub(super) struct Tree {
     root: Link,
     pub(super) count: usize,
     pub(super) comparator: Comparator,
+    /// The hashes of the collection that owns the tree.
+    pub(super) hashes: Hashes,
 }
 
 impl Tree {
     pub(super) fn new(comparator: Comparator) -> Tree {
-        Tree { root: None, count: 0, comparator }
+        Tree { root: None, count: 0, comparator, hashes: Hashes::unknown() }
+    }
+
+    /// The route for `key`, and the pair that is there.
+    #[inline(always)]
+    pub(super) fn search(&self, key: &Value) -> Result<(Route, Option<(&Value, &Value)>)> {
+        let (mut route, mut link) = (Route { turns: 0, length: 0 }, &self.root);
+        while let Some(node) = link {
+            let Some(side) = side_for(key, node, &self.comparator)? else {
+                return Ok((route, Some((&node.key, &node.value))));
+            };
+            route = Route { turns: route.turns | (side as u64) << route.length, length: route.length + 1 };
+            link = &node.children[side];
+        }
+        Ok((route, None))
     }
 
     pub(super) fn lookup(&self, key: &Value) -> Result<Option<(&Value, &Value)>> {
-        let mut link = &self.root;
+        Ok(self.search(key)?.1)
+    }
+
+    /// The first pair in one direction: of all, or from a key on, which may be included.
+    pub(super) fn nearest(
+        &self,
+        start: Option<(&Value, bool)>,
+        ascending: bool,
+    ) -> Result<Option<(&Value, &Value)>> {
+        let (onward, mut link, mut nearest) = (Side::from(ascending), &self.root, None);
         while let Some(node) = link {
-            match side_for(key, node, &self.comparator)? {
-                Some(side) => link = &node.children[side],
-                None => return Ok(Some((&node.key, &node.value))),
+            let side = match start {
+                None => 1 - onward,
+                Some((key, is_included)) => match side_for(key, node, &self.comparator)? {
+                    None if is_included => return Ok(Some((&node.key, &node.value))),
+                    side => side.unwrap_or(onward),
+                },
+            };
+            if side != onward {
+                nearest = Some((&node.key, &node.value));
             }
+            link = &node.children[side];
         }
-        Ok(None)
+        Ok(nearest)
     }
 
     pub(super) fn insert(&mut self, key: Value, value: Value) -> Result<()> {
@@ -164,13 +201,27 @@ impl Tree {
                 "Default comparator requires nil, Number, or Comparable: {key}"
             ));
         }
-        self.count += usize::from(insert(&mut self.root, key, value, &self.comparator)?);
+        self.insert_at(self.search(&key)?.0, key, value);
         Ok(())
     }
 
+    pub(super) fn insert_at(&mut self, route: Route, key: Value, value: Value) {
+        self.hashes = Hashes::unknown();
+        self.count += usize::from(insert(&mut self.root, route, key, value));
+    }
+
     pub(super) fn remove(&mut self, key: &Value) -> Result<()> {
-        self.count -= usize::from(remove(&mut self.root, key, &self.comparator)?);
+        if let (route, Some(_)) = self.search(key)? {
+            self.remove_at(route);
+        }
         Ok(())
+    }
+
+    /// Removes the pair that a search has found.
+    pub(super) fn remove_at(&mut self, route: Route) {
+        self.hashes = Hashes::unknown();
+        self.count -= 1;
+        remove(&mut self.root, route);
     }
 
     pub(super) fn pairs(&self) -> impl Iterator<Item = (&Value, &Value)> {
@@ -207,18 +258,12 @@ impl Tree {
     }
 }
 
-impl Trace for Tree {
-    fn trace(&self, visitor: &mut Visitor) {
-        visitor.all(&self.root);
-        visitor.all(&self.comparator);
-    }
-}
-
-#[derive(Clone)]
+#[derive(Clone, Trace)]
 struct TreeCursor {
     /// The current node and the ancestors that come after it, in [`Cons`] cells that copies share.
     pending: Value,
     onward: Side,
+    #[trace(plain)]
     part: Part,
 }
 
@@ -227,7 +272,7 @@ heap_type!(TreeSeq);
 
 impl TreeCursor {
     fn push(&mut self, node: &Ref<Node>) {
-        self.pending = Ref::new(Cons { first: node.to_value(), more: self.pending.take() }).into();
+        self.pending = Cons::link(node.to_value(), self.pending.take());
     }
 
     fn descend(&mut self, mut link: &Link) {
@@ -242,12 +287,6 @@ impl TreeCursor {
     }
 }
 
-impl Trace for TreeCursor {
-    fn trace(&self, visitor: &mut Visitor) {
-        visitor.value(&self.pending);
-    }
-}
-
 impl Cursor for TreeCursor {
     fn class(&self) -> &'static Class {
         self.part.class(&classes::PERSISTENT_TREE_MAP_SEQ)
@@ -258,7 +297,7 @@ impl Cursor for TreeCursor {
     }
 
     fn advance(&mut self) -> Result<bool> {
-        if let Ok(Cons { first, more }) = self.pending.take().try_cast().map(Cons::open)
+        if let Ok(Cons { first, more, .. }) = self.pending.take().try_cast().map(Cons::open)
             && let Some(node) = first.downcast::<Node>()
         {
             self.pending = more;

@@ -43,7 +43,14 @@ impl Ref<Str> {
 
     /// The start of the character that holds the unit at `index`, or the end of the string.
     pub(super) fn place_of(&self, index: usize) -> Place {
-        let mut place = self.mark(|_| index / STRIDE);
+        // Cutting a string near its start, or up to its end, builds no index.
+        let mut place = match index {
+            ..STRIDE => Place::default(),
+            _ if index >= self.len_utf16() => {
+                return Place { unit: self.len_utf16(), byte: self.as_str().len() };
+            }
+            _ => self.mark(|_| index / STRIDE),
+        };
         for c in self.as_str()[place.byte..].chars() {
             if place.unit + utf16::width(c) > index {
                 break;

@@ -3,8 +3,10 @@
 //! The regex engine and the streams take the bytes as they are. In an ASCII string a unit is a byte;
 //! any other long string gets an index the first time a position in it is asked for.
 
+mod changing;
 pub mod character;
 mod index;
+mod interned;
 mod search;
 mod text;
 pub mod utf16;
@@ -14,14 +16,17 @@ use std::sync::OnceLock;
 use std::sync::atomic::AtomicI32;
 use std::sync::atomic::Ordering::Relaxed;
 
+pub use changing::seq_of_changing;
 use index::Index;
 pub use text::Text;
 
 use crate::heap::check_capacity;
 use crate::print::Printer;
-use crate::{Class, Object, Ref, Result, Thrown, Unique, Value, Visitor, classes, murmur, throw};
+use crate::{Class, Object, Ref, Result, Thrown, Trace, Unique, Value, classes, murmur, throw};
 
 /// A `java.lang.String`. Its bytes follow it, and are always valid UTF-8.
+#[derive(Trace)]
+#[trace(plain)]
 pub struct Str {
     /// It equals the number of bytes exactly when the string is ASCII.
     pub(crate) units: u32,
@@ -42,6 +47,16 @@ impl Str {
         Str::with_room(text, utf16::len(text), 0).into_ref()
     }
 
+    /// A string of UTF-16 `units`.
+    #[inline]
+    pub fn of_units(units: impl ExactSizeIterator<Item = u16> + Clone) -> Ref<Str> {
+        if units.clone().fold(0, |all, unit| all | unit) >= 0x80 {
+            return Str::new(units.collect::<Text>().as_str());
+        }
+        // The mask keeps the bytes valid even if the units change meanwhile, as an array's may.
+        Unique::with_items(Str::of_length(units.len()), units.map(|unit| unit as u8 & 0x7f)).into_ref()
+    }
+
     #[inline]
     fn with_room(text: &str, units: usize, spare: usize) -> Unique<Str> {
         let mut string = Unique::new(Str::of_length(units), text.len() + spare);
@@ -52,7 +67,7 @@ impl Str {
 
 /// Throws what Java does for a range that is not within a text of `length` units.
 #[cold]
-pub fn range_error(start: i64, end: i64, length: usize) -> Thrown {
+fn range_error(start: i64, end: i64, length: usize) -> Thrown {
     throw!(STRING_INDEX_OUT_OF_BOUNDS_EXCEPTION, "Range [{start}, {end}) out of bounds for length {length}")
 }
 
@@ -77,7 +92,7 @@ impl Ref<Str> {
     #[inline(always)]
     #[allow(unsafe_code)]
     pub fn as_str(&self) -> &str {
-        // SAFETY: only this module fills a `Str`, and only from a `&str`.
+        // SAFETY: only this module fills a `Str`, and only from a `&str` or from ASCII.
         unsafe { std::str::from_utf8_unchecked(self.items()) }
     }
 
@@ -129,7 +144,7 @@ impl Ref<Str> {
     fn wide_substring(&self, range: Range<usize>) -> Ref<Str> {
         let (start, end) = (self.place_of(range.start), self.place_of(range.end));
         if (start.unit..end.unit) == range {
-            return Str::new(&self.as_str()[start.byte..end.byte]);
+            return Str::with_room(&self.as_str()[start.byte..end.byte], range.len(), 0).into_ref();
         }
         let units = utf16::units(&self.as_str()[start.byte..]).skip(range.start - start.unit);
         Str::new(units.take(range.len()).collect::<Text>().as_str())
@@ -212,9 +227,19 @@ impl Value {
         if self.is_nil() {
             return Err(self.cast_error(&classes::OBJECT));
         }
-        let mut text = Text::new();
-        self.write_string(&mut text)?;
-        Ok(Str::new(text.as_str()))
+        if let Some(keyword) = self.downcast() {
+            return Ok(crate::Keyword::text(keyword));
+        }
+        if let Some(symbol) = self.downcast::<crate::Symbol>() {
+            return Ok(symbol.text());
+        }
+        if let Some(n) = self.as_small_integer() {
+            return Ok(Str::new(itoa::Buffer::new().format(n)));
+        }
+        if let Some(unit) = self.as_char() {
+            return Ok(Str::of_units([unit].into_iter()));
+        }
+        self.to_text()
     }
 }
 
@@ -239,8 +264,6 @@ impl From<Text> for Value {
 
 impl Object for Str {
     const CLASS: Option<&'static Class> = Some(&classes::STRING);
-
-    fn visit(&self, _: &mut Visitor) {}
 
     fn equiv(this: &Ref<Self>, other: &Value) -> Result<bool> {
         Self::equals(this, other)

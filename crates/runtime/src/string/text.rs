@@ -52,7 +52,13 @@ impl Text {
     /// Appends a UTF-16 unit.
     #[inline]
     pub fn push_unit(&mut self, unit: u16) {
-        self.push(utf16::char_of(unit));
+        if unit < 0x80 { self.0.push(char::from(unit as u8)) } else { self.push(utf16::char_of(unit)) }
+    }
+
+    /// Appends an ASCII unit if there is room for it already, which takes no call.
+    #[inline(always)]
+    pub fn try_push_unit(&mut self, unit: u16) -> Option<()> {
+        (unit < 0x80 && self.0.len() < self.0.capacity()).then(|| self.0.push(char::from(unit as u8)))
     }
 
     /// Appends a code point, which may be a surrogate. Returns false if there is no such code point.

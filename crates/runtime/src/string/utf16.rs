@@ -52,7 +52,12 @@ pub fn width(c: char) -> usize {
 /// How many units `text` is.
 #[inline]
 pub fn len(text: &str) -> usize {
-    if text.is_ascii() { text.len() } else { text.chars().map(width).sum() }
+    if text.is_ascii() { text.len() } else { wide_len(text) }
+}
+
+fn wide_len(text: &str) -> usize {
+    // Only a character of four bytes can be two units, and the others are counted many at a time.
+    if text.bytes().fold(0, u8::max) < 0xf0 { text.chars().count() } else { text.chars().map(width).sum() }
 }
 
 /// The text as the outside world takes it: like Java's encoder, it has `?` for a lone surrogate.
@@ -62,6 +67,21 @@ pub fn well_formed(text: &str) -> Cow<'_, str> {
     } else {
         text.into()
     }
+}
+
+/// Text from the outside world as it is stored, where a character that would be taken for a stand-in is two of them.
+pub fn adopted(text: Cow<'_, str>) -> Cow<'_, str> {
+    if memchr::memchr(STAND_IN_LEAD, text.as_bytes()).is_none() {
+        return text;
+    }
+    let mut stored = String::with_capacity(text.len());
+    for c in text.chars() {
+        match lone_surrogate(c) {
+            Some(_) => stored.extend(c.encode_utf16(&mut [0; 2]).iter().copied().map(char_of)),
+            None => stored.push(c),
+        }
+    }
+    stored.into()
 }
 
 /// The units of `text`.

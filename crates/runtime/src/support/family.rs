@@ -14,14 +14,6 @@ macro_rules! families {
         }
 
         impl Family {
-            /// The one whose predicate has this name.
-            pub fn tested_by(predicate: &str) -> Option<Family> {
-                match predicate {
-                    $($predicate => Some(Family::$name),)*
-                    _ => None,
-                }
-            }
-
             /// The class.
             pub fn class(self) -> &'static Class {
                 match self {

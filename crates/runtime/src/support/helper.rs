@@ -8,7 +8,8 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Collection, Sites, Unwinding, profile};
+use super::{Collection, Unwinding, profile};
+use crate::context::{self, Context};
 use crate::error::guard;
 use crate::function::{Closure, INVOKERS};
 use crate::{Ref, Result, Thrown, Value, Var, heap};
@@ -21,6 +22,8 @@ pub enum Helper {
     Allocate,
     /// `(value)`.
     Retain,
+    /// `(object)`, whose count is negative.
+    RetainShared,
     /// `(value)`.
     Release,
     /// `(object)`, whose count is one or negative.
@@ -35,11 +38,21 @@ pub enum Helper {
     UnboxDouble,
     /// `(var) -> value`, for a var that other threads can reach.
     ReadRoot,
+    /// `(var or zero)`. Lends the var's root, or else answers other threads.
+    Attend,
+    /// Not code, but a word with the address of code that calls `Attend` and preserves every register.
+    Attendant,
+    /// `(map, keyword, default) -> borrowed value`, for one of [`Kinds::PLAIN_MAPS`](super::Kinds).
+    LookUp,
+    /// `(map, scalar, default) -> borrowed value`, for one of [`Kinds::BUILT_IN_MAPS`](super::Kinds).
+    LookUpScalar,
+    /// `(closure, index) -> value`, for a run-once closure that other threads can reach.
+    TakeCapture,
     /// `(callee, arguments, count) -> result`, for more arguments than fit an entry.
     CallWide,
     /// `(collection, items, count) -> result`.
     Make,
-    /// `(sites, unwinding, words)`. Does what an [`Unwinding`] says.
+    /// `(unwinding, words)`. Does what an [`Unwinding`] says.
     Unwind,
     /// `() -> exception`.
     Catch,
@@ -51,6 +64,8 @@ pub enum Helper {
     NoteOperands,
     /// `(cell, value)`.
     NoteClass,
+    /// `(cell, map, key)`.
+    NoteLookUp,
     /// The entry for calling what is not a closure with this many arguments.
     Invoke(u8),
 }
@@ -61,6 +76,7 @@ impl Helper {
         let code = match self {
             Helper::Allocate => allocate as *const u8,
             Helper::Retain => retain as _,
+            Helper::RetainShared => heap::parking::retain_shared as _,
             Helper::Release => release as _,
             Helper::ReleaseLastOrShared => heap::Header::release_last_or_shared as _,
             Helper::BoxLong => box_long as _,
@@ -68,6 +84,11 @@ impl Helper {
             Helper::UnboxLong => unbox_long as _,
             Helper::UnboxDouble => unbox_double as _,
             Helper::ReadRoot => read_root as _,
+            Helper::Attend => attend as _,
+            Helper::Attendant => context::ATTENDANT.as_ptr().cast(),
+            Helper::LookUp => look_up as _,
+            Helper::LookUpScalar => look_up_scalar as _,
+            Helper::TakeCapture => take_capture as _,
             Helper::CallWide => call_wide as _,
             Helper::Make => make as _,
             Helper::Unwind => unwind as _,
@@ -76,6 +97,7 @@ impl Helper {
             Helper::Continuation => continuation as _,
             Helper::NoteOperands => note_operands as _,
             Helper::NoteClass => note_class as _,
+            Helper::NoteLookUp => note_look_up as _,
             Helper::Invoke(count) => INVOKERS[usize::from(count)].as_ptr(),
         };
         code.expose_provenance()
@@ -112,6 +134,22 @@ extern "C" fn read_root(var: ManuallyDrop<Ref<Var>>) -> Value {
     var.root()
 }
 
+extern "C" fn attend(var: ManuallyDrop<Option<Ref<Var>>>) {
+    var.as_ref().map_or_else(|| Context::current().attend(), |var| var.lend_root());
+}
+
+extern "C" fn look_up(map: ManuallyDrop<Value>, keyword: ManuallyDrop<Value>, default: u64) -> u64 {
+    crate::map::under_keyword(&map, &keyword).map_or(default, Value::bits)
+}
+
+extern "C" fn look_up_scalar(map: ManuallyDrop<Value>, key: ManuallyDrop<Value>, default: u64) -> u64 {
+    crate::map::under_scalar(&map, &key).map_or(default, Value::bits)
+}
+
+extern "C" fn take_capture(closure: ManuallyDrop<Ref<Closure>>, index: usize) -> Value {
+    closure.take_capture(index)
+}
+
 /// Hands `count` values to `body`, and releases those that it leaves.
 ///
 /// # Safety
@@ -139,14 +177,13 @@ unsafe extern "C" fn make(collection: Collection, items: *mut Value, count: usiz
     unsafe { consume(items, count, |items| collection.of(items)) }
 }
 
-unsafe extern "C" fn unwind(sites: &Sites, unwinding: u64, words: *mut Value) {
+unsafe extern "C" fn unwind(unwinding: u64, words: *mut Value) {
     let Unwinding { site, live, refusal } = Unwinding::from_bits(unwinding);
     // SAFETY: generated code has put that many values in its frame, and gives them up.
     (0..live).rev().for_each(|index| drop(unsafe { words.add(index).read() }));
     // SAFETY: it has put the operands of a refusal after them.
-    refusal
-        .inspect(|refusal| refusal.throw(|index| unsafe { words.add(live + index).cast::<usize>().read() }));
-    site.into_iter().flat_map(|site| sites.frames(site)).for_each(|frame| Thrown::pending().add_frame(frame));
+    let operand = |index| unsafe { words.add(live + index).cast::<usize>().read() };
+    refusal.inspect(|refusal| refusal.throw(site, operand));
 }
 
 /// The start of a profile.
@@ -175,6 +212,10 @@ extern "C" fn note_operands(cell: &AtomicU64, first: u64, second: u64) {
 
 extern "C" fn note_class(cell: &AtomicU64, value: ManuallyDrop<Value>) {
     profile::note_class(cell, &value);
+}
+
+extern "C" fn note_look_up(cell: &AtomicU64, map: ManuallyDrop<Value>, key: ManuallyDrop<Value>) {
+    profile::note_look_up(cell, &map, &key);
 }
 
 extern "C" fn catch() -> Value {

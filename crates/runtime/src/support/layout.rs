@@ -5,11 +5,12 @@ use std::mem::offset_of;
 use crate::array::{Objects, Primitives};
 use crate::context::Context;
 use crate::function::{Closure, Lambda};
+use crate::hashes::Hashes;
 use crate::heap::{FreeLists, Header, HeapType, Kind};
 use crate::list::List;
 use crate::map::ArrayMap;
 use crate::reference::Volatile;
-use crate::seq::{ArrayCursor, ChunkedCons, Cons, LazySeq, LazyState, Slab};
+use crate::seq::{ArrayCursor, ChunkedCons, Cons, LazySeq, LazyState, Slab, Walk};
 use crate::user::{Instance, Record};
 use crate::vector::{ChunkedCursor, Tuple, Vector};
 use crate::{Guarded, Ref, Str, Value, Var};
@@ -26,6 +27,8 @@ pub const LENGTH: usize = Ref::<Slab>::LEN;
 
 /// The `u32` number of items that fit.
 pub const CAPACITY: usize = LENGTH + size_of::<u32>();
+/// What [some kinds](Kind::has_inline_hash) have there instead: an `i32` hash, which a change must zero.
+pub const INLINE_HASH: usize = CAPACITY;
 
 /// The address below which a context's stack pointer must not be.
 pub const LIMIT: usize = offset_of!(Context, limit);
@@ -36,13 +39,21 @@ pub fn free_list(words: usize) -> Option<usize> {
     (words <= crate::heap::MAX_POOLED_WORDS).then_some(heads + words * WORD)
 }
 
+/// How many more words a context's lists may take. While that is short, only the runtime may free a block.
+pub const FREE_BUDGET: usize = offset_of!(Context, free_lists) + offset_of!(FreeLists, words_until_flush);
+
 /// The closure that calls through a var jump to.
 pub const VAR_CALLEE: usize = Ref::<Var>::BODY + offset_of!(Var, callee);
 /// A var's root.
-pub const VAR_ROOT: usize = Ref::<Var>::BODY + offset_of!(Var, root) + offset_of!(Guarded<Value>, contents);
+pub const VAR_ROOT: usize = Ref::<Var>::BODY + offset_of!(Var, root.cell.contents);
+/// The same while it is lent, and otherwise zero.
+pub const VAR_LOAN: usize = Ref::<Var>::BODY + offset_of!(Var, root.loan);
+/// The context of the thread that keeps a var's root, if one does.
+pub const VAR_KEEPER: usize = Ref::<Var>::BODY + offset_of!(Var, kept.keeper);
+/// The root that it keeps.
+pub const VAR_KEPT_ROOT: usize = Ref::<Var>::BODY + offset_of!(Var, kept.root);
 /// A byte that is zero while a var's root may be read without its lock.
-pub const VAR_ROOT_STATE: usize =
-    Ref::<Var>::BODY + offset_of!(Var, root) + offset_of!(Guarded<Value>, state);
+pub const VAR_ROOT_STATE: usize = Ref::<Var>::BODY + offset_of!(Var, root.cell.state);
 /// A byte that is zero while a var holds the function it was built with.
 pub const VAR_OVERRIDDEN: usize = Ref::<Var>::BODY + offset_of!(Var, overridden);
 
@@ -95,6 +106,9 @@ pub const LINK_FIRST: usize = Ref::<Cons>::BODY + offset_of!(Cons, first);
 /// The seq after it, or `nil`.
 pub const LINK_MORE: usize = Ref::<Cons>::BODY + offset_of!(Cons, more);
 
+/// The size of a cons cell, in words.
+pub const CONS_WORDS: usize = Ref::<Cons>::ITEMS / WORD;
+
 /// The kinds from the first of these to the second.
 pub type Stretch = [Kind; 2];
 
@@ -111,9 +125,16 @@ pub const SEQS: Stretch = [Kind::LazySeq, Kind::EmptyList];
 pub const RUN: usize = Ref::<ChunkedCons>::BODY + offset_of!(ChunkedCons, chunk);
 /// The index of its first item there.
 pub const RUN_INDEX: usize = Ref::<ChunkedCons>::BODY + offset_of!(ChunkedCons, index);
+/// The word of its hashes, which a step must zero.
+pub const RUN_HASHES: usize = Ref::<ChunkedCons>::BODY + offset_of!(ChunkedCons, hashes);
 
 const _: () = {
-    let (run, index) = (offset_of!(ChunkedCons, chunk), offset_of!(ChunkedCons, index));
+    let cursor = offset_of!(Walk<ArrayCursor>, cursor);
+    assert!(offset_of!(Walk<ChunkedCursor>, cursor) == cursor && size_of::<Hashes>() == WORD);
+    assert!(offset_of!(Walk<ArrayCursor>, hashes) == offset_of!(ChunkedCons, hashes));
+    // Generated code makes a cons from its item, the seq after it, and a zero for its hashes.
+    assert!(size_of::<Cons>() == 3 * WORD);
+    let (run, index) = (offset_of!(ChunkedCons, chunk) - cursor, offset_of!(ChunkedCons, index) - cursor);
     assert!(offset_of!(ArrayCursor, slab) == run && offset_of!(ArrayCursor, index) == index);
     assert!(offset_of!(ChunkedCursor, run) == run && offset_of!(ChunkedCursor, index) == index);
     assert!(
@@ -162,18 +183,25 @@ pub enum Element {
     Long,
     Double,
     Int,
+    Short,
     Byte,
     Char,
     Bool,
 }
 
 impl Element {
+    const ALL: [Element; 7] = {
+        use Element::*;
+        [Long, Double, Int, Short, Byte, Char, Bool]
+    };
+
     /// The kind of its arrays.
     pub fn kind(self) -> Kind {
         match self {
             Element::Long => Kind::Longs,
             Element::Double => Kind::Doubles,
             Element::Int => Kind::Ints,
+            Element::Short => Kind::Shorts,
             Element::Byte => Kind::Bytes,
             Element::Char => Kind::Chars,
             Element::Bool => Kind::Booleans,
@@ -187,6 +215,7 @@ impl Element {
             Element::Long => &LONGS,
             Element::Double => &DOUBLES,
             Element::Int => &INTS,
+            Element::Short => &SHORTS,
             Element::Byte => &BYTES,
             Element::Char => &CHARS,
             Element::Bool => &BOOLEANS,
@@ -195,22 +224,17 @@ impl Element {
 
     /// The one that Java spells so.
     pub fn named(name: &str) -> Option<Element> {
-        use Element::*;
-        let names = [
-            ("long", Long),
-            ("double", Double),
-            ("int", Int),
-            ("byte", Byte),
-            ("char", Char),
-            ("boolean", Bool),
-        ];
-        names.into_iter().find(|(own, _)| *own == name).map(|(_, element)| element)
+        let names = ["long", "double", "int", "short", "byte", "char", "boolean"];
+        names.into_iter().position(|own| own == name).map(|index| Element::ALL[index])
     }
 
-    /// The one whose arrays have this kind.
+    /// The elements of the arrays of this class.
+    pub fn of_array_class(class: &crate::Class) -> Option<Element> {
+        Element::ALL.into_iter().find(|element| element.array_class() == class)
+    }
+
     pub(super) fn of_kind(kind: u64) -> Option<Element> {
-        use Element::*;
-        [Long, Double, Int, Byte, Char, Bool].into_iter().find(|element| element.kind() as u64 == kind)
+        Element::ALL.into_iter().find(|element| element.kind() as u64 == kind)
     }
 
     /// The one that `value` is an array of.
@@ -220,7 +244,8 @@ impl Element {
 }
 
 impl Container {
-    const fn of<T: HeapType<Item = Value>>() -> Container {
+    const fn of<T: HeapType>() -> Container {
+        assert!(size_of::<T::Item>() == WORD);
         Container {
             kind: T::FIXED_KIND.expect("generated code names only fixed kinds"),
             items: Ref::<T>::ITEMS,
@@ -244,7 +269,8 @@ impl Container {
 
     /// The first two words of a new one with `count` items.
     pub fn preamble(self, count: usize) -> [u64; 2] {
-        [header(self.kind, self.words(count)), (count as u64) << 32 | count as u64]
+        let capacity = if self.kind.has_inline_hash() { 0 } else { count as u64 };
+        [header(self.kind, self.words(count)), capacity << 32 | count as u64]
     }
 }
 
@@ -257,11 +283,13 @@ mod tests {
         assert_eq!((COUNT, KIND, LENGTH, LIMIT), (0, 4, 8, 0));
         assert_eq!((CLOSURE_LAMBDA, CLOSURE.items, SLAB.items, lambda_entry(0)), (16, 24, 16, 8));
         assert_eq!([SLAB, CLOSURE, INSTANCE, RECORD, TUPLE].map(Container::struct_words), [0, 1, 1, 1, 1]);
-        assert_eq!((VECTOR_COUNT, VECTOR_SHIFT, LINK_FIRST, RUN_INDEX), (8, 16, 8, 16));
-        assert_eq!((VAR_CALLEE, VAR_ROOT, VAR_ROOT_STATE, VAR_OVERRIDDEN), (8, 16, 24, 32));
+        assert_eq!((VECTOR_COUNT, VECTOR_SHIFT, LINK_FIRST, RUN_INDEX), (8, 16, 8, 24));
+        assert_eq!((VAR_CALLEE, VAR_ROOT, VAR_ROOT_STATE, VAR_LOAN), (8, 16, 24, 32));
+        assert_eq!((VAR_KEEPER, VAR_KEPT_ROOT, VAR_OVERRIDDEN), (48, 56, 64));
         assert_eq!((VOLATILE_VALUE, VOLATILE_STATE, ELEMENTS, Ref::<Primitives<i8>>::ITEMS), (8, 16, 16, 16));
         let size = |[first, last]: Stretch| last as u16 - first as u16 + 1;
         assert_eq!([LINKS, RUN_SEQS, NONEMPTY_SEQS, SEQS].map(size), [2, 3, 7, 9]);
         assert_eq!(SLAB.preamble(3), [1 | (Kind::Slab as u64) << 32 | 5 << 48, 3 << 32 | 3]);
+        assert_eq!((TUPLE.preamble(3)[1], INLINE_HASH, RUN_HASHES), (3, 12, 8));
     }
 }

@@ -1,20 +1,23 @@
 //! What the runtime promises to generated code: the [`layout`] of the objects that it reads and
-//! builds, and the [`Helper`]s that it calls.
+//! builds, the [`Helper`]s that it calls, and the [`Intrinsic`]s that it does in their place.
 
+mod class_test;
 mod family;
 mod helper;
+mod intrinsic;
+mod kinds;
 pub mod layout;
 pub mod profile;
 mod unwinding;
 
-use std::sync::Arc;
-
+pub use class_test::ClassTest;
 pub use family::Family;
 pub use helper::Helper;
+pub use intrinsic::{Arithmetic, ArrayAccess, Bitwise, Comparison, Intrinsic, Shape, Small};
+pub use kinds::Kinds;
 use serde::{Deserialize, Serialize};
 pub use unwinding::{Refusal, Unwinding};
 
-use crate::error::Frame;
 pub use crate::io::Position;
 use crate::{Result, Value, map, seq, set, vector};
 
@@ -44,40 +47,5 @@ impl Collection {
             Collection::Set => set::from_literal(items),
             Collection::Arguments => Ok(seq::from_arguments(items)),
         }
-    }
-}
-
-/// The places in one function body that a throw may leave from. Its code knows them by index.
-pub struct Sites {
-    /// The function's name.
-    pub function: Arc<str>,
-    /// Its source file.
-    pub file: Arc<str>,
-    /// Each place.
-    pub positions: Box<[Position]>,
-    /// For each place, the function that was inlined there. It is empty if none was.
-    pub inlined: Box<[Option<Inlined>]>,
-}
-
-/// A function whose code is part of another's.
-pub struct Inlined {
-    /// Its name.
-    pub function: Arc<str>,
-    /// Its source file.
-    pub file: Arc<str>,
-    /// The place of the call.
-    pub caller: usize,
-}
-
-impl Sites {
-    /// The frames that a throw from `site` leaves, innermost first.
-    fn frames(&self, site: usize) -> impl Iterator<Item = Frame> {
-        let inlined = |site: usize| self.inlined.get(site)?.as_ref();
-        std::iter::successors(Some(site), move |&site| Some(inlined(site)?.caller)).filter_map(move |site| {
-            let &Position { line, column } = self.positions.get(site)?;
-            let (function, file) =
-                inlined(site).map_or((&self.function, &self.file), |own| (&own.function, &own.file));
-            Some(Frame { function: function.clone(), file: file.clone(), line, column })
-        })
     }
 }

@@ -2,24 +2,26 @@
 
 use super::Sort;
 use super::method::{Method, abstract_method};
+use crate::class::ClassRef;
+use crate::function::MAX_PARAMETERS;
 use crate::object::fallback;
-use crate::{Class, Object, Ref, Result, Text, Unique, Value, Visitor, classes, number, reduce, seq};
+use crate::{Class, Object, Ref, Result, Text, Trace, Unique, Value, array, classes, number, reduce, seq};
 
 /// An object whose behaviour is its class's methods. Its items follow it.
-#[derive(Clone)]
+#[derive(Clone, Trace)]
 #[repr(C)]
 pub struct Instance {
-    class: &'static Class,
+    class: ClassRef,
 }
 
 impl Instance {
     pub(super) fn new(class: &'static Class, items: Vec<Value>) -> Unique<Instance> {
-        Unique::with_items(Instance { class }, items.into_iter())
+        Unique::with_items(Instance { class: class.into() }, items.into_iter())
     }
 
     /// Whether its last item is its metadata.
     fn is_reified(&self) -> bool {
-        self.class.user_type().is_some_and(|user_type| user_type.sort == Sort::Reify)
+        self.class.get().user_type().is_some_and(|user_type| user_type.sort == Sort::Reify)
     }
 }
 
@@ -50,10 +52,8 @@ macro_rules! open_operations {
         }
 
         fn class(this: &Ref<Self>) -> &'static Class {
-            this.class
+            this.class.get()
         }
-
-        fn visit(&self, _: &mut Visitor) {}
 
         fn write_string(this: &Ref<Self>, out: &mut Text) -> Result<()> {
             match Method::ToString.defined_by(this.as_value()) {
@@ -77,7 +77,8 @@ macro_rules! open_operations {
         }
 
         fn dereference(this: &Ref<Self>) -> Result<Value> {
-            let method = if this.class.extends(&classes::I_DEREF) { Method::Deref } else { Method::Await };
+            let method =
+                if this.class.get().extends(&classes::I_DEREF) { Method::Deref } else { Method::Await };
             method.call([this.to_value()])
         }
     };
@@ -135,9 +136,13 @@ pub(super) fn invoke(this: &Value, args: &mut [Value]) -> Result<Value> {
     if !this.is_instance(&classes::I_FN) {
         return Err(this.cast_error(&classes::I_FN));
     }
-    let method = this.class().user_type().and_then(|user_type| user_type.method("invoke", args.len() + 1));
+    let (fixed, more) = args.split_at_mut(args.len().min(MAX_PARAMETERS));
     let mut all: smallvec::SmallVec<[Value; 8]> =
-        [this.clone()].into_iter().chain(args.iter_mut().map(Value::take)).collect();
+        [this.clone()].into_iter().chain(fixed.iter_mut().map(Value::take)).collect();
+    if !more.is_empty() {
+        all.push(array::from_items(&classes::OBJECT, more.iter_mut().map(Value::take))?);
+    }
+    let method = this.class().user_type().and_then(|user_type| user_type.method("invoke", all.len()));
     method.ok_or_else(|| abstract_method(this, "invoke", &classes::I_FN))?.invoke(&mut all)
 }
 

@@ -2,16 +2,17 @@
 
 use super::UserType;
 use crate::classes::*;
-use crate::heap::Shared;
 use crate::{Class, Result, Thrown, Value, poll, throw};
 
 /// What one type has for one [`Method`].
+#[derive(Clone, Copy)]
 pub(super) enum Slot {
     /// The type does not implement the method's interface.
     Absent,
     /// It does, but left the method out.
     Abstract,
-    Defined(Shared),
+    /// It has the method at this index.
+    Defined(usize),
 }
 
 macro_rules! methods {
@@ -41,6 +42,12 @@ methods! {
         Swap = "swap"/2, SwapWith1 = "swap"/3, SwapWith2 = "swap"/4, SwapWithMore = "swap"/5,
         Reset = "reset"/2, CompareAndSet = "compareAndSet"/3
     }
+    I_ATOM2 {
+        SwapVals = "swapVals"/2, SwapValsWith1 = "swapVals"/3, SwapValsWith2 = "swapVals"/4,
+        SwapValsWithMore = "swapVals"/5, ResetVals = "resetVals"/2
+    }
+    THROWABLE { GetMessage = "getMessage"/1, GetCause = "getCause"/1 }
+    I_EXCEPTION_INFO { GetData = "getData"/1 }
     NAMED { GetName = "getName"/1, GetNamespace = "getNamespace"/1 }
     I_PENDING { IsRealized = "isRealized"/1 }
     SEQABLE { Seq = "seq"/1 }
@@ -86,9 +93,9 @@ fn signatures() -> impl Iterator<Item = (&'static [&'static Class], &'static str
 
 #[cold]
 fn resolve(class: &Class, user_type: &UserType) -> Box<[Slot]> {
-    let slots = signatures().map(|(owners, name, count)| match user_type.method(name, count) {
+    let slots = signatures().map(|(owners, name, count)| match user_type.method_index(name, count) {
         _ if !owners.iter().any(|owner| class.extends(owner)) => Slot::Absent,
-        Some(method) => Slot::Defined(Shared::new(method.clone())),
+        Some(index) => Slot::Defined(index),
         None => Slot::Abstract,
     });
     slots.collect()
@@ -107,26 +114,30 @@ pub(super) fn abstract_method(object: &Value, name: &str, interface: &Class) -> 
 
 impl Method {
     #[inline]
-    fn slot(self, object: &Value) -> &'static Slot {
+    fn slot(self, object: &Value) -> Option<(&'static UserType, Slot)> {
         let class = object.class();
-        let Some(user_type) = class.user_type() else { return &Slot::Absent };
-        &user_type.slots.get_or_init(|| resolve(class, user_type))[self as usize]
+        let user_type = class.user_type()?;
+        Some((user_type, user_type.slots.get_or_init(|| resolve(class, user_type))[self as usize]))
     }
 
     /// The function for this method, if `object` is of a user type that defines it.
     #[inline]
-    pub fn defined_by(self, object: &Value) -> Option<&'static Value> {
-        if let Slot::Defined(method) = self.slot(object) { Some(method) } else { None }
+    pub fn defined_by(self, object: &Value) -> Option<Value> {
+        if let (user_type, Slot::Defined(index)) = self.slot(object)? {
+            user_type.method_at(index)
+        } else {
+            None
+        }
     }
 
     /// The same, but it throws if the type has the interface and left the method out.
     #[inline]
-    pub fn of(self, object: &Value) -> Result<Option<&'static Value>> {
+    pub fn of(self, object: &Value) -> Result<Option<Value>> {
         poll()?;
         match self.slot(object) {
-            Slot::Defined(method) => Ok(Some(method)),
-            Slot::Absent => Ok(None),
-            Slot::Abstract => Err(self.missing(object)),
+            Some((user_type, Slot::Defined(index))) => Ok(user_type.method_at(index)),
+            Some((_, Slot::Abstract)) => Err(self.missing(object)),
+            Some((_, Slot::Absent)) | None => Ok(None),
         }
     }
 

@@ -6,20 +6,23 @@
 
 mod instance;
 mod method;
+mod methods;
 mod record;
+mod registry;
 
-use std::collections::BTreeMap;
-use std::sync::{Mutex, OnceLock};
+use std::sync::OnceLock;
 
 pub use instance::Instance;
 pub use method::Method;
 pub use record::Record;
+pub use registry::{Lifetime, define_interface, define_type};
+pub(crate) use registry::{at_address, by_name, is_type_name};
 use serde::{Deserialize, Serialize};
 
-use crate::equality::CachedHash;
-use crate::function::Closure;
-use crate::heap::{Shared, lock, make_permanent};
+use crate::hashes::CachedHash;
+use crate::heap::Shared;
 use crate::reference::Volatile;
+use crate::support::Kinds;
 use crate::{Class, Keyword, Ref, Result, Value, class, number};
 
 /// The form that made a type.
@@ -41,6 +44,11 @@ impl Sort {
         matches!(self, Sort::Type | Sort::Record)
     }
 
+    /// The names by which a program may read the items that follow the fields.
+    pub fn implied_fields(self) -> &'static [&'static str] {
+        if self == Sort::Record { &["__meta", "__extmap"] } else { &[] }
+    }
+
     /// How many items follow the fields or captures. They start as `nil`.
     pub fn trailing_items(self) -> usize {
         match self {
@@ -51,13 +59,41 @@ impl Sort {
     }
 }
 
-/// A primitive type that a hint promises.
+/// A numeric type that a hint gives a field.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[expect(missing_docs)]
 pub enum Primitive {
-    /// `^long`.
     Long,
-    /// `^double`.
+    Int,
+    Short,
+    Byte,
     Double,
+    Float,
+}
+
+impl Primitive {
+    /// The one that a hint spells so.
+    pub fn named(name: &str) -> Option<Primitive> {
+        use Primitive::*;
+        [Long, Int, Short, Byte, Double, Float].into_iter().find(|primitive| primitive.class().name() == name)
+    }
+
+    /// Its class, whose name is also that of the function which converts to it.
+    pub fn class(self) -> &'static Class {
+        use crate::array::class::{BYTE, DOUBLE, FLOAT, INT, LONG, SHORT};
+        [&LONG, &INT, &SHORT, &BYTE, &DOUBLE, &FLOAT][self as usize]
+    }
+
+    fn convert(self, value: &Value) -> Result<Value> {
+        match self {
+            Primitive::Long => number::to_long(value).map(Value::from),
+            Primitive::Int => number::to_int(value).map(Value::int),
+            Primitive::Short => number::to_short(value).map(Value::short),
+            Primitive::Byte => number::to_byte(value).map(Value::byte),
+            Primitive::Double => number::to_double(value).map(Value::from),
+            Primitive::Float => number::to_float(value).map(Value::float),
+        }
+    }
 }
 
 /// One field of a type.
@@ -75,15 +111,14 @@ impl Field {
     /// The item that holds `value` in this field.
     pub fn item(&self, value: Value) -> Result<Value> {
         let value = match self.primitive {
-            Some(Primitive::Long) => number::to_long(&value)?.into(),
-            Some(Primitive::Double) => number::to_double(&value)?.into(),
+            Some(primitive) => primitive.convert(&value)?,
             None => value,
         };
         Ok(if self.mutable { Volatile::new(value).into() } else { value })
     }
 }
 
-/// What a program said of a type. It lasts as long as its class, which is for ever.
+/// What a program said of a type. It lasts as long as its class's description, which is for ever.
 pub struct UserType {
     /// The form that made it.
     pub sort: Sort,
@@ -91,88 +126,32 @@ pub struct UserType {
     pub fields: Vec<Field>,
     /// Their names as keywords.
     pub keywords: Vec<Shared<Ref<Keyword>>>,
-    methods: OnceLock<Vec<(String, Shared)>>,
+    lifetime: Lifetime,
+    methods: OnceLock<methods::Methods>,
     /// What it has for each [`Method`].
     slots: OnceLock<Box<[method::Slot]>>,
     /// The hash of its name as a symbol, which is part of a record's hash.
     name_hash: CachedHash,
 }
 
-static DEFINED: Mutex<BTreeMap<&str, &Class>> = Mutex::new(BTreeMap::new());
-
-/// The class that a program last defined with this name.
-pub(crate) fn by_name(name: &str) -> Option<&'static Class> {
-    lock(&DEFINED).get(name).copied()
-}
-
-static BY_ADDRESS: Mutex<BTreeMap<u64, &Class>> = Mutex::new(BTreeMap::new());
-
-/// The class, defined by a program, whose value is this word.
-pub(crate) fn at_address(word: u64) -> Option<&'static Class> {
-    lock(&BY_ADDRESS).get(&word).copied()
-}
-
-fn register(class: Class) -> &'static Class {
-    let class: &'static Class = Box::leak(Box::new(class));
-    lock(&BY_ADDRESS).insert(Value::from(class).bits(), class);
-    lock(&DEFINED).insert(class.name(), class);
-    class
-}
-
-/// A new interface, which takes over its name.
-pub fn define_interface(name: &str, supers: Vec<&'static Class>) -> &'static Class {
-    register(Class::new(name.to_owned().leak(), supers.leak(), true))
-}
-
-/// A new class with no methods yet, which takes over its name. `supers` starts with `Object`.
-pub fn define_type(
-    name: &str,
-    supers: Vec<&'static Class>,
-    sort: Sort,
-    fields: Vec<Field>,
-) -> &'static Class {
-    let keywords = fields.iter().map(|field| Shared::new(Keyword::new(None, &field.name))).collect();
-    let definition = Box::leak(Box::new(UserType {
-        sort,
-        fields,
-        keywords,
-        methods: OnceLock::new(),
-        slots: OnceLock::new(),
-        name_hash: CachedHash::unknown(),
-    }));
-    register(Class::new(name.to_owned().leak(), supers.leak(), false).defined_by(definition))
-}
-
 impl UserType {
-    /// Gives the type its methods, by their munged names. Only the first call counts.
-    pub fn set_methods(&self, methods: impl Iterator<Item = (String, Ref<Closure>)>) {
-        self.methods.get_or_init(|| {
-            methods.map(|(name, method)| (name, Shared::new(make_permanent(method.into())))).collect()
-        });
+    /// The index of the field with this name, munged or not.
+    pub fn field_named(&self, name: &str) -> Option<usize> {
+        self.fields.iter().position(|field| field.name == name || class::munge(&field.name) == name)
     }
 
-    /// Its methods, by their munged names. Each takes an instance first.
-    pub fn methods(&self) -> &[(String, Shared)] {
-        self.methods.get().map_or(&[], Vec::as_slice)
-    }
-
-    /// The method with this munged name, if it has a body for `count` arguments, the instance included.
-    pub fn method(&self, name: &str, count: usize) -> Option<&Value> {
-        let (_, method) = self.methods().iter().find(|(own, _)| own == name)?;
-        let takes_these =
-            |closure: &Ref<Closure>| closure.lambda().arities().any(|arity| arity.parameters() == count);
-        method.downcast().is_some_and(takes_these).then_some(method)
-    }
-
-    /// The index of the field that other code may read by this name, munged or not.
+    /// The index of the item that any code may read by this name.
     pub fn public_field(&self, name: &str) -> Option<usize> {
-        self.fields
-            .iter()
-            .position(|field| !field.mutable && (field.name == name || class::munge(&field.name) == name))
+        let implied = || self.sort.implied_fields().iter().position(|&own| own == name);
+        match self.field_named(name) {
+            Some(index) => (!self.fields[index].mutable).then_some(index),
+            None => implied().map(|index| self.fields.len() + index),
+        }
     }
 }
 
 /// The items of an instance of any user type; none for other values.
+#[inline]
 pub fn items(value: &Value) -> &[Value] {
     value
         .downcast::<Record>()
@@ -194,7 +173,7 @@ pub fn base_of(value: &Value) -> Option<Value> {
 
 /// Whether `value` is of a user type with this method for `count` arguments, itself included.
 pub fn defines(value: &Value, method: &str, count: usize) -> bool {
-    value.class().user_type().is_some_and(|user_type| user_type.method(method, count).is_some())
+    value.class().user_type().is_some_and(|user_type| user_type.method_index(method, count).is_some())
 }
 
 /// Calls the method that the user type of `this` defines, or throws.
@@ -205,14 +184,16 @@ pub fn call<const N: usize>(method: &str, this: &Value, args: [Value; N]) -> Res
     own.invoke(&mut [this.clone()].into_iter().chain(args).collect::<Vec<_>>())
 }
 
-/// An instance of `class`, from a value for each field. A record may be given its trailing items too.
+/// An instance of `class`, from a value for each field. A record may be given its trailing items too, and
+/// then two hashes, which it works out for itself.
 /// `None` if the class has no such constructor.
 pub fn construct(class: &'static Class, values: &mut [Value]) -> Result<Option<Value>> {
     let Some(UserType { sort, fields, .. }) = class.user_type().filter(|ty| ty.sort.has_fields()) else {
         return Ok(None);
     };
     let length = fields.len() + sort.trailing_items();
-    if values.len() != fields.len() && values.len() != length {
+    let with_hashes = if *sort == Sort::Record { length + 2 } else { length };
+    if ![fields.len(), length, with_hashes].contains(&values.len()) {
         return Ok(None);
     }
     let mut items = Vec::with_capacity(length);
@@ -220,9 +201,41 @@ pub fn construct(class: &'static Class, values: &mut [Value]) -> Result<Option<V
         items.push(if let Some(field) = fields.get(index) { field.item(value)? } else { value });
     }
     items.resize(length, Value::NIL);
+    if let (Sort::Record, Some(extras)) = (sort, items.last_mut().filter(|extras| !extras.is_nil())) {
+        let plain = crate::map::empty().conj(extras.take())?;
+        *extras = (plain.count()? > 0).then_some(plain).into();
+    }
     Ok(Some(if *sort == Sort::Record {
         Record::new(class, items).into()
     } else {
         Instance::new(class, items).into()
     }))
+}
+
+fn field_keys(class: &'static Class) -> impl Iterator<Item = &'static Ref<Keyword>> {
+    class.user_type().into_iter().flat_map(|user_type| &user_type.keywords).map(|key| &**key)
+}
+
+/// A vector of the names of the fields of `class`.
+pub fn basis(class: &'static Class) -> Value {
+    crate::vector::from_iter(field_keys(class).map(|key| key.symbol().to_value()))
+}
+
+/// The record of `class` that has the entries of a map.
+pub fn record_of(class: &'static Class, entries: &Value) -> Result<Value> {
+    let (mut fields, mut found) = (Vec::new(), 0);
+    for key in field_keys(class) {
+        fields.push(entries.get(key.as_value())?.inspect(|_| found += 1).unwrap_or_default());
+    }
+    let mut record = Value::from(construct(class, &mut fields)?);
+    if Kinds::of(entries).is_within(Kinds::BUILT_IN_MAPS) && entries.count()? == found {
+        return Ok(record);
+    }
+    for entry in entries.entries() {
+        let (key, value) = entry?;
+        if !field_keys(class).any(|field| key.is(field.as_value())) {
+            record = record.assoc(key, value)?;
+        }
+    }
+    Ok(record)
 }

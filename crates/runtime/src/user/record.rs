@@ -2,30 +2,32 @@
 
 use super::instance::open_operations;
 use super::{Method, UserType};
+use crate::class::ClassRef;
 use crate::collection::all;
+use crate::hashes::InlineHashes;
 use crate::object::fallback;
 use crate::print::Printer;
 use crate::{
-    Class, Object, Ref, Result, Symbol, Text, Unique, Value, Visitor, classes, equality, map, number, poll,
+    Class, Object, Ref, Result, Symbol, Text, Trace, Unique, Value, classes, equality, map, number, poll,
     seq, throw,
 };
 
 /// A map with fixed fields. Its items follow it, laid out as an [`Instance`](super::Instance)'s are:
 /// the fields, the metadata, and a map of any other keys, which is `nil` rather than empty.
-#[derive(Clone)]
+#[derive(Clone, Trace)]
 #[repr(C)]
 pub struct Record {
-    class: &'static Class,
+    class: ClassRef,
 }
 
 impl Record {
     pub(super) fn new(class: &'static Class, items: Vec<Value>) -> Unique<Record> {
-        Unique::with_items(Record { class }, items.into_iter())
+        Unique::with_items(Record { class: class.into() }, items.into_iter())
     }
 
     #[inline(always)]
     fn definition(&self) -> &'static UserType {
-        self.class.user_type().expect("a record's class is a user type")
+        self.class.get().user_type().expect("a record's class is a user type")
     }
 
     /// Which field `key` names.
@@ -38,6 +40,11 @@ impl Record {
 impl Ref<Record> {
     fn fields(&self) -> &[Value] {
         &self.items()[..self.meta_index()]
+    }
+
+    pub(crate) fn under_keyword(&self, keyword: &Value) -> Option<&Value> {
+        let field = self.index_of(keyword).map(|index| &self.items()[index]);
+        field.or_else(|| map::under_keyword(self.extras(), keyword))
     }
 
     fn meta_index(&self) -> usize {
@@ -70,7 +77,8 @@ impl Object for Record {
     open_operations!();
 
     fn equiv(this: &Ref<Self>, other: &Value) -> Result<bool> {
-        let Some(other) = other.downcast::<Record>().filter(|other| other.class == this.class) else {
+        let Some(other) = other.downcast::<Record>().filter(|other| other.class.get() == this.class.get())
+        else {
             return Ok(false);
         };
         poll()?;
@@ -83,21 +91,24 @@ impl Object for Record {
     }
 
     fn hasheq(this: &Ref<Self>) -> Result<i32> {
-        let of_type = this
-            .definition()
-            .name_hash
-            .get_or(|| Symbol::new(None, this.class.name()).as_value().hasheq())?;
-        let entries = this.pairs().map(|pair| pair.and_then(|(key, value)| map::hash_entry(&key, &value)));
-        Ok(of_type ^ equality::hash_unordered(entries)?)
+        InlineHashes(this).hasheq(|| {
+            let of_type = this
+                .definition()
+                .name_hash
+                .get_or(|| Symbol::new(None, this.class.get().name()).as_value().hasheq())?;
+            let entries =
+                this.pairs().map(|pair| pair.and_then(|(key, value)| map::hash_entry(&key, &value)));
+            Ok(of_type ^ equality::hash_unordered(entries)?)
+        })
     }
 
     fn hash_code(this: &Ref<Self>) -> Result<i32> {
-        this.to_map()?.hash_code()
+        InlineHashes(this).hash_code(|| this.to_map()?.hash_code())
     }
 
     fn print(this: &Ref<Self>, printer: &mut Printer) -> Result<()> {
         printer.text().push('#');
-        printer.text().push_str(this.class.name());
+        printer.text().push_str(this.class.get().name());
         printer.entries("{", this.pairs())
     }
 
@@ -129,7 +140,7 @@ impl Object for Record {
     }
 
     fn empty(this: &Ref<Self>) -> Result<Value> {
-        Err(throw!(UNSUPPORTED_OPERATION_EXCEPTION, "Can't create empty: {}", this.class.name()))
+        Err(throw!(UNSUPPORTED_OPERATION_EXCEPTION, "Can't create empty: {}", this.class.get().name()))
     }
 
     fn conj(this: Ref<Self>, item: Value) -> Result<Value> {

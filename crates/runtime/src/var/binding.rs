@@ -2,6 +2,7 @@
 //! look-up however deep the bindings nest, and each frame keeps what it hid.
 
 use std::cell::RefCell;
+use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
 use rustc_hash::FxHashMap;
@@ -18,17 +19,25 @@ struct Bindings {
     innermost: FxHashMap<u64, Binding>,
     /// For each frame, the vars it bound and the bindings it hid.
     frames: Vec<Vec<(u64, Option<Binding>)>>,
-    /// Whether the table began with another thread's bindings, which belong to no frame.
-    is_conveyed: bool,
+    /// Another thread's bindings, which lie under these and belong to no frame.
+    inherited: Conveyed,
+    /// All that are in effect, if they were captured and have not changed since.
+    captured: Option<Conveyed>,
 }
 
 impl Bindings {
-    /// Whether the innermost binding of a var is one that another thread made.
-    fn is_borrowed(&self, key: u64) -> bool {
-        self.is_conveyed
-            && self.innermost.contains_key(&key)
-            && !self.frames.iter().flatten().any(|(bound, _)| *bound == key)
+    fn all(&self) -> impl Iterator<Item = Binding> {
+        let inherited = self.inherited.0.iter().flat_map(|table| table.iter());
+        let unhidden = inherited.filter(|(key, _)| !self.innermost.contains_key(key));
+        let unhidden = unhidden.map(|(_, (var, value))| (Ref::clone(var), Value::clone(value)));
+        self.innermost.values().cloned().chain(unhidden)
     }
+}
+
+fn change<T>(change: impl FnOnce(&mut Bindings) -> T) -> T {
+    let (_outdated, result) =
+        BINDINGS.with_borrow_mut(|bindings| (bindings.captured.take(), change(bindings)));
+    result
 }
 
 thread_local! {
@@ -40,18 +49,20 @@ fn key(var: &Ref<Var>) -> u64 {
 }
 
 pub(super) fn value_of(var: &Ref<Var>) -> Option<Value> {
-    BINDINGS.with_borrow(|bindings| bindings.innermost.get(&key(var)).map(|(_, value)| value.clone()))
+    BINDINGS.with_borrow(|Bindings { innermost, inherited, .. }| {
+        innermost.get(&key(var)).map(|(_, value)| value).or_else(|| inherited.value_of(var)).cloned()
+    })
 }
 
 pub(super) fn assign(var: &Ref<Var>, value: Value) -> Result<()> {
-    if BINDINGS.with_borrow(|bindings| bindings.is_borrowed(key(var))) {
+    let is_inherited =
+        |own: &Bindings| !own.innermost.contains_key(&key(var)) && own.inherited.value_of(var).is_some();
+    if BINDINGS.with_borrow(is_inherited) {
         return Err(throw!(ILLEGAL_STATE_EXCEPTION, "Can't set!: {} from non-binding thread", var.name()));
     }
-    BINDINGS
-        .with_borrow_mut(|bindings| bindings.innermost.get_mut(&key(var)).map(|binding| binding.1 = value))
-        .ok_or_else(|| {
-            throw!(ILLEGAL_STATE_EXCEPTION, "Can't change/establish root binding of: {} with set", var.name())
-        })
+    change(|bindings| bindings.innermost.get_mut(&key(var)).map(|binding| binding.1 = value)).ok_or_else(
+        || throw!(ILLEGAL_STATE_EXCEPTION, "Can't change/establish root binding of: {} with set", var.name()),
+    )
 }
 
 /// `push-thread-bindings`.
@@ -64,7 +75,7 @@ pub fn push(frame: Vec<Binding>) -> Result<()> {
         var.observers.validate(value)?;
         var.was_thread_bound.store(true, Relaxed);
     }
-    BINDINGS.with_borrow_mut(|Bindings { innermost, frames, .. }| {
+    change(|Bindings { innermost, frames, .. }| {
         let bind = |binding: Binding| (key(&binding.0), innermost.insert(key(&binding.0), binding));
         frames.push(frame.into_iter().map(bind).collect());
     });
@@ -73,7 +84,7 @@ pub fn push(frame: Vec<Binding>) -> Result<()> {
 
 /// `pop-thread-bindings`.
 pub fn pop() -> Result<()> {
-    BINDINGS.with_borrow_mut(|Bindings { innermost, frames, .. }| {
+    change(|Bindings { innermost, frames, .. }| {
         let frame =
             frames.pop().ok_or_else(|| throw!(ILLEGAL_STATE_EXCEPTION, "Pop without matching push"))?;
         for (key, hidden) in frame.into_iter().rev() {
@@ -96,13 +107,16 @@ pub fn with<T>(frame: Vec<Binding>, body: impl FnOnce() -> Result<T>) -> Result<
 
 /// Every binding in effect on this thread.
 pub fn current() -> Vec<Binding> {
-    BINDINGS.with_borrow(|bindings| bindings.innermost.values().cloned().collect())
+    BINDINGS.with_borrow(|bindings| bindings.all().collect())
 }
 
 /// Makes `all` the bindings in effect on this thread, until the innermost frame is popped.
 pub fn reset(all: Vec<Binding>) {
     let all: FxHashMap<_, _> = all.into_iter().map(|binding| (key(&binding.0), binding)).collect();
-    let _replaced = BINDINGS.with_borrow_mut(|Bindings { innermost, frames, .. }| {
+    let _replaced = change(|bindings| {
+        bindings.innermost = bindings.all().map(|binding| (key(&binding.0), binding)).collect();
+        bindings.inherited = Conveyed::default();
+        let Bindings { innermost, frames, .. } = bindings;
         if let Some(frame) = frames.last_mut() {
             let unrecorded = |var: &&u64| !frame.iter().any(|(recorded, _)| recorded == *var);
             let changed: std::collections::BTreeSet<_> =
@@ -113,26 +127,35 @@ pub fn reset(all: Vec<Binding>) {
     });
 }
 
-/// One thread's bindings, for a task on another to read.
-pub struct Conveyed(Vec<(Shared<Ref<Var>>, Shared)>);
+type SharedBinding = (Shared<Ref<Var>>, Shared);
+
+/// One thread's bindings, for tasks on others to read. Copying and using them costs the same however many they are.
+#[derive(Clone, Default)]
+pub struct Conveyed(Option<Arc<FxHashMap<u64, SharedBinding>>>);
 
 impl Conveyed {
     /// The bindings in effect on this thread.
     pub fn capture() -> Conveyed {
-        Conveyed(current().into_iter().map(|(var, value)| (Shared::new(var), Shared::new(value))).collect())
+        BINDINGS.with_borrow_mut(|bindings| {
+            if bindings.innermost.is_empty() {
+                return bindings.inherited.clone();
+            }
+            let shared = |(var, value): Binding| (key(&var), (Shared::new(var), Shared::new(value)));
+            let anew = || Conveyed(Some(Arc::new(bindings.all().map(shared).collect())));
+            let captured = bindings.captured.clone().unwrap_or_else(anew);
+            bindings.captured.insert(captured).clone()
+        })
+    }
+
+    fn value_of(&self, var: &Ref<Var>) -> Option<&Value> {
+        self.0.as_ref()?.get(&key(var)).map(|(_, value)| &**value)
     }
 
     /// Runs `body` with these in place of the thread's own.
     pub fn run<T>(self, body: impl FnOnce() -> T) -> T {
-        let innermost =
-            self.0.into_iter().map(|(var, value)| (key(&var), (var.into_inner(), value.into_inner())));
-        let own = BINDINGS.replace(Bindings {
-            innermost: innermost.collect(),
-            frames: Vec::new(),
-            is_conveyed: true,
-        });
+        let own = BINDINGS.replace(Bindings { inherited: self, ..Bindings::default() });
         let result = body();
-        BINDINGS.set(own);
+        BINDINGS.replace(own);
         result
     }
 }

@@ -1,12 +1,12 @@
 //! Vars: the cells that compiled code reads and calls through.
 //!
-//! An interned var is immortal, so code may hold its address. A call loads `callee`, which is always
-//! a closure: the root itself, or one that forwards to a root of another type. The call borrows it,
-//! so a replaced closure is [retired](retired) rather than released.
+//! A call loads `callee`, which is always a closure: the root itself, or one that forwards to a root of
+//! another type. The call borrows it, so a replaced closure is [retired](retired) rather than released.
 
 pub mod binding;
 pub mod core;
-mod retired;
+pub(crate) mod retired;
+mod root;
 pub(crate) mod roots;
 
 use std::fmt::Write;
@@ -15,16 +15,17 @@ use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use crate::function::{self, Closure};
-use crate::heap::{lock, make_immortal};
+use crate::heap::{Kept, Lendable, Shared, lock, make_permanent};
 use crate::namespace::Namespace;
 use crate::observers::Observers;
 use crate::{
-    Builtin, Class, Guarded, Object, Ref, Result, Symbol, Text, Value, Visitor, classes, heap_type, keyword,
+    Builtin, Class, Guarded, Object, Ref, Result, Symbol, Text, Trace, Value, classes, heap_type, keyword,
     throw,
 };
 
 /// What the compiler asks of a var without reading its metadata.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize, Trace)]
+#[trace(plain)]
 pub struct Flags {
     /// It may be rebound per thread.
     pub dynamic: bool,
@@ -34,10 +35,6 @@ pub struct Flags {
     pub private: bool,
     /// Its value is compiled into its users.
     pub constant: bool,
-}
-
-impl crate::Trace for Flags {
-    fn trace(&self, _: &mut Visitor) {}
 }
 
 /// A built-in var's root and metadata, each made only when first wanted.
@@ -55,23 +52,31 @@ pub trait Definition: Send + Sync {
 }
 
 /// A `clojure.lang.Var`.
+#[derive(Trace)]
 #[repr(C)]
 pub struct Var {
-    /// The word of the closure that calls jump through; zero until code is linked to this var.
+    /// The word of the closure that calls jump through; zero until code that calls this var is linked.
     pub(crate) callee: AtomicU64,
-    /// An [`Unbound`] if there is none.
-    pub(crate) root: Guarded<Value>,
+    /// An [`Unbound`] if there is none, and the placeholder while it is kept.
+    pub(crate) root: Lendable,
+    pub(crate) kept: Kept,
     /// Whether the root is not the one this var was built with, which calls may then not bypass.
     pub(crate) overridden: AtomicBool,
     was_thread_bound: AtomicBool,
+    /// Whether code may be using the root without counting it.
+    is_borrowed: AtomicBool,
+    /// Whether a root has had to be published. Later ones are not kept.
+    is_public: AtomicBool,
     root_pending: AtomicBool,
     meta_pending: AtomicBool,
+    /// The reference that keeps `callee`, or `nil`. It changes only under the lock of `root`.
+    called: Guarded<Value>,
     flags: Guarded<Flags>,
     name: Option<(Ref<Namespace>, Ref<Symbol>)>,
     observers: Observers,
     definition: Mutex<Option<Arc<dyn Definition>>>,
-    original: OnceLock<&'static Ref<Closure>>,
-    forwarder: OnceLock<&'static Ref<Closure>>,
+    original: OnceLock<Shared<Ref<Closure>>>,
+    forwarder: OnceLock<Shared<Ref<Closure>>>,
 }
 
 heap_type!(Var);
@@ -80,11 +85,15 @@ impl Var {
     fn unbound(name: Option<(Ref<Namespace>, Ref<Symbol>)>, definition: Option<Box<dyn Definition>>) -> Var {
         Var {
             callee: AtomicU64::new(0),
-            root: Guarded::new(Ref::new(Unbound { var: describe(name.as_ref()) }).into()),
+            root: Lendable::new(Ref::new(Unbound { var: describe(name.as_ref()) }).into()),
+            kept: Kept::default(),
             overridden: AtomicBool::new(false),
             was_thread_bound: AtomicBool::new(false),
+            is_borrowed: AtomicBool::new(false),
+            is_public: AtomicBool::new(false),
             root_pending: AtomicBool::new(definition.is_some()),
             meta_pending: AtomicBool::new(definition.is_some()),
+            called: Guarded::default(),
             flags: Guarded::new(definition.as_ref().map(|definition| definition.flags()).unwrap_or_default()),
             name,
             observers: Observers::default(),
@@ -96,7 +105,7 @@ impl Var {
 
     /// A dynamic var in no namespace, as `with-local-vars` makes.
     pub fn anonymous() -> Ref<Var> {
-        let var = Ref::new_cyclic(Var::unbound(None, None));
+        let var = Ref::new(Var::unbound(None, None));
         var.set_dynamic(true);
         var
     }
@@ -180,6 +189,11 @@ impl Var {
         self.root_pending.store(true, Release);
     }
 
+    /// Whether it is one of the library's, whose root and metadata are made when they are first read.
+    pub fn is_built_in(&self) -> bool {
+        lock(&self.definition).is_some()
+    }
+
     /// The builtin this var was built with, if any.
     pub fn builtin(&self) -> Option<&'static Builtin> {
         lock(&self.definition).as_ref()?.builtin()
@@ -191,49 +205,15 @@ impl Var {
     }
 
     /// The function this var was built with, if it is a built-in one.
-    pub fn original(&self) -> Option<&'static Ref<Closure>> {
-        self.original.get().copied()
+    pub fn original(&self) -> Option<&Ref<Closure>> {
+        self.original.get().map(|original| &**original)
     }
 
     /// Takes the root, if it is a function, as the one that the library's own calls use for good.
     pub fn seal(&self) {
         if let Ok(closure) = self.root.get().try_cast::<Closure>() {
-            self.original.get_or_init(|| make_immortal(closure));
+            self.original.get_or_init(|| permanent(closure));
         }
-    }
-
-    /// Makes the root of a built-in var, if that is still to do.
-    #[inline]
-    pub fn realize(&self) -> Result<()> {
-        if self.root_pending.load(Acquire) { self.make_root() } else { Ok(()) }
-    }
-
-    #[cold]
-    fn make_root(&self) -> Result<()> {
-        let root = self.definition().map_or(Ok(None), |definition| definition.root())?;
-        self.root.update(|slot| {
-            if let Some(root) = root.filter(|_| self.root_pending.load(Acquire)) {
-                *slot = root;
-            }
-            self.root_pending.store(false, Release);
-        });
-        self.seal();
-        Ok(())
-    }
-
-    /// Its root, ignoring thread bindings. An unbound var gives an object that says so.
-    #[inline]
-    pub fn root(&self) -> Value {
-        // Only an overflow or an interrupt stops a built-in root being made. It is tried again next time.
-        if let Err(thrown) = self.realize() {
-            thrown.take();
-        }
-        self.root.get()
-    }
-
-    /// Whether it has a root.
-    pub fn has_root(&self) -> bool {
-        !self.root().is_a::<Unbound>()
     }
 }
 
@@ -260,44 +240,17 @@ impl Ref<Var> {
         binding::assign(self, value)
     }
 
-    /// Replaces the root, if the validator allows, and tells the watches.
-    pub fn bind_root(&self, root: Value) -> Result<()> {
-        self.realize()?;
-        self.observers.validate(&root)?;
-        let old = self.root.update(|slot| {
-            self.overridden
-                .store(self.original().is_some_and(|original| !root.is(original.as_value())), Relaxed);
-            if self.callee.load(Relaxed) != 0 {
-                self.callee.store(self.callee_for(&root), Release);
-            }
-            std::mem::replace(slot, root.clone())
-        });
-        if let Some(closure) = old.downcast::<Closure>().filter(|_| self.callee.load(Relaxed) != 0) {
-            retired::retire(closure.clone());
-        }
-        self.observers.notify(self.as_value(), &old, &root)
+    /// The closure that the library's own calls of this var use. If it was built with none, that calls
+    /// whatever its root is at the time.
+    pub fn original_callee(&self) -> &Ref<Closure> {
+        let forwarder = || &**self.forwarder.get_or_init(|| permanent(function::forwarder(self.to_value())));
+        self.original().unwrap_or_else(forwarder)
     }
+}
 
-    /// The closure that calls whatever this var's root is when it is called.
-    pub fn forwarder(&self) -> &'static Ref<Closure> {
-        self.forwarder.get_or_init(|| make_immortal(function::forwarder(self.to_value())))
-    }
-
-    /// The closure that the library's own calls of this var use.
-    pub fn original_callee(&self) -> &'static Ref<Closure> {
-        self.original().unwrap_or_else(|| self.forwarder())
-    }
-
-    fn callee_for(&self, root: &Value) -> u64 {
-        if root.is_a::<Closure>() { root.bits() } else { self.forwarder().as_value().bits() }
-    }
-
-    /// Readies the var for generated code to read and call through.
-    pub fn prepare_for_code(&self) -> Result<()> {
-        self.realize()?;
-        self.root.read(|root| self.callee.store(self.callee_for(root), Release));
-        Ok(())
-    }
+fn permanent(closure: Ref<Closure>) -> Shared<Ref<Closure>> {
+    make_permanent(closure.to_value());
+    Shared::new(closure)
 }
 
 fn describe(name: Option<&(Ref<Namespace>, Ref<Symbol>)>) -> String {
@@ -309,13 +262,6 @@ fn describe(name: Option<&(Ref<Namespace>, Ref<Symbol>)>) -> String {
 
 impl Object for Var {
     const CLASS: Option<&'static Class> = Some(&classes::VAR);
-
-    fn visit(&self, visitor: &mut Visitor) {
-        visitor.all(&self.root);
-        visitor.all(&self.flags);
-        visitor.all(&self.name);
-        visitor.all(&self.observers);
-    }
 
     fn write_string(this: &Ref<Self>, out: &mut Text) -> Result<()> {
         out.push_str(&describe(this.name.as_ref()));
@@ -343,6 +289,8 @@ impl Object for Var {
 }
 
 /// The root of a var that has none.
+#[derive(Trace)]
+#[trace(plain)]
 struct Unbound {
     var: String,
 }
@@ -351,8 +299,6 @@ heap_type!(Unbound);
 
 impl Object for Unbound {
     const CLASS: Option<&'static Class> = Some(&classes::VAR_UNBOUND);
-
-    fn visit(&self, _: &mut Visitor) {}
 
     fn write_string(this: &Ref<Self>, out: &mut Text) -> Result<()> {
         let _ = write!(out, "Unbound: {}", this.var);

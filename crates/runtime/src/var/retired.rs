@@ -1,61 +1,84 @@
-//! Functions that were replaced in their var and may still be running.
+//! Values that were replaced in their var or atom and may still be in use.
 //!
-//! A call through a var does not count its function, so a replaced one waits here until no return
-//! address on the stack points into its code. The scan is conservative: a stale word only delays it.
-//! Another thread's stack cannot be scanned from here, so the scan waits until all others are idle.
+//! A call through a var does not count its closure, optimised code does not count a root that it reads, and the reader
+//! of a lent value counts it a moment late. Each has the address in its frame or a register. So a replaced value
+//! waits here until no thread mentions it. A stale word only delays that.
 
-use std::cell::RefCell;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Mutex, OnceLock};
+use std::time::{Duration, Instant};
 
 use super::roots;
-use crate::Ref;
-use crate::context::{self, Context};
-use crate::function::Closure;
+use crate::heap::{Shared, lock, usage};
+use crate::{Guarded, Object, Ref, Trace, Value, heap_type, stack};
 
-/// How many more functions may be retired before the stack is scanned again.
-const BATCH: usize = 16;
+/// The stacks are searched after at least this many more values, or after the heap has grown by this much.
+const BATCH: usize = 32;
+const GROWTH: usize = 16 << 20;
+const QUIET: Duration = Duration::from_millis(1);
 
-#[derive(Default)]
-struct Retired {
-    closures: Vec<Ref<Closure>>,
-    kept_by_last_scan: usize,
+/// It is a root, so that holding a value does not share it.
+#[derive(Trace)]
+struct Retired(Guarded<Vec<Value>>);
+
+heap_type!(Retired);
+
+impl Object for Retired {}
+
+static RETIRED: OnceLock<Shared<Ref<Retired>>> = OnceLock::new();
+/// The number of values, and the size of the heap, at which the next search is due.
+static DUE_AT_COUNT: AtomicUsize = AtomicUsize::new(BATCH);
+static DUE_AT_BYTES: AtomicUsize = AtomicUsize::new(GROWTH);
+
+fn list() -> &'static Retired {
+    RETIRED.get_or_init(|| Shared::new(roots::add(Retired(Guarded::default()))))
 }
 
-impl Drop for Retired {
-    /// Other threads may outlast this one, and be running them.
-    fn drop(&mut self) {
-        if roots::are_shared() {
-            std::mem::forget(std::mem::take(&mut self.closures));
-        }
+/// Makes the list. Call it before a loan, since making it during a survey could start another.
+pub(crate) fn prepare() {
+    list();
+}
+
+/// Holds `value` until a later search.
+pub(crate) fn set_aside(value: Value) {
+    list().0.update(|values| values.push(value));
+}
+
+/// How many values are waiting.
+pub(crate) fn count() -> usize {
+    RETIRED.get().map_or(0, |retired| retired.0.read(|values| values.len()))
+}
+
+/// Sets `value` aside, and searches now if that is due.
+pub(crate) fn retire(value: Value) {
+    set_aside(value);
+    if count() >= DUE_AT_COUNT.load(Relaxed) || usage::in_use() >= DUE_AT_BYTES.load(Relaxed) {
+        release_unused();
     }
 }
 
-thread_local! {
-    static RETIRED: RefCell<Retired> = RefCell::default();
+/// The same for data, which may be large. It goes at once, unless roots are being replaced all the time.
+pub(super) fn retire_data(root: Value) {
+    static LAST: Mutex<Option<Instant>> = Mutex::new(None);
+    retire(root);
+    if lock(&LAST).replace(Instant::now()).is_none_or(|last| last.elapsed() > QUIET) {
+        release_unused();
+    }
 }
 
-pub(super) fn retire(closure: Ref<Closure>) {
-    RETIRED.with_borrow_mut(|retired| {
-        retired.closures.push(closure);
-        let is_due = retired.closures.len() >= retired.kept_by_last_scan * 2 + BATCH;
-        if is_due && (!roots::are_shared() || context::is_alone()) {
-            release_those_not_running(&mut retired.closures);
-            retired.kept_by_last_scan = retired.closures.len();
-        }
-    });
-}
-
-fn release_those_not_running(closures: &mut Vec<Ref<Closure>>) {
-    let code_of = |closure: &Ref<Closure>| closure.lambda().source().code_ranges();
-    let mut ranges: Vec<_> = closures.iter().flat_map(code_of).collect();
-    ranges.sort_by_key(|range| range.start);
-    ranges.dedup();
-    let mut running = Vec::new();
-    let scanned = Context::current().scan_stack(|word| {
-        let candidate = ranges.get(ranges.partition_point(|range| range.end < word));
-        if let Some(range) = candidate.filter(|range| range.start < word && !running.contains(&range.start)) {
-            running.push(range.start);
-        }
-    });
-    closures
-        .retain(|closure| !scanned || code_of(closure).iter().any(|range| running.contains(&range.start)));
+/// Lets go of the values that no thread is using.
+pub(crate) fn release_unused() {
+    let Some(retired) = RETIRED.get() else { return };
+    let mut values = retired.0.replace(Vec::new());
+    if !values.is_empty() {
+        values.sort_unstable_by_key(Value::bits);
+        values.dedup_by_key(|value| value.bits());
+        let words: Vec<_> =
+            values.iter().map(|value| value.bits() as usize).map(|word| word..word + 1).collect();
+        let mut is_in_use = stack::find_on_stacks(&words).into_iter();
+        values.retain(|_| is_in_use.next() == Some(true));
+    }
+    DUE_AT_COUNT.store(values.len() * 2 + BATCH + stack::enrolled_threads(), Relaxed);
+    DUE_AT_BYTES.store(usage::in_use() + GROWTH, Relaxed);
+    retired.0.update(|later| later.append(&mut values));
 }

@@ -1,28 +1,22 @@
 //! Vars and namespaces: the objects that every thread can reach by name.
 //!
 //! While only one thread uses them, what they hold is not marked shared and is counted cheaply.
-//! That thread marks it all before it starts a second.
+//! Before that thread starts a second, it marks it all, but for the data that it can [keep](crate::heap::kept).
 
-use std::sync::Mutex;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 
-use crate::context::Context;
-use crate::heap::{Shared, lock, make_immortal_unshared, share_children};
-use crate::{Object, Ref};
+use crate::context::{self, Context};
+use crate::heap::{listed_objects, share_children, share_count_alone};
+use crate::{Object, Ref, Var};
 
-static ROOTS: Mutex<Vec<Shared>> = Mutex::new(Vec::new());
 static SHARED: AtomicBool = AtomicBool::new(false);
 static OWNER: AtomicUsize = AtomicUsize::new(0);
-
-pub(crate) fn are_shared() -> bool {
-    SHARED.load(Relaxed)
-}
 
 /// Makes sure that the calling thread may use the roots: the first to ask owns them.
 pub(crate) fn claim() {
     let thread = Context::current().thread_id();
-    if !are_shared() && OWNER.load(Relaxed) != thread {
+    if !SHARED.load(Relaxed) && OWNER.load(Relaxed) != thread {
         let unowned = OWNER.compare_exchange(0, thread, Relaxed, Relaxed).is_ok();
         assert!(
             unowned,
@@ -31,22 +25,24 @@ pub(crate) fn claim() {
     }
 }
 
-/// Moves `object` to the heap for good.
+/// Moves `object` to the heap, where the barrier takes it to be shared already.
 pub(crate) fn add<T: Object>(object: T) -> Ref<T> {
     claim();
     let object = Ref::new(object);
-    make_immortal_unshared(object.as_value());
-    if are_shared() {
+    share_count_alone(object.as_value());
+    if SHARED.load(Relaxed) {
         share_children(object.as_value());
-    } else {
-        lock(&ROOTS).push(Shared::new(object.to_value()));
     }
     object
 }
 
-/// Marks all that the roots hold, if the calling thread owns them. Call it before starting a thread.
+/// Readies the roots for a second thread, if the calling thread owns them. Call it before starting one.
 pub(crate) fn share_all() {
     if OWNER.load(Relaxed) == Context::current().thread_id() && !SHARED.swap(true, Relaxed) {
-        std::mem::take(&mut *lock(&ROOTS)).iter().for_each(|root| share_children(root));
+        super::retired::prepare();
+        context::has_attendant();
+        let roots: Vec<_> = listed_objects().into_iter().filter(|object| object.is_shared()).collect();
+        roots.iter().filter_map(|root| root.downcast::<Var>()).for_each(Ref::keep_first_root);
+        roots.iter().for_each(share_children);
     }
 }

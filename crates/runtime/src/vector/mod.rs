@@ -41,9 +41,10 @@ pub fn from_iter(items: impl IntoIterator<Item = Value>) -> Value {
 }
 
 /// The vector of `args`, which are moved out.
-#[inline]
+#[inline(always)]
 pub fn from_arguments(args: &mut [Value]) -> Value {
-    from_iter(args.iter_mut().map(Value::take))
+    let items = args.iter_mut().map(Value::take);
+    if (1..=WIDTH).contains(&items.len()) { Tuple::of(items) } else { from_iter(items) }
 }
 
 /// `vec`.

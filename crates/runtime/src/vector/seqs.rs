@@ -2,7 +2,7 @@
 
 use super::{Tuple, Vector, WIDTH};
 use crate::seq::{self, Cursor, Slab, Walk};
-use crate::{Class, Ref, Result, Trace, Value, Visitor, classes, heap_type, reduce};
+use crate::{Class, Ref, Result, Trace, Value, classes, heap_type, reduce};
 
 /// The chunked seq of a small vector, from `index` on.
 #[inline]
@@ -31,7 +31,7 @@ pub(super) fn backwards(count: usize, vector: Value) -> Value {
 }
 
 /// A position in a [`Tuple`] or a [`Vector`].
-#[derive(Clone)]
+#[derive(Clone, Trace)]
 #[repr(C)]
 pub struct ChunkedCursor {
     /// The tuple, or a leaf of the vector.
@@ -59,13 +59,6 @@ impl ChunkedCursor {
         (self.run, self.index, self.start) =
             (vector.leaf(place).to_value(), place % WIDTH, place - place % WIDTH);
         true
-    }
-}
-
-impl Trace for ChunkedCursor {
-    fn trace(&self, visitor: &mut Visitor) {
-        visitor.value(&self.run);
-        visitor.all(&self.vector);
     }
 }
 
@@ -126,7 +119,7 @@ impl Cursor for ChunkedCursor {
     }
 }
 
-#[derive(Clone)]
+#[derive(Clone, Trace)]
 struct IndexCursor {
     vector: Value,
     index: i64,
@@ -137,12 +130,6 @@ struct IndexCursor {
 
 type IndexSeq = Walk<IndexCursor>;
 heap_type!(IndexSeq);
-
-impl Trace for IndexCursor {
-    fn trace(&self, visitor: &mut Visitor) {
-        visitor.value(&self.vector);
-    }
-}
 
 impl Cursor for IndexCursor {
     fn class(&self) -> &'static Class {

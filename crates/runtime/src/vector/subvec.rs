@@ -2,19 +2,25 @@
 
 use super::{assoc_index, seqs, vector_methods};
 use crate::collection::{self, shared_methods};
+use crate::hashes::{Hashes, edit_method};
 use crate::seq::out_of_bounds;
-use crate::{Class, Object, Ref, Result, Value, Visitor, classes, equality, heap_type};
+use crate::{Class, Object, Ref, Result, Trace, Value, classes, equality, heap_type};
 
 /// At least one item of a vector that is not itself a view.
-#[derive(Clone)]
+#[derive(Clone, Trace)]
 struct SubVector {
     vector: Value,
     start: usize,
     count: usize,
     meta: Value,
+    hashes: Hashes,
 }
 
 heap_type!(SubVector);
+
+impl SubVector {
+    edit_method!();
+}
 
 /// `subvec`.
 pub fn subvec(vector: Value, start: i64, end: i64) -> Result<Value> {
@@ -32,26 +38,17 @@ pub fn subvec(vector: Value, start: i64, end: i64) -> Result<Value> {
         Err(vector) => (0, vector),
     };
     let (start, count) = (offset + start as usize, (end - start) as usize);
-    Ok(Ref::new(SubVector { vector, start, count, meta: Value::NIL }).into())
+    Ok(Ref::new(SubVector { vector, start, count, meta: Value::NIL, hashes: Hashes::unknown() }).into())
 }
 
 impl Object for SubVector {
     vector_methods!();
-    shared_methods!(meta_field);
+    shared_methods!(sequence_hashes, meta_field);
 
     const CLASS: Option<&'static Class> = Some(&classes::SUB_VECTOR);
 
-    fn visit(&self, visitor: &mut Visitor) {
-        visitor.value(&self.vector);
-        visitor.value(&self.meta);
-    }
-
     fn equiv(this: &Ref<Self>, other: &Value) -> Result<bool> {
         collection::same_sequence(this.as_value(), other, equality::equiv)
-    }
-
-    fn hasheq(this: &Ref<Self>) -> Result<i32> {
-        collection::hash_sequence(this.as_value())
     }
 
     fn seq(this: Ref<Self>) -> Result<Value> {
@@ -77,7 +74,7 @@ impl Object for SubVector {
 
     fn assoc(mut this: Ref<Self>, key: Value, value: Value) -> Result<Value> {
         let index = assoc_index(&key, this.count)?;
-        let view = this.make_unique(0);
+        let view = SubVector::edit(&mut this);
         view.vector = view.vector.take().assoc((view.start + index).into(), value)?;
         view.count = view.count.max(index + 1);
         Ok(this.into())
@@ -87,7 +84,7 @@ impl Object for SubVector {
         if this.count == 1 {
             return Ok(super::empty());
         }
-        this.make_unique(0).count -= 1;
+        SubVector::edit(&mut this).count -= 1;
         Ok(this.into())
     }
 }

@@ -7,20 +7,20 @@ use std::mem::replace;
 
 use super::{Tuple, WIDTH, assoc_index, seqs, vector_methods};
 use crate::collection::{self, shared_methods};
-use crate::equality::{self, CachedHash};
+use crate::hashes::{Hashes, edit_method};
 use crate::seq::Slab;
-use crate::{Class, Object, Ref, Result, Unique, Value, Visitor, classes, reduce};
+use crate::{Class, Object, Ref, Result, Trace, Unique, Value, classes, equality, reduce};
 
 const BITS: u32 = WIDTH.ilog2();
 
 /// A vector of more than [`WIDTH`] items.
-#[derive(Clone)]
+#[derive(Clone, Trace)]
 #[repr(C)]
 pub struct Vector {
     pub(crate) count: usize,
     /// How far to shift an index right to choose a child of the root: 5 for a root of leaves.
     pub(crate) shift: u32,
-    hash: CachedHash,
+    hashes: Hashes,
     /// The items of a branch are slabs too.
     pub(crate) root: Ref<Slab>,
     pub(crate) tail: Ref<Slab>,
@@ -66,18 +66,25 @@ fn drop_leaf(branch: &mut Ref<Slab>, shift: u32, index: usize) {
 }
 
 impl Vector {
+    edit_method!();
+
     /// The vector of the items in `tuple` and one more.
     pub(super) fn from_full_tuple(tuple: Ref<Tuple>, item: Value) -> Unique<Vector> {
         let root = branch_of(Slab::of(tuple.items().iter().cloned()));
-        let (hash, meta) = (CachedHash::unknown(), tuple.meta.clone());
-        Unique::new(Vector { count: WIDTH + 1, shift: BITS, hash, root, tail: tail_of(item), meta }, 0)
+        let hashes = Hashes::unknown();
+        let meta = tuple.meta.clone();
+        Unique::new(Vector { count: WIDTH + 1, shift: BITS, hashes, root, tail: tail_of(item), meta }, 0)
     }
 
+    /// Replaces the item at `index`, or adds one if that is just past the end.
     #[inline(always)]
-    fn edit(this: &mut Ref<Vector>) -> &mut Vector {
-        let vector = this.make_unique(0);
-        vector.hash = CachedHash::unknown();
-        vector
+    pub(crate) fn store(this: &mut Ref<Vector>, index: usize, item: Value) {
+        let vector = Vector::edit(this);
+        if index == vector.count {
+            vector.append(item);
+        } else {
+            vector.leaf_mut(index).items_mut()[index % WIDTH] = item;
+        }
     }
 
     #[inline(always)]
@@ -87,7 +94,7 @@ impl Vector {
 
     /// The leaf or tail that has the item at `index`, which is in range.
     #[inline(always)]
-    pub(super) fn leaf(&self, index: usize) -> &Ref<Slab> {
+    pub(crate) fn leaf(&self, index: usize) -> &Ref<Slab> {
         if index >= self.tail_start() {
             return &self.tail;
         }
@@ -159,18 +166,16 @@ impl Object for Vector {
 
     const CLASS: Option<&'static Class> = Some(&classes::PERSISTENT_VECTOR);
 
-    fn visit(&self, visitor: &mut Visitor) {
-        visitor.all(&self.root);
-        visitor.all(&self.tail);
-        visitor.value(&self.meta);
-    }
-
     fn equiv(this: &Ref<Self>, other: &Value) -> Result<bool> {
         collection::same_sequence(this.as_value(), other, equality::equiv)
     }
 
     fn hasheq(this: &Ref<Self>) -> Result<i32> {
-        this.hash.get_or(|| equality::hash_ordered(this.items_from(0).map(equality::hash)))
+        this.hashes.hasheq(|| equality::hash_ordered(this.items_from(0).map(equality::hash)))
+    }
+
+    fn hash_code(this: &Ref<Self>) -> Result<i32> {
+        this.hashes.hash_code(|| equality::hash_code_ordered(this.items_from(0).map(Value::hash_code)))
     }
 
     fn seq(this: Ref<Self>) -> Result<Value> {
@@ -204,10 +209,7 @@ impl Object for Vector {
     #[inline]
     fn assoc(mut this: Ref<Self>, key: Value, value: Value) -> Result<Value> {
         let index = assoc_index(&key, this.count)?;
-        if index == this.count {
-            return Self::conj(this, value);
-        }
-        Vector::edit(&mut this).leaf_mut(index).items_mut()[index % WIDTH] = value;
+        Vector::store(&mut this, index, value);
         Ok(this.into())
     }
 

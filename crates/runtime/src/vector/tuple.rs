@@ -1,15 +1,14 @@
 //! Small vectors and map entries, with their items inline.
 
 use super::{Vector, WIDTH, assoc_index, cannot_pop, seqs, vector_methods};
+use crate::hashes::InlineHashes;
 use crate::heap::Static;
-use crate::{
-    Class, Object, Ref, Result, Unique, Value, Visitor, classes, collection, equality, list, reduce,
-};
+use crate::{Class, Object, Ref, Result, Trace, Unique, Value, classes, collection, equality, list, reduce};
 
 /// A vector of at most [`WIDTH`] items, which follow the struct.
 ///
 /// A map entry is a tuple too, so that all code that reads vectors reads entries as quickly.
-#[derive(Clone)]
+#[derive(Clone, Trace)]
 #[repr(C)]
 pub struct Tuple {
     /// A map or `nil`; or [`ENTRY`] in a map entry, which cannot have metadata.
@@ -28,6 +27,11 @@ impl Tuple {
     #[inline]
     pub(super) fn with_capacity(capacity: usize) -> Unique<Tuple> {
         Unique::new(Tuple { meta: Value::NIL }, capacity)
+    }
+
+    #[inline(always)]
+    pub(super) fn of(items: impl ExactSizeIterator<Item = Value>) -> Value {
+        Unique::with_items(Tuple { meta: Value::NIL }, items).into()
     }
 
     #[inline]
@@ -58,16 +62,17 @@ impl Object for Tuple {
         if this.is_entry() { &classes::MAP_ENTRY } else { &classes::PERSISTENT_VECTOR }
     }
 
-    fn visit(&self, visitor: &mut Visitor) {
-        visitor.value(&self.meta);
-    }
-
     fn equiv(this: &Ref<Self>, other: &Value) -> Result<bool> {
         collection::same_sequence(this.as_value(), other, equality::equiv)
     }
 
     fn hasheq(this: &Ref<Self>) -> Result<i32> {
-        equality::hash_ordered(this.items().iter().map(equality::hash))
+        InlineHashes(this).hasheq(|| equality::hash_ordered(this.items().iter().map(equality::hash)))
+    }
+
+    fn hash_code(this: &Ref<Self>) -> Result<i32> {
+        InlineHashes(this)
+            .hash_code(|| equality::hash_code_ordered(this.items().iter().map(Value::hash_code)))
     }
 
     fn meta(this: &Ref<Self>) -> Result<Value> {

@@ -2,11 +2,11 @@
 
 use super::vector_methods;
 use crate::collection::{self, shared_methods};
-use crate::{Class, Object, Ref, Result, Value, Visitor, classes, equality, heap_type};
+use crate::{Class, Object, Ref, Result, Trace, Value, classes, equality, heap_type};
 
 /// A vector that converts each item to one primitive type. Such items are nearly all immediate, so
 /// a plain vector holds them as compactly as it needs to.
-#[derive(Clone)]
+#[derive(Clone, Trace)]
 struct Typed {
     vector: Value,
     convert: Value,
@@ -32,16 +32,16 @@ impl Object for Typed {
 
     const CLASS: Option<&'static Class> = Some(&classes::VEC);
 
-    fn visit(&self, visitor: &mut Visitor) {
-        [&self.vector, &self.convert, &self.meta].into_iter().for_each(|part| visitor.value(part));
-    }
-
     fn equiv(this: &Ref<Self>, other: &Value) -> Result<bool> {
         collection::same_sequence(&this.vector, other, equality::equiv)
     }
 
     fn hasheq(this: &Ref<Self>) -> Result<i32> {
         this.vector.hasheq()
+    }
+
+    fn hash_code(this: &Ref<Self>) -> Result<i32> {
+        this.vector.hash_code()
     }
 
     fn seq(this: Ref<Self>) -> Result<Value> {

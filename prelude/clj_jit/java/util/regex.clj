@@ -1,0 +1,30 @@
+;; The cold members of java.util.regex.
+
+(defmembers java.util.regex.Pattern
+  (.asPredicate [pattern] (as-java-predicate #(.find (re-matcher pattern %))))
+  (.asMatchPredicate [pattern] (as-java-predicate #(.matches (re-matcher pattern %))))
+  (.splitAsStream [pattern text] (rt/new-stream java.util.stream.Stream (.split pattern text) nil))
+  (.splitWithDelimiters [pattern text limit] (split-keeping-delimiters pattern text limit)))
+
+(defn- later-matches [^java.util.regex.Matcher matcher]
+  (lazy-seq
+   (when (.find matcher)
+     (cons (.toMatchResult matcher) (later-matches matcher)))))
+
+(defmembers java.util.regex.Matcher
+  (.namedGroups [matcher] (.namedGroups (.pattern matcher)))
+  (.results [matcher] (rt/new-stream java.util.stream.Stream (later-matches matcher) nil))
+  (.hasAnchoringBounds [_] true)
+  (.hasTransparentBounds [_] false)
+  (.useAnchoringBounds [matcher anchoring?] (if anchoring? matcher (rt/absent "A matcher without anchoring bounds")))
+  (.useTransparentBounds [matcher transparent?] (if transparent? (rt/absent "A matcher with transparent bounds") matcher)))
+
+(defn- syntax-error-parts
+  "The description, the index or nil, and the pattern in the message of a PatternSyntaxException."
+  [exception]
+  (rest (re-matches #"(?s)([^\n]*?)(?: near index (\d+))?\n(.*?)(?:\n *\^)?" (ex-message exception))))
+
+(defmembers java.util.regex.PatternSyntaxException
+  (.getDescription [exception] (first (syntax-error-parts exception)))
+  (.getIndex [exception] (Integer/parseInt (or (second (syntax-error-parts exception)) "-1")))
+  (.getPattern [exception] (last (syntax-error-parts exception))))
