@@ -68,6 +68,7 @@ fn cycles_are_freed() {
         "(let [a (atom nil)] (reset! a {:self a}))",
         "(let [a (atom i)] (add-watch a :key (fn [& _] @a)))",
         "(let [v (volatile! nil)] (vreset! v [v]))",
+        "(let [v (volatile! nil)] (dotimes [n 30000] (vreset! v (if (< n 29999) n [v]))))",
         "(let [r (ref nil)] (dosync (ref-set r r) (alter r vector)))",
         "(let [p (promise)] (deliver p #{p}))",
         "(let [p (promise) d (delay @p)] (deliver p d) @d)",
@@ -92,6 +93,16 @@ fn cycles_are_freed() {
     for knot in knots {
         assert_eq!(growth(knot), 0, "{knot}");
     }
+}
+
+#[test]
+fn cycles_that_outlive_a_young_collection_do_not_wait_for_the_heap_to_double() {
+    let script = "
+        (defn knot [] (let [v (volatile! nil)] (vreset! v [v (long-array 16)]) v))
+        (defn used [] (- (.totalMemory (Runtime/getRuntime)) (.freeMemory (Runtime/getRuntime))))
+        (def start (used))
+        (print (< (apply max (for [_ (range 60)] (do (count (vec (repeatedly 5000 knot))) (- (used) start)))) 9000000))";
+    assert_eq!(Sandbox::new().file("s.clj", script).run(&["s.clj"]).output(), "true");
 }
 
 #[test]

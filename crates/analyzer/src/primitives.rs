@@ -99,7 +99,7 @@ impl clj_jit::compiler {
     /// The value of a mutable field, from its cell.
     #[compiler(leaf)]
     fn field_value(cell: &Value) -> Result<Value> {
-        Ok(cell.expect::<Volatile>(&clj_runtime::classes::VOLATILE)?.cell.get())
+        Ok(cell.expect::<Volatile>(&clj_runtime::classes::VOLATILE)?.get())
     }
 
     /// The long that a case over small integers switches on.

@@ -14,7 +14,7 @@ impl clojure::core {
     #[compiler(intrinsic = Deref)]
     fn deref(reference: &Value) -> Result<Value> {
         match reference.downcast::<Volatile>() {
-            Some(volatile) => Ok(volatile.cell.get()),
+            Some(volatile) => Ok(volatile.get()),
             None => reference.dereference(),
         }
     }
@@ -100,7 +100,7 @@ impl clojure::core {
     #[name("vreset!")]
     #[compiler(intrinsic = Reset)]
     fn vreset(vol: &Value, newval: Value) -> Result<Value> {
-        vol.expect::<Volatile>(&classes::VOLATILE)?.cell.set(newval.clone());
+        vol.expect::<Volatile>(&classes::VOLATILE)?.set(newval.clone());
         Ok(newval)
     }
 

@@ -278,6 +278,7 @@ pub fn spawn<T: Send + 'static>(
         context.stack_base.set(stack_pointer());
         context.stack_limit.set(stack_pointer() - STACK_SIZE + STACK_MARGIN);
         clear_interrupt();
+        let _spares = crate::heap::spares::Keeping::start();
         let _registration = Registration { _enrolment: Enrolment::new() };
         lock(&EVALUATING).insert(context.thread_id(), std::thread::current());
         context.parked.set_open(true);

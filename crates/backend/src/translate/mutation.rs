@@ -7,7 +7,7 @@ use clj_runtime::support::layout::{self, Element};
 use clj_runtime::value::word;
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{F64, I8, I16, I32, I64};
-use cranelift_codegen::ir::{self as clif, InstBuilder, Value};
+use cranelift_codegen::ir::{self as clif, InstBuilder, MemFlagsData, Value};
 
 use super::intrinsic::{SlowPath, boolean};
 use super::{Translator, Typed};
@@ -158,9 +158,21 @@ impl Translator<'_> {
         Typed { value: self.boxed(arg), ty }
     }
 
+    /// Storing an object may close a cycle, so the builtin must first have the collector list its holder.
+    fn require_listed_or_immediate(&mut self, holder: Value, stored: Value, path: &mut SlowPath) {
+        let marks = self.ins().uload8(I64, MemFlagsData::trusted(), holder, layout::MARKS as i32);
+        let listed = self.ins().band_imm_s(marks, i64::from(layout::LISTED));
+        let tag = self.ins().band_imm_s(stored, word::POINTER_MASK as i64);
+        let (either, slow) = (self.ins().bor(listed, tag), self.slow(path));
+        self.require(either, slow);
+    }
+
     /// Takes over the new value if that is `moved`.
     pub(super) fn reset_volatile(&mut self, args: &[Typed], moved: u8, path: &mut SlowPath) -> Typed {
         self.volatile_contents(args[0], path);
+        if args[1].ty.is_counted() {
+            self.require_listed_or_immediate(args[0].value, args[1].value, path);
+        }
         self.overwrite(args[0].value, layout::VOLATILE_VALUE, args[1], moved & 0b10 != 0)
     }
 

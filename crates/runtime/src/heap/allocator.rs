@@ -17,6 +17,9 @@ pub(crate) const MAX_POOLED_WORDS: usize = 72;
 /// How many words are freed between two flushes of the lists. While they come back scattered it is the fewest, so
 /// that their blocks are still in the processor's cache. Otherwise it doubles.
 const PERIODS: RangeInclusive<isize> = 32 << 10..=256 << 10;
+/// The period while a large structure is freed. Few of its blocks will be used soon, and a flush follows the lists
+/// link by link, so they must fit the first cache.
+const CLEARING_PERIOD: isize = 2 << 10;
 /// They are scattered if they turn to another page more often than once in this many words of the period.
 const WORDS_IN_A_RUN: isize = 64;
 
@@ -69,9 +72,14 @@ impl FreeLists {
     }
 
     fn start_period(&self) {
-        let was_scattered = self.flush().runs as isize * WORDS_IN_A_RUN > self.period.get();
-        let period = if was_scattered { 0 } else { self.period.get() * 2 };
-        self.period.set(period.clamp(*PERIODS.start(), *PERIODS.end()));
+        let (flushed, last) = (self.flush(), self.period.get());
+        self.period.set(if flushed.words as isize * 4 > last.min(*PERIODS.start()) * 3 {
+            CLEARING_PERIOD
+        } else if flushed.runs as isize * WORDS_IN_A_RUN > last {
+            *PERIODS.start()
+        } else {
+            (last * 2).clamp(*PERIODS.start(), *PERIODS.end())
+        });
         let left = self.words_until_flush.replace(self.period.get());
         self.words_allowed.update(|allowed| allowed + self.period.get() - left);
     }

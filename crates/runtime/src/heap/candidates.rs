@@ -6,23 +6,21 @@
 //!
 //! States of an object's marks: unlisted → listed → dead.
 
-use super::local_cycles::{self, Generation};
+use super::local_cycles::{self, Census, Generation};
 use std::cell::{Cell, RefCell};
-use std::ops::Range;
 use std::sync::Mutex;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
 use super::header::mark::{DEAD, LISTED, ROOTED};
+use super::pace::Pace;
 use super::{Header, HeapType, Ref, allocator, cycles, kept, lock, usage, weak};
 use crate::Value;
 use crate::context::{self, Context};
+use crate::processor::{PREFETCH_DISTANCE, prefetch};
 use crate::var::retired;
 
 /// Short enough that the blocks of the dead are still in the processor's cache.
 const SHORTEST_SWEEP: usize = 256;
-/// How many new candidates must outlive a sweep before they are collected, while they are still in that cache.
-/// It doubles with each such collection that finds nothing.
-const YOUNG_BATCH: Range<usize> = 2048..1 << 22;
 /// How much the heap grows, at least, between two collections.
 const LEAST_GROWTH: usize = 32 << 20;
 
@@ -44,7 +42,7 @@ static SHARED: Mutex<List> = Mutex::new(List { candidates: Vec::new(), kept_by_l
 
 thread_local! {
     static OWN: RefCell<List> = const { RefCell::new(List { candidates: Vec::new(), kept_by_last_sweep: 0, old: 0 }) };
-    static NEXT_YOUNG_BATCH: Cell<usize> = const { Cell::new(YOUNG_BATCH.start) };
+    static PACE: Cell<Pace> = const { Cell::new(Pace::FIRST) };
     /// This thread collects when the heap grows to the second size, and plans again if it shrinks below the first.
     static PLAN: Cell<[usize; 2]> = const { Cell::new([usize::MAX; 2]) };
 }
@@ -53,6 +51,10 @@ impl Candidate {
     fn header(&self) -> &Header {
         // SAFETY: a listed block is freed only by the sweep that removes its candidate.
         unsafe { &*self.0 }
+    }
+
+    fn is_shared(&self) -> bool {
+        self.header().count() <= 0
     }
 
     /// Frees the block if the object is dead, and says whether it did.
@@ -84,17 +86,26 @@ impl List {
         self.candidates.len() >= self.kept_by_last_sweep * 2 + SHORTEST_SWEEP
     }
 
-    fn sweep(&mut self) {
-        self.candidates.retain(|candidate| !candidate.reap());
-        self.kept_by_last_sweep = self.candidates.len();
-        self.old = self.old.min(self.candidates.len());
+    /// Frees the blocks of the dead. Says whether any of the others is shared.
+    fn sweep(&mut self) -> bool {
+        let mut has_shared = false;
+        let mut kept = 0;
+        for index in 0..self.candidates.len() {
+            self.candidates.get(index + PREFETCH_DISTANCE).inspect(|later| prefetch(later.0));
+            if !self.candidates[index].reap() {
+                has_shared |= self.candidates[index].is_shared();
+                self.candidates.swap(kept, index);
+                kept += 1;
+            }
+        }
+        self.candidates.truncate(kept);
+        self.kept_by_last_sweep = kept;
+        self.old = self.old.min(kept);
+        has_shared
     }
 
-    /// The objects that are live and were never shared.
-    fn unshared(&self) -> Vec<*mut Header> {
-        let is_wanted =
-            |candidate: &&Candidate| !candidate.header().is_marked(DEAD) && candidate.header().count() > 0;
-        self.candidates.iter().filter(is_wanted).map(|candidate| candidate.0).collect()
+    fn objects(&self) -> Vec<*mut Header> {
+        self.candidates.iter().map(|candidate| candidate.0).collect()
     }
 
     /// The live objects that have none of these marks.
@@ -105,7 +116,7 @@ impl List {
 
     /// Passes on the shared candidates, so that they do not depend on this thread to be collected.
     fn hand_over(&mut self, shared: &mut List) {
-        shared.candidates.extend(self.candidates.extract_if(.., |candidate| candidate.header().count() <= 0));
+        shared.candidates.extend(self.candidates.extract_if(.., |candidate| candidate.is_shared()));
         self.kept_by_last_sweep = self.candidates.len();
         if shared.is_due() {
             shared.sweep();
@@ -119,8 +130,8 @@ impl Drop for List {
         if crate::process::is_halting() {
             return;
         }
-        // SAFETY: each is live, and listed once.
-        unsafe { local_cycles::break_unreachable(self.unshared().into_iter(), Generation::All) };
+        // SAFETY: each is listed once.
+        unsafe { local_cycles::break_unreachable(&self.objects(), Generation::All) };
         self.hand_over(&mut lock(&SHARED));
         self.sweep();
         Context::current().free_lists.flush();
@@ -166,15 +177,16 @@ fn list(object: &Value, header: &Header) {
         if !own.is_due() {
             return 0;
         }
-        own.sweep();
-        if let Ok(mut shared) = SHARED.try_lock() {
+        if own.sweep()
+            && let Ok(mut shared) = SHARED.try_lock()
+        {
             own.hand_over(&mut shared);
         }
         own.candidates.len().saturating_sub(own.old)
     });
-    if young.is_ok_and(|young| young >= NEXT_YOUNG_BATCH.get()) {
-        let doubled = (NEXT_YOUNG_BATCH.get() * 2).min(YOUNG_BATCH.end);
-        NEXT_YOUNG_BATCH.set(if collect_unshared(Generation::Young) { YOUNG_BATCH.start } else { doubled });
+    if let Some(generation) = young.ok().and_then(|young| PACE.get().due(young)) {
+        let census = collect_unshared(generation);
+        PACE.set(PACE.get().after(generation, census));
     }
     collect_if_due();
 }
@@ -237,22 +249,22 @@ pub fn collect_cycles() {
     }
 }
 
-/// Frees the unreachable cycles among the objects that only this thread has had. Says whether there were any.
-fn collect_unshared(generation: Generation) -> bool {
-    let candidates = OWN.try_with(|own| own.borrow().unshared()).unwrap_or_default();
-    // SAFETY: each is live, and listed once.
-    let found_garbage = unsafe { local_cycles::break_unreachable(candidates.into_iter(), generation) };
+/// Frees the unreachable cycles among the objects that only this thread has had.
+fn collect_unshared(generation: Generation) -> Census {
+    let candidates = OWN.try_with(|own| own.borrow().objects()).unwrap_or_default();
+    // SAFETY: each is listed once.
+    let census = unsafe { local_cycles::break_unreachable(&candidates, generation) };
     let _ended = OWN.try_with(|own| {
         let own = &mut *own.borrow_mut();
         own.sweep();
         own.old = own.candidates.len();
     });
-    found_garbage
+    census
 }
 
 /// The same for all cycles.
 fn collect(shared: &mut List) -> bool {
-    let found_unshared = collect_unshared(Generation::All);
+    let found_unshared = collect_unshared(Generation::All).dead > 0;
     let _ended = OWN.try_with(|own| own.borrow_mut().hand_over(shared));
     let collect_shared = || weak::clear_unreachable() | cycles::break_unreachable(shared.revived(ROOTED));
     let found_garbage = Context::current().parked.closed(collect_shared) || found_unshared;

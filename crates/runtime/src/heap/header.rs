@@ -26,11 +26,11 @@ pub(crate) struct Header {
     /// The object's size in words, or zero if it is listed or too large for the free lists.
     pub(crate) words: u8,
     /// Any of the bits in [`mark`].
-    pub(super) marks: AtomicU8,
+    pub(crate) marks: AtomicU8,
 }
 
 /// What the cycle collector notes on an object.
-pub(super) mod mark {
+pub(crate) mod mark {
     /// It is among the [candidates](crate::heap::candidates).
     pub const LISTED: u8 = 1;
     /// It is listed and was destroyed, so only its block is left.

@@ -1,10 +1,11 @@
 //! Pages of small blocks, which fill a thread's [free lists](super::allocator) and take back what those have too much of.
 //!
 //! A list on its own ends up in the order in which objects died, so that what is built from it lies scattered. A page
-//! gathers its own blocks again, and one that is whole starts afresh in the order of its addresses. Blocks travel in
-//! chains, so the lock is taken once for many.
+//! notes its free blocks in a bitmap, and hands them out in the order of their addresses. It only writes to them then,
+//! so nothing waits for a block that has left the processor's cache.
 //!
-//! States of a page: all handed out ⇄ shelved, with some blocks free → returned to mimalloc, with all of them free.
+//! States of a page: in use ⇄ shelved, with a fair share of its blocks free → vacant, with all of them free → in use,
+//! for any size, or returned to mimalloc.
 
 use std::alloc::{Layout, handle_alloc_error};
 use std::ptr::null_mut;
@@ -12,9 +13,11 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use libmimalloc_sys::{mi_free, mi_malloc_aligned};
+use smallvec::SmallVec;
 
 use super::allocator::MAX_POOLED_WORDS;
 use super::{Header, lock};
+use crate::processor::prefetch;
 
 /// A page is aligned to its size. For a larger one, mimalloc would take twice as much.
 const PAGE_BYTES: usize = 2048;
@@ -22,12 +25,25 @@ const PAGE_BYTES: usize = 2048;
 const FIRST_BLOCK: usize = size_of::<Page>().next_multiple_of(64);
 /// Threads take their pages from different stores, so that they seldom want the same lock.
 const STORES: usize = 16;
+/// How many vacant pages a store keeps. The latest is still in the cache, as one from mimalloc would not be.
+const MOST_VACANT: usize = 128;
+/// How many runs are given back at a time. Their pages come into the cache together.
+const BATCH: usize = 16;
 
 /// Unused blocks, each linked to the next through its first word.
 pub(super) struct Chain {
     pub first: *mut Header,
-    last: *mut Header,
     pub length: usize,
+}
+
+/// Some of a page's blocks: a bit for each word that starts one.
+type Blocks = [u64; PAGE_BYTES / 8 / 64];
+
+/// Blocks of one page that followed each other on a list.
+struct Run {
+    page: *mut Page,
+    blocks: Blocks,
+    length: usize,
 }
 
 /// What was given back.
@@ -41,13 +57,19 @@ pub(crate) struct Tally {
 /// All but `store` may be used only with the lock of that store.
 struct Page {
     store: &'static Store,
-    free: Chain,
+    free: Blocks,
+    free_count: usize,
     previous: *mut Page,
     next: *mut Page,
 }
 
-/// For each size of block, the first of the pages that have some free.
-struct Shelves([*mut Page; MAX_POOLED_WORDS + 1]);
+struct Shelves {
+    /// For each size of block, the first of the pages that have some free.
+    first: [*mut Page; MAX_POOLED_WORDS + 1],
+    /// The latest of the vacant pages, which are linked through `next`.
+    vacant: *mut Page,
+    vacant_count: usize,
+}
 
 // SAFETY: its pages are used only with the lock around it held.
 unsafe impl Send for Shelves {}
@@ -65,39 +87,78 @@ fn page_of(block: *mut Header) -> *mut Page {
     block.map_addr(|address| address & !(PAGE_BYTES - 1)).cast()
 }
 
-fn blocks_in_page(words: usize) -> usize {
-    (PAGE_BYTES - FIRST_BLOCK) / (words * 8)
+fn new_page() -> *mut Page {
+    // SAFETY: the alignment is a power of two.
+    let page = unsafe { mi_malloc_aligned(PAGE_BYTES, PAGE_BYTES) };
+    if page.is_null() {
+        handle_alloc_error(Layout::new::<[u8; PAGE_BYTES]>());
+    }
+    page.cast()
+}
+
+/// What depends on the size of a page's blocks.
+#[derive(Clone, Copy)]
+struct Shape {
+    words: usize,
+    blocks: usize,
+    /// With fewer free blocks than this, a page is not worth fetching, and they would lie too far apart.
+    worth_shelving: usize,
+}
+
+impl Shape {
+    fn of(words: usize) -> Shape {
+        let blocks = (PAGE_BYTES - FIRST_BLOCK) / (words * 8);
+        Shape { words, blocks, worth_shelving: blocks.div_ceil(4) }
+    }
 }
 
 impl Chain {
-    const EMPTY: Chain = Chain { first: null_mut(), last: null_mut(), length: 0 };
+    const EMPTY: Chain = Chain { first: null_mut(), length: 0 };
 
-    /// The blocks from `first` on, for as long as they are of its page.
+    /// # Safety
+    /// Nothing else may use `block`.
+    #[inline(always)]
+    unsafe fn prepend(&mut self, block: *mut Header) {
+        // SAFETY: it is unused.
+        unsafe { link_of(block).write(std::mem::replace(&mut self.first, block)) };
+        self.length += 1;
+    }
+
+    /// Takes all the free blocks of `page`.
+    ///
+    /// # Safety
+    /// It must be live, and its store locked.
+    unsafe fn prepend_all(&mut self, page: *mut Page) {
+        // SAFETY: a block whose bit is set is unused.
+        unsafe {
+            (*page).free_count = 0;
+            for (part, mut bits) in std::mem::take(&mut (*page).free).into_iter().enumerate().rev() {
+                while let Some(bit) = bits.checked_ilog2() {
+                    bits ^= 1 << bit;
+                    self.prepend(page.byte_add((part * 64 + bit as usize) * 8).cast());
+                }
+            }
+        }
+    }
+}
+
+impl Run {
+    /// Takes blocks from the front of a list, for as long as they are of one page.
     ///
     /// # Safety
     /// They must be unused, and linked.
     #[inline(always)]
-    unsafe fn within_page(first: *mut Header) -> Chain {
-        let mut run = Chain { first, last: first, length: 1 };
-        // SAFETY: each has a link.
-        while let next = unsafe { link_of(run.last).read() }
-            && page_of(next) == page_of(first)
-        {
-            (run.last, run.length) = (next, run.length + 1);
+    unsafe fn take_from(list: &mut *mut Header) -> Run {
+        let mut run = Run { page: page_of(*list), blocks: Blocks::default(), length: 0 };
+        prefetch(run.page);
+        while page_of(*list) == run.page {
+            let word = list.addr() % PAGE_BYTES / 8;
+            run.blocks[word / 64] |= 1 << (word % 64);
+            run.length += 1;
+            // SAFETY: each has a link.
+            *list = unsafe { link_of(*list).read() };
         }
         run
-    }
-
-    /// # Safety
-    /// `front` must have blocks, which nothing else may use.
-    #[inline(always)]
-    unsafe fn prepend(&mut self, front: Chain) {
-        // SAFETY: its last block is unused.
-        unsafe { link_of(front.last).write(self.first) };
-        if self.length == 0 {
-            self.last = front.last;
-        }
-        (self.first, self.length) = (front.first, self.length + front.length);
     }
 }
 
@@ -105,7 +166,7 @@ impl Shelves {
     /// # Safety
     /// `page` must be of this store and this size, and on no shelf.
     unsafe fn add(&mut self, page: *mut Page, words: usize) {
-        let next = std::mem::replace(&mut self.0[words], page);
+        let next = std::mem::replace(&mut self.first[words], page);
         // SAFETY: shelved pages are live.
         unsafe {
             ((*page).previous, (*page).next) = (null_mut(), next);
@@ -121,19 +182,63 @@ impl Shelves {
         // SAFETY: shelved pages are live.
         unsafe {
             let (previous, next) = ((*page).previous, (*page).next);
-            *if previous.is_null() { &mut self.0[words] } else { &mut (*previous).next } = next;
+            *if previous.is_null() { &mut self.first[words] } else { &mut (*previous).next } = next;
             if !next.is_null() {
                 (*next).previous = previous;
             }
         }
     }
+
+    /// # Safety
+    /// The page of `run` must be of this store and this shape, and its blocks unused.
+    #[inline(always)]
+    unsafe fn put_back(&mut self, run: &Run, shape: Shape) {
+        let page = run.page;
+        // SAFETY: a page lasts while any of its blocks is out.
+        unsafe {
+            let was_shelved = (*page).free_count >= shape.worth_shelving;
+            (*page).free.iter_mut().zip(run.blocks).for_each(|(free, more)| *free |= more);
+            (*page).free_count += run.length;
+            if (*page).free_count == shape.blocks {
+                if was_shelved {
+                    self.remove(page, shape.words);
+                }
+                self.vacate(page);
+            } else if !was_shelved && (*page).free_count >= shape.worth_shelving {
+                self.add(page, shape.words);
+            }
+        }
+    }
+
+    /// # Safety
+    /// `page` must be unused, and on no shelf.
+    unsafe fn vacate(&mut self, page: *mut Page) {
+        // SAFETY: it came from mimalloc, and is ours to link or free.
+        unsafe {
+            if self.vacant_count == MOST_VACANT {
+                return mi_free(page.cast());
+            }
+            (*page).next = std::mem::replace(&mut self.vacant, page);
+        }
+        self.vacant_count += 1;
+    }
+
+    fn take_vacant(&mut self) -> Option<*mut Page> {
+        self.vacant_count = self.vacant_count.checked_sub(1)?;
+        // SAFETY: vacant pages are live.
+        let next = unsafe { (*self.vacant).next };
+        Some(std::mem::replace(&mut self.vacant, next))
+    }
 }
 
 impl Store {
+    const fn new() -> Store {
+        Store(Mutex::new(Shelves { first: [null_mut(); _], vacant: null_mut(), vacant_count: 0 }))
+    }
+
     /// Each store in turn.
     pub(super) fn next() -> &'static Store {
-        static ALL: [Store; STORES] =
-            [const { Store(Mutex::new(Shelves([null_mut(); MAX_POOLED_WORDS + 1]))) }; STORES];
+        static ALL: [Store; STORES] = [const { Store::new() }; STORES];
         static TURN: AtomicUsize = AtomicUsize::new(0);
         &ALL[TURN.fetch_add(1, Relaxed) % STORES]
     }
@@ -141,59 +246,58 @@ impl Store {
     /// Up to about a page's worth of blocks of this size, and at least one.
     pub(super) fn take(&'static self, words: usize) -> Chain {
         let (mut shelves, mut taken) = (lock(&self.0), Chain::EMPTY);
-        while taken.length * words * 8 < PAGE_BYTES / 2 && !shelves.0[words].is_null() {
-            let page = shelves.0[words];
+        while taken.length * words * 8 < PAGE_BYTES / 2 && !shelves.first[words].is_null() {
+            let page = shelves.first[words];
             // SAFETY: the lock is held, and a shelved page has free blocks.
             unsafe {
                 shelves.remove(page, words);
-                taken.prepend(std::mem::replace(&mut (*page).free, Chain::EMPTY));
+                taken.prepend_all(page);
             }
         }
+        prefetch(shelves.first[words]);
+        if taken.length > 0 {
+            return taken;
+        }
+        let vacant = shelves.take_vacant();
         drop(shelves);
-        if taken.length == 0 { self.new_page(words) } else { taken }
+        // SAFETY: either page is unused.
+        unsafe { self.divide(vacant.unwrap_or_else(new_page), words) }
     }
 
-    fn new_page(&'static self, words: usize) -> Chain {
-        // SAFETY: the alignment is a power of two.
-        let page = unsafe { mi_malloc_aligned(PAGE_BYTES, PAGE_BYTES) }.cast::<Page>();
-        if page.is_null() {
-            handle_alloc_error(Layout::new::<[u8; PAGE_BYTES]>());
-        }
-        let length = blocks_in_page(words);
-        let block = |index: usize| page.wrapping_byte_add(FIRST_BLOCK + index * words * 8).cast::<Header>();
-        // SAFETY: the fields and all the blocks lie within the page, which is new.
+    /// # Safety
+    /// Nothing else may use `page`.
+    unsafe fn divide(&'static self, page: *mut Page, words: usize) -> Chain {
+        let mut chain = Chain::EMPTY;
+        // SAFETY: the fields and all the blocks lie within the page.
         unsafe {
-            page.write(Page { store: self, free: Chain::EMPTY, previous: null_mut(), next: null_mut() });
-            (1..length).for_each(|index| link_of(block(index - 1)).write(block(index)));
-            link_of(block(length - 1)).write(null_mut());
+            let (previous, next) = (null_mut(), null_mut());
+            page.write(Page { store: self, free: Default::default(), free_count: 0, previous, next });
+            for index in (0..Shape::of(words).blocks).rev() {
+                chain.prepend(page.byte_add(FIRST_BLOCK + index * words * 8).cast());
+            }
         }
-        Chain { first: block(0), last: block(length - 1), length }
+        chain
     }
 }
 
-/// Returns each of the blocks that are linked from `block` to its page, and adds them to the `tally`.
+/// Returns each of the blocks that are linked from `next` to its page, and adds them to the `tally`.
 ///
 /// # Safety
 /// They must have been [taken](Store::take) for this size, and be unused.
-pub(super) unsafe fn give_back(mut block: *mut Header, words: usize, tally: &mut Tally) {
-    let whole = blocks_in_page(words);
+pub(super) unsafe fn give_back(mut next: *mut Header, words: usize, tally: &mut Tally) {
+    let shape = Shape::of(words);
     // SAFETY: a page lasts while any of its blocks is out, and is changed only with the lock of its store.
     unsafe {
-        while !block.is_null() {
-            let store = (*page_of(block)).store;
-            let mut shelves = lock(&store.0);
-            while !block.is_null() && std::ptr::eq((*page_of(block)).store, store) {
-                let (page, run) = (page_of(block), Chain::within_page(block));
-                block = link_of(run.last).read();
-                *tally = Tally { words: tally.words + run.length * words, runs: tally.runs + 1 };
-                if (*page).free.length == 0 {
-                    shelves.add(page, words);
-                }
-                (*page).free.prepend(run);
-                if (*page).free.length == whole {
-                    shelves.remove(page, words);
-                    mi_free(page.cast());
-                }
+        while !next.is_null() {
+            let mut batch = SmallVec::<[Run; BATCH]>::new();
+            while batch.len() < BATCH && !next.is_null() {
+                batch.push(Run::take_from(&mut next));
+            }
+            tally.runs += batch.len();
+            tally.words += words * batch.iter().map(|run| run.length).sum::<usize>();
+            for runs in batch.chunk_by(|a, b| std::ptr::eq((*a.page).store, (*b.page).store)) {
+                let mut shelves = lock(&(*runs[0].page).store.0);
+                runs.iter().for_each(|run| shelves.put_back(run, shape));
             }
         }
     }
@@ -206,7 +310,7 @@ mod tests {
     use super::*;
 
     fn new_store() -> &'static Store {
-        Box::leak(Box::new(Store(Mutex::new(Shelves([null_mut(); MAX_POOLED_WORDS + 1])))))
+        Box::leak(Box::new(Store::new()))
     }
 
     fn addresses(chain: Chain) -> Vec<usize> {
@@ -245,6 +349,26 @@ mod tests {
     }
 
     #[test]
+    fn a_vacant_page_serves_another_size() {
+        let store = new_store();
+        let blocks = addresses(store.take(3));
+        give(&blocks, 3);
+        assert_eq!(addresses(store.take(7))[0], blocks[0]);
+    }
+
+    #[test]
+    fn a_page_is_used_again_only_once_a_quarter_of_it_is_free() {
+        let (store, words) = (new_store(), 31);
+        let blocks = addresses(store.take(words));
+        assert_eq!(blocks.len(), 8);
+        give(&blocks[5..6], words);
+        assert!(lock(&store.0).first[words].is_null());
+        give(&blocks[1..2], words);
+        assert_eq!(addresses(store.take(words)), [blocks[1], blocks[5]]);
+        give(&blocks, words);
+    }
+
+    #[test]
     fn blocks_go_back_to_their_own_stores_and_whole_pages_leave() {
         let (stores, words) = ([new_store(), new_store()], 5);
         let taken = stores.map(|store| (0..9).flat_map(|_| addresses(store.take(words))).collect::<Vec<_>>());
@@ -253,14 +377,16 @@ mod tests {
         let (kept, given): (Vec<_>, Vec<_>) = mixed.iter().partition(|&address| address % 3 == 0);
         assert_eq!(give(&given, words).words, given.len() * words);
         for (store, own) in stores.into_iter().zip(&taken) {
-            let has_any = || !lock(&store.0).0[words].is_null();
+            let has_any = || !lock(&store.0).first[words].is_null();
             let again: Vec<_> =
                 std::iter::from_fn(|| has_any().then(|| addresses(store.take(words)))).flatten().collect();
             let expected: BTreeSet<_> = own.iter().filter(|&address| address % 3 != 0).collect();
             assert_eq!((again.iter().collect(), again.len()), (expected.clone(), expected.len()));
+            let mut pages = again.chunk_by(|a, b| a / PAGE_BYTES == b / PAGE_BYTES);
+            assert!(pages.all(<[usize]>::is_sorted));
             give(&again, words);
         }
         give(&kept, words);
-        assert!(stores.iter().all(|store| lock(&store.0).0[words].is_null()));
+        assert!(stores.iter().all(|store| lock(&store.0).first[words].is_null()));
     }
 }

@@ -141,7 +141,7 @@ pub(crate) extern "C" fn retain_shared(object: &Header) {
 /// # Safety
 /// The caller must own that reference.
 #[inline(never)]
-pub(super) unsafe fn release_shared(object: *mut Header) {
+pub(super) unsafe extern "C" fn release_shared(object: *mut Header) {
     let (table, address) = (&Context::current().parked, object.expose_provenance());
     let place = table.place_of(address);
     let (entry, parked) = (place.get(), place.get() ^ address);

@@ -11,6 +11,7 @@ use std::sync::atomic::{AtomicIsize, AtomicUsize, Ordering::Relaxed};
 
 use mimalloc::MiMalloc;
 
+use super::spares::SizeClass;
 use crate::context::Context;
 use crate::{Result, Thrown, throw};
 
@@ -139,34 +140,57 @@ fn report_growth() {
 /// A global allocator under which Rust's own buffers count towards the limit, as objects do.
 pub struct Allocator;
 
-// SAFETY: every call goes on to mimalloc unchanged, and the accounting allocates nothing.
+// SAFETY: a block is freed as it was allocated, since its layout decides both. The accounting allocates nothing.
 unsafe impl GlobalAlloc for Allocator {
     #[inline]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         note_taken(layout.size());
         // SAFETY: the caller's contract is mimalloc's.
-        unsafe { MiMalloc.alloc(layout) }
+        SizeClass::of(layout).map_or_else(|| unsafe { MiMalloc.alloc(layout) }, SizeClass::allocate)
     }
 
     #[inline]
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
         note_taken(layout.size());
-        // SAFETY: as above.
-        unsafe { MiMalloc.alloc_zeroed(layout) }
+        // SAFETY: as above, and a block of a class has room for its layout.
+        unsafe {
+            let Some(class) = SizeClass::of(layout) else { return MiMalloc.alloc_zeroed(layout) };
+            let block = class.allocate();
+            if !block.is_null() {
+                block.write_bytes(0, layout.size());
+            }
+            block
+        }
     }
 
     #[inline]
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
         note_returned(layout.size());
         // SAFETY: as above.
-        unsafe { MiMalloc.dealloc(block, layout) }
+        unsafe {
+            match SizeClass::of(layout) {
+                Some(class) => class.free(block),
+                None => MiMalloc.dealloc(block, layout),
+            }
+        }
     }
 
-    #[inline]
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, new_size: usize) -> *mut u8 {
-        note_returned(layout.size());
-        note_taken(new_size);
-        // SAFETY: as above.
-        unsafe { MiMalloc.realloc(block, layout, new_size) }
+        // SAFETY: as above, and the caller promises a size that makes a layout.
+        unsafe {
+            let new_layout = Layout::from_size_align_unchecked(new_size, layout.align());
+            let class = SizeClass::of(layout);
+            if class == SizeClass::of(new_layout) {
+                note_returned(layout.size());
+                note_taken(new_size);
+                return if class.is_some() { block } else { MiMalloc.realloc(block, layout, new_size) };
+            }
+            let moved = self.alloc(new_layout);
+            if !moved.is_null() {
+                moved.copy_from_nonoverlapping(block, layout.size().min(new_size));
+                self.dealloc(block, layout);
+            }
+            moved
+        }
     }
 }

@@ -61,8 +61,8 @@ impl Visitor {
     #[inline]
     pub(super) fn value(&mut self, value: &Value) {
         match value.header() {
+            Some(_) if self.purpose == Purpose::SurveyLocal => self.survey.note(value.address()),
             Some(header) if header.count() == 0 => {}
-            Some(header) if self.purpose == Purpose::SurveyLocal => self.survey.meet(value.address(), header),
             Some(header) => self.object(value, header),
             None => {}
         }

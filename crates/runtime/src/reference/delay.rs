@@ -27,7 +27,9 @@ impl Delay {
     pub fn new(thunk: Value) -> Ref<Delay> {
         Ref::new(Delay { state: Guarded::new(State::Pending { thunk }) })
     }
+}
 
+impl Ref<Delay> {
     /// Runs the thunk, or waits a while for the thread that does.
     #[cold]
     fn advance(&self, attempts: &mut u32) -> Result<()> {
@@ -43,15 +45,24 @@ impl Delay {
             }
         });
         match claimed.map(|thunk| thunk.call([])) {
-            Some(Ok(value)) => self.state.set(State::Ready { value }),
-            Some(Err(thrown)) => self.state.set(State::Failed { exception: thrown.take() }),
+            Some(Ok(value)) => self.settle(State::Ready { value }),
+            Some(Err(thrown)) => self.settle(State::Failed { exception: thrown.take() }),
             None => back_off(attempts)?,
         }
         Ok(())
     }
+
+    fn settle(&self, state: State) {
+        if !matches!(&state, State::Ready { value } if !value.is_heap()) {
+            self.may_close_cycle();
+        }
+        self.state.set(state);
+    }
 }
 
 impl Object for Delay {
+    const LISTS_ITSELF: bool = true;
+
     const CLASS: Option<&'static Class> = Some(&classes::DELAY);
 
     fn dereference(this: &Ref<Self>) -> Result<Value> {

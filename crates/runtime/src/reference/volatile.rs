@@ -6,8 +6,7 @@ use crate::{Class, Guarded, Object, Ref, Result, Trace, Value, classes};
 #[derive(Trace)]
 #[repr(C)]
 pub struct Volatile {
-    /// Its value.
-    pub cell: Guarded<Value>,
+    pub(crate) cell: Guarded<Value>,
 }
 
 impl Volatile {
@@ -15,12 +14,31 @@ impl Volatile {
     pub fn new(value: Value) -> Ref<Volatile> {
         Ref::new(Volatile { cell: Guarded::new(value) })
     }
+
+    /// Its value.
+    #[inline(always)]
+    pub fn get(&self) -> Value {
+        self.cell.get()
+    }
+}
+
+impl Ref<Volatile> {
+    /// Stores `value`. Generated code does so itself, unless the volatile is shared or has to be listed.
+    #[inline]
+    pub fn set(&self, value: Value) {
+        if value.is_heap() {
+            self.may_close_cycle();
+        }
+        self.cell.set(value);
+    }
 }
 
 impl Object for Volatile {
+    const LISTS_ITSELF: bool = true;
+
     const CLASS: Option<&'static Class> = Some(&classes::VOLATILE);
 
     fn dereference(this: &Ref<Self>) -> Result<Value> {
-        Ok(this.cell.get())
+        Ok(this.get())
     }
 }

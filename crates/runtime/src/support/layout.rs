@@ -22,6 +22,10 @@ pub const WORD: usize = size_of::<Value>();
 pub const COUNT: usize = offset_of!(Header, count);
 /// An object's `u16` kind.
 pub const KIND: usize = offset_of!(Header, kind);
+/// An object's `u8` marks.
+pub const MARKS: usize = offset_of!(Header, marks);
+/// The one of them which says that the cycle collector has listed it.
+pub const LISTED: u8 = crate::heap::mark::LISTED;
 /// The `u32` number of an object's items, which its capacity follows.
 pub const LENGTH: usize = Ref::<Slab>::LEN;
 
