@@ -91,7 +91,9 @@ fn ask(comparator: &Value, a: &Value, b: &Value) -> Result<Value> {
 
 #[inline]
 fn int_value(answer: &Value) -> Result<i32> {
-    if number::is_number(answer) {
+    if let Some(n) = answer.as_small_integer() {
+        Ok(n as i32)
+    } else if number::is_number(answer) {
         number::unchecked_int(answer)
     } else {
         Err(answer.cast_error(&classes::NUMBER))

@@ -213,8 +213,10 @@ impl java::io::PushbackReader {
 
     #[overload]
     fn unread_count(this: &Value, chars: &Value, start: i32, count: i32) -> Result<()> {
-        let units = array::units(chars)?[window(chars, start, count)?].iter().map(|unit| unit.load(Relaxed));
-        Input::of(this)?.unread(&units.collect::<SmallVec<[_; 128]>>())
+        let cells = &array::units(chars)?[window(chars, start, count)?];
+        let mut units = SmallVec::<[u16; 128]>::from_elem(0, cells.len());
+        units.iter_mut().zip(cells).for_each(|(unit, cell)| *unit = cell.load(Relaxed));
+        Input::of(this)?.unread(&units)
     }
 }
 

@@ -51,6 +51,12 @@ pub(super) fn flonums(x: &Value, y: &Value) -> Option<(f64, f64)> {
     x.as_flonum().zip(y.as_flonum())
 }
 
+/// Any `Long` or `Integer`.
+#[inline(always)]
+fn as_i64(x: &Value) -> Option<i64> {
+    x.as_small_integer().or_else(|| x.as_long())
+}
+
 /// A big integer and a small one, which then need not be made big.
 #[inline(always)]
 fn big_and_fixnum<'a>(x: &'a Value, y: &Value) -> Option<(&'a BigInt, i64)> {
@@ -77,6 +83,9 @@ macro_rules! ring_operation {
 
         #[inline(never)]
         fn $slow(x: &Value, y: &Value, overflow: Overflow) -> Result<Value> {
+            if let (Some(x), Some(y)) = (as_i64(x), as_i64(y)) {
+                return overflow.narrow(i128::from(x) $operator i128::from(y));
+            }
             if let Some((x, y)) = big_and_fixnum(x, y) {
                 return Ok((x $operator y).into());
             }

@@ -31,8 +31,8 @@ pub fn to_long(value: &Value) -> Result<i64> {
 
 #[inline(never)]
 fn any_to_long(value: &Value) -> Result<i64> {
-    if let Some(unit) = value.as_char() {
-        return Ok(unit.into());
+    if let Some(n) = value.as_long().or_else(|| value.as_char().map(i64::from)) {
+        return Ok(n);
     }
     let number = Number::expect(value)?;
     match number {

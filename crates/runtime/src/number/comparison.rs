@@ -12,7 +12,7 @@ use crate::{Result, Value};
 /// How two numbers are ordered; `None` if either is NaN.
 #[inline(always)]
 fn order(x: &Value, y: &Value) -> Result<Option<Ordering>> {
-    if let Some((x, y)) = fixnums(x, y) {
+    if let (Some(x), Some(y)) = (x.as_small_integer(), y.as_small_integer()) {
         return Ok(Some(x.cmp(&y)));
     }
     if let Some((x, y)) = flonums(x, y) {
@@ -38,7 +38,7 @@ fn order_any(x: &Value, y: &Value) -> Result<Option<Ordering>> {
 /// How a number is ordered against zero.
 #[inline(always)]
 fn sign(x: &Value) -> Result<Option<Ordering>> {
-    x.as_fixnum().map_or_else(|| sign_any(x), |n| Ok(Some(n.cmp(&0))))
+    x.as_small_integer().map_or_else(|| sign_any(x), |n| Ok(Some(n.cmp(&0))))
 }
 
 #[inline(never)]

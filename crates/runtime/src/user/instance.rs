@@ -133,6 +133,17 @@ fn seq_or_nil(answer: &Value) -> Result<Value> {
 }
 
 pub(super) fn invoke(this: &Value, args: &mut [Value]) -> Result<Value> {
+    match args {
+        [] => Method::Invoke0.call([this.clone()]),
+        [a] => Method::Invoke1.call([this.clone(), a.take()]),
+        [a, b] => Method::Invoke2.call([this.clone(), a.take(), b.take()]),
+        [a, b, c] => Method::Invoke3.call([this.clone(), a.take(), b.take(), c.take()]),
+        [a, b, c, d] => Method::Invoke4.call([this.clone(), a.take(), b.take(), c.take(), d.take()]),
+        _ => invoke_with_many(this, args),
+    }
+}
+
+fn invoke_with_many(this: &Value, args: &mut [Value]) -> Result<Value> {
     if !this.is_instance(&classes::I_FN) {
         return Err(this.cast_error(&classes::I_FN));
     }

@@ -1,11 +1,11 @@
 //! The methods through which the runtime uses an object of a user type.
 
-use super::UserType;
+use super::{Instance, UserType};
 use crate::classes::*;
-use crate::{Class, Result, Thrown, Value, poll, throw};
+use crate::heap::Shared;
+use crate::{Class, Object, Result, Thrown, Value, poll, throw};
 
 /// What one type has for one [`Method`].
-#[derive(Clone, Copy)]
 pub(super) enum Slot {
     /// The type does not implement the method's interface.
     Absent,
@@ -13,6 +13,8 @@ pub(super) enum Slot {
     Abstract,
     /// It has the method at this index.
     Defined(usize),
+    /// It has this method, and is never freed.
+    Permanent(Shared),
 }
 
 macro_rules! methods {
@@ -35,7 +37,10 @@ methods! {
     COMPARATOR { Compare = "compare"/3 }
     I_META { Meta = "meta"/1 }
     I_OBJ { WithMeta = "withMeta"/2 }
-    I_FN { ApplyTo = "applyTo"/2 }
+    I_FN {
+        ApplyTo = "applyTo"/2,
+        Invoke0 = "invoke"/1, Invoke1 = "invoke"/2, Invoke2 = "invoke"/3, Invoke3 = "invoke"/4, Invoke4 = "invoke"/5
+    }
     I_DEREF { Deref = "deref"/1 }
     FUTURE { Await = "get"/1 }
     I_ATOM {
@@ -95,7 +100,10 @@ fn signatures() -> impl Iterator<Item = (&'static [&'static Class], &'static str
 fn resolve(class: &Class, user_type: &UserType) -> Box<[Slot]> {
     let slots = signatures().map(|(owners, name, count)| match user_type.method_index(name, count) {
         _ if !owners.iter().any(|owner| class.extends(owner)) => Slot::Absent,
-        Some(index) => Slot::Defined(index),
+        Some(index) => match user_type.method_at(index).filter(|_| !user_type.is_counted()) {
+            Some(method) => Slot::Permanent(Shared::new(method)),
+            None => Slot::Defined(index),
+        },
         None => Slot::Abstract,
     });
     slots.collect()
@@ -113,20 +121,20 @@ pub(super) fn abstract_method(object: &Value, name: &str, interface: &Class) -> 
 }
 
 impl Method {
-    #[inline]
-    fn slot(self, object: &Value) -> Option<(&'static UserType, Slot)> {
-        let class = object.class();
+    #[inline(always)]
+    fn slot(self, object: &Value) -> Option<(&'static UserType, &'static Slot)> {
+        let class = object.downcast::<Instance>().map_or_else(|| object.class(), Object::class);
         let user_type = class.user_type()?;
-        Some((user_type, user_type.slots.get_or_init(|| resolve(class, user_type))[self as usize]))
+        Some((user_type, &user_type.slots.get_or_init(|| resolve(class, user_type))[self as usize]))
     }
 
     /// The function for this method, if `object` is of a user type that defines it.
     #[inline]
     pub fn defined_by(self, object: &Value) -> Option<Value> {
-        if let (user_type, Slot::Defined(index)) = self.slot(object)? {
-            user_type.method_at(index)
-        } else {
-            None
+        match self.slot(object)? {
+            (_, Slot::Permanent(method)) => Some(Value::clone(method)),
+            (user_type, &Slot::Defined(index)) => user_type.method_at(index),
+            (_, Slot::Abstract | Slot::Absent) => None,
         }
     }
 
@@ -134,14 +142,14 @@ impl Method {
     #[inline]
     pub fn of(self, object: &Value) -> Result<Option<Value>> {
         poll()?;
-        match self.slot(object) {
-            Some((user_type, Slot::Defined(index))) => Ok(user_type.method_at(index)),
-            Some((_, Slot::Abstract)) => Err(self.missing(object)),
-            Some((_, Slot::Absent)) | None => Ok(None),
+        match self.defined_by(object) {
+            None if matches!(self.slot(object), Some((_, Slot::Abstract))) => Err(self.missing(object)),
+            method => Ok(method),
         }
     }
 
     /// Calls this method of the first of `args`, or throws as a cast to its interface would.
+    #[inline(always)]
     pub fn call<const N: usize>(self, args: [Value; N]) -> Result<Value> {
         self.defined_by(&args[0]).ok_or_else(|| self.missing(&args[0]))?.call(args)
     }
