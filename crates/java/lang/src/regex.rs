@@ -27,8 +27,13 @@ fn bound(this: &Value, group: &Value, end: fn(Range<usize>) -> usize) -> Result<
 }
 
 fn reset(this: &Value, text: Option<Ref<Str>>) -> Result<Value> {
+    configure(this, |search| search.restart(text.unwrap_or_else(|| search.text().clone())))
+}
+
+/// Changes the search, and gives the matcher back.
+fn configure(this: &Value, change: impl FnOnce(&mut Search)) -> Result<Value> {
     Matcher::with(this, |search| {
-        *search = Search::new(search.pattern(), text.unwrap_or_else(|| search.text().clone()));
+        change(search);
         Ok(this.clone())
     })
 }
@@ -255,10 +260,41 @@ impl java::util::regex::Matcher {
             if !(0 <= start && start <= end && end <= text.len_utf16() as i64) {
                 return Err(throw!(INDEX_OUT_OF_BOUNDS_EXCEPTION, "No region from {start} to {end}"));
             }
-            let bytes = text.byte_offset(start as usize)..text.byte_offset(end as usize);
-            *search = Search::within(search.pattern(), text, bytes);
+            search.confine(text.byte_offset(start as usize)..text.byte_offset(end as usize));
             Ok(this.clone())
         })
+    }
+
+    fn use_pattern(this: &Value, pattern: &Value) -> Result<Value> {
+        if pattern.is_nil() {
+            return Err(throw!(ILLEGAL_ARGUMENT_EXCEPTION, "Pattern cannot be null"));
+        }
+        let pattern = Pattern::of(pattern)?;
+        configure(this, |search| search.switch_to(pattern))
+    }
+
+    fn use_anchoring_bounds(this: &Value, are_anchoring: bool) -> Result<Value> {
+        configure(this, |search| search.bounds.are_anchoring = are_anchoring)
+    }
+
+    fn use_transparent_bounds(this: &Value, are_transparent: bool) -> Result<Value> {
+        configure(this, |search| search.bounds.are_transparent = are_transparent)
+    }
+
+    fn has_anchoring_bounds(this: &Value) -> Result<bool> {
+        Matcher::with(this, |search| Ok(search.bounds.are_anchoring))
+    }
+
+    fn has_transparent_bounds(this: &Value) -> Result<bool> {
+        Matcher::with(this, |search| Ok(search.bounds.are_transparent))
+    }
+
+    fn hit_end(this: &Value) -> Result<bool> {
+        Matcher::with(this, |search| Ok(search.end_use()?.was_hit))
+    }
+
+    fn require_end(this: &Value) -> Result<bool> {
+        Matcher::with(this, |search| Ok(search.end_use()?.was_required))
     }
 
     fn region_start(this: &Value) -> Result<i32> {

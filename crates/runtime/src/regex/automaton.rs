@@ -57,9 +57,8 @@ fn copies(node: &Node) -> usize {
 
 fn needs_backtracking(node: &Node) -> bool {
     match node {
-        Node::Atomic(_) | Node::Look(..) | Node::BackReference(..) | Node::Anchor(Anchor::LastMatchEnd) => {
-            true
-        }
+        Node::Atomic(_) | Node::Look(..) | Node::BackReference(..) | Node::Grapheme => true,
+        Node::Anchor(Anchor::LastMatchEnd) => true,
         Node::Repeat(repeat, _) if repeat.greed == Greed::Possessive => true,
         Node::Repeat(repeat, _) if repeat.is_optional() => false,
         // Java ends a repeat at a turn that matches nothing, where an automaton looks for a better turn.
@@ -130,7 +129,11 @@ fn write_node(out: &mut String, node: &Node) {
             let most = if *most == UNBOUNDED { String::new() } else { most.to_string() };
             let _ = write!(out, "{{{least},{most}}}{}", if *greed == Greed::Lazy { "?" } else { "" });
         }
-        Node::Atomic(_) | Node::Look(..) | Node::BackReference(..) | Node::Anchor(Anchor::LastMatchEnd) => {
+        Node::Atomic(_)
+        | Node::Look(..)
+        | Node::BackReference(..)
+        | Node::Grapheme
+        | Node::Anchor(Anchor::LastMatchEnd) => {
             unreachable!("a pattern that needs backtracking has no demands to meet")
         }
     }

@@ -1,5 +1,7 @@
 //! Character classes, properties, and the escapes that stand for one character.
 
+use unicode_blocks::find_unicode_block;
+
 use std::fmt::Write;
 
 use super::flag::*;
@@ -27,7 +29,7 @@ const POSIX: &[(&str, &str, &str)] = &[
     ("Space", r" \t-\r", r"\s"),
 ];
 
-/// The names that are Java's own, and the blocks in common use, which `regex-syntax` does not have.
+/// The names that are Java's own.
 const NAMED: &[(&str, &str)] = &[
     ("javaLowerCase", r"\p{Lowercase}"),
     ("javaUpperCase", r"\p{Uppercase}"),
@@ -40,17 +42,19 @@ const NAMED: &[(&str, &str)] = &[
     ("javaWhitespace", r"\t-\r\x{1c}-\x{1f}[\p{Z}&&[^\x{a0}\x{2007}\x{202f}]]"),
     ("javaJavaIdentifierStart", r"\p{L}\p{Nl}\p{Sc}\p{Pc}"),
     ("javaJavaIdentifierPart", r"\p{L}\p{Nl}\p{Sc}\p{Pc}\d\p{Mn}\p{Mc}\p{Cf}"),
-    ("InBasicLatin", r"\x{0}-\x{7f}"),
-    ("InLatin-1Supplement", r"\x{80}-\x{ff}"),
-    ("InCombiningDiacriticalMarks", r"\x{300}-\x{36f}"),
     ("InGreek", r"\x{370}-\x{3ff}"),
-    ("InCyrillic", r"\x{400}-\x{4ff}"),
-    ("InHebrew", r"\x{590}-\x{5ff}"),
-    ("InArabic", r"\x{600}-\x{6ff}"),
-    ("InHiragana", r"\x{3040}-\x{309f}"),
-    ("InKatakana", r"\x{30a0}-\x{30ff}"),
-    ("InCJKUnifiedIdeographs", r"\x{4e00}-\x{9fff}"),
 ];
+
+/// The members of the Unicode block that `name` stands for, as `InThai` and `block=Thai` do.
+fn block_named(name: &str) -> Option<String> {
+    let spelling = |name: &str| name.replace([' ', '_', '-'], "").to_lowercase();
+    let wanted = spelling(["In", "block=", "blk="].iter().find_map(|prefix| name.strip_prefix(prefix))?);
+    let block_from =
+        |code: u32| (code..=char::MAX.into()).find_map(|code| find_unicode_block(char::from_u32(code)?));
+    let mut blocks = std::iter::successors(block_from(0), |block| block_from(block.end() + 1));
+    let block = blocks.find(|block| spelling(block.name()) == wanted)?;
+    Some(format!(r"\x{{{:x}}}-\x{{{:x}}}", block.start(), block.end()))
+}
 
 /// The character that a string holds for a code point.
 pub(super) fn stored(code: u32) -> char {
@@ -225,6 +229,9 @@ impl Parser<'_> {
             NAMED.iter().find(|class| class.0.eq_ignore_ascii_case(&bare.replace('_', "")))
         {
             return Ok(members.to_string());
+        }
+        if let Some(members) = block_named(&name) {
+            return Ok(members);
         }
         let members = format!(r"\p{{{bare}}}");
         match regex_syntax::parse(&members) {

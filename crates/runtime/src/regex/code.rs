@@ -16,6 +16,7 @@ pub(super) enum Instruction {
     One(Box<Set>),
     /// As many characters of a set as it may take. One retry serves for giving back all of them.
     Run(Box<Set>, Repeat),
+    Grapheme,
     Anchor(Anchor),
     BackReference(Capture, Case),
     /// Goes on, and to the label if that fails.
@@ -146,7 +147,7 @@ fn add_first_bytes(node: &Node, bytes: &mut [bool; 256]) -> Compiled<bool> {
             .for_each(|byte| bytes[usize::from(byte)] = true);
         return Ok(false);
     }
-    if matches!(node, Node::BackReference(..)) || may_capture_for_good_in_place(node) {
+    if matches!(node, Node::BackReference(..) | Node::Grapheme) || may_capture_for_good_in_place(node) {
         bytes.fill(true);
         return Ok(true);
     }
@@ -200,6 +201,7 @@ impl Compiler {
         let instruction = match node {
             Node::Literal(c) => Instruction::Text(c.to_string()),
             Node::Class(class) => Instruction::One(Set::parse(class)?.into()),
+            Node::Grapheme => Instruction::Grapheme,
             Node::Anchor(anchor) => Instruction::Anchor(*anchor),
             Node::BackReference(group, _) if *group > self.groups => {
                 Instruction::One(Set::of(Vec::new()).into())

@@ -3,10 +3,15 @@
 //! What is left to try is a stack on the heap, so the text's length is bounded by `--max-heap` and not by the
 //! thread's stack. The machine recurses only as deep as the pattern nests, and polls at every retry.
 
-use smallvec::{SmallVec, smallvec};
+use std::cell::Cell;
+use std::ops::Range;
 
+use smallvec::{SmallVec, smallvec};
+use unicode_segmentation::UnicodeSegmentation;
+
+use super::anchor::Anchor;
 use super::code::{Capture, Code, Instruction, Label, Loop, Slot, Turns};
-use super::search::{Attempt, Extent, Groups};
+use super::search::{Attempt, EndUse, Extent, Groups};
 use super::set::Set;
 use super::tree::{Case, Greed, Look, Repeat, UNBOUNDED, Width};
 use crate::{Result, poll};
@@ -59,6 +64,9 @@ enum Retry {
 struct Machine<'a> {
     code: &'a Code,
     attempt: &'a Attempt<'a>,
+    /// The region, or all of the text within a look-around that sees past it.
+    window: Range<usize>,
+    end_use: Cell<EndUse>,
     slots: SmallVec<[Offset; 32]>,
     retries: Vec<Retry>,
     /// A bit for each remembering [`Loop`] at each offset from the attempt's start.
@@ -67,37 +75,83 @@ struct Machine<'a> {
 
 /// Fills `groups` with the first match, if there is one.
 pub(super) fn find(code: &Code, attempt: &Attempt, groups: &mut Groups) -> Result<()> {
-    let text = attempt.text;
-    let slots = smallvec![UNSET; code.slots as usize];
-    let mut machine = Machine { code, attempt, slots, retries: Vec::new(), turns_tried: Vec::new() };
-    let goal = (attempt.extent == Extent::Whole).then_some(text.len() as Offset);
-    let last_start = match text.len().checked_sub(code.least_width) {
-        None => return Ok(()),
-        Some(_) if code.is_anchored || attempt.extent != Extent::Anywhere => attempt.start,
-        Some(last) => last,
-    };
+    let mut machine = Machine::new(code, attempt);
+    let Some(last) = attempt.region.end.checked_sub(code.least_width) else { return Ok(()) };
     let may_start = |&at: &usize| {
-        let is_first =
-            |bytes: &[bool; 256]| text.as_bytes().get(at).is_some_and(|&byte| bytes[usize::from(byte)]);
-        code.first_bytes.as_ref().is_none_or(is_first) && text.is_char_boundary(at)
+        let is_first = |bytes: &[bool; 256]| {
+            attempt.text.as_bytes().get(at).is_some_and(|&byte| bytes[usize::from(byte)])
+        };
+        code.first_bytes.as_ref().is_none_or(is_first)
     };
-    for start in (attempt.start..last_start + 1).filter(may_start) {
-        if let Some(end) = machine.first_match(&code.instructions, start as Offset, goal)? {
-            groups.push(Some(start..end as usize));
-            groups.extend((1..=code.groups).map(|group| machine.span(Capture::of(group))));
-            break;
-        }
+    if let Some(found) = machine.scan(machine.starts(last).filter(may_start))? {
+        groups.push(Some(found));
+        groups.extend((1..=code.groups).map(|group| machine.span(Capture::of(group))));
     }
     Ok(())
 }
 
+/// How the same search uses the end of the region, when it takes no short cut.
+pub(super) fn end_use(code: &Code, attempt: &Attempt) -> Result<EndUse> {
+    let mut machine = Machine::new(code, attempt);
+    let found = machine.scan(machine.starts(attempt.region.end.saturating_sub(code.least_width)))?;
+    if found.is_none() && machine.is_roaming() {
+        machine.hit_end();
+    }
+    Ok(machine.end_use.get())
+}
+
 impl<'a> Machine<'a> {
+    #[inline]
+    fn new(code: &'a Code, attempt: &'a Attempt<'a>) -> Machine<'a> {
+        Machine {
+            code,
+            attempt,
+            window: attempt.region.clone(),
+            end_use: Cell::default(),
+            slots: smallvec![UNSET; code.slots as usize],
+            retries: Vec::new(),
+            turns_tried: Vec::new(),
+        }
+    }
+
+    /// Whether a match may begin after the start of the attempt.
+    fn is_roaming(&self) -> bool {
+        !self.code.is_anchored && self.attempt.extent == Extent::Anywhere
+    }
+
+    fn starts(&self, last: usize) -> Range<usize> {
+        let last = if self.is_roaming() { last } else { self.attempt.start };
+        self.attempt.start..last + 1
+    }
+
+    /// The first match that begins at one of `starts`.
+    #[inline]
+    fn scan(&mut self, starts: impl Iterator<Item = usize>) -> Result<Option<Range<usize>>> {
+        let Attempt { text, region, extent, .. } = self.attempt;
+        let goal = (*extent == Extent::Whole).then_some(region.end as Offset);
+        for start in starts.filter(|&at| text.is_char_boundary(at)) {
+            if let Some(end) = self.first_match(&self.code.instructions, start as Offset, goal)? {
+                return Ok(Some(start..end as usize));
+            }
+        }
+        Ok(None)
+    }
+
     fn after(&self, at: Offset) -> &'a str {
-        &self.attempt.text[at as usize..]
+        &self.attempt.text[at as usize..self.window.end]
     }
 
     fn before(&self, at: Offset) -> &'a str {
-        &self.attempt.text[..at as usize]
+        &self.attempt.text[self.window.start..at as usize]
+    }
+
+    /// Notes that it wanted more text than there is.
+    fn hit_end(&self) {
+        self.end_use.update(|so_far| EndUse { was_hit: true, ..so_far });
+    }
+
+    fn require_end(&self) {
+        self.end_use.update(|so_far| EndUse { was_required: true, ..so_far });
     }
 
     fn get(&self, slot: Slot) -> Offset {
@@ -112,7 +166,7 @@ impl<'a> Machine<'a> {
         }
     }
 
-    fn span(&self, capture: Capture) -> Option<std::ops::Range<usize>> {
+    fn span(&self, capture: Capture) -> Option<Range<usize>> {
         let end = self.get(capture.end());
         (end != UNSET).then(|| self.get(capture.start()) as usize..end as usize)
     }
@@ -174,12 +228,13 @@ impl<'a> Machine<'a> {
     fn execute(&mut self, instruction: &Instruction, place: Place) -> Result<Option<Place>> {
         let at = place.at;
         let end = match instruction {
-            Instruction::Text(text) => self.after(at).starts_with(text).then(|| at + text.len() as Offset),
+            Instruction::Text(text) => self.literal(text, at),
             Instruction::One(set) => self.one(set, at),
             Instruction::Run(set, repeat) => self.run(set, *repeat, place),
-            Instruction::Anchor(anchor) => {
-                anchor.holds(self.attempt.text, at as usize, self.attempt.last_match_end).then_some(at)
+            Instruction::Grapheme => {
+                self.after(at).graphemes(true).next().map(|next| at + next.len() as Offset)
             }
+            Instruction::Anchor(anchor) => self.is_at(*anchor, at).then_some(at),
             Instruction::BackReference(capture, case) => self.back_reference(*capture, *case, at),
             Instruction::Fork(label) => {
                 self.retries.push(Retry::From(Place { label: *label, at }));
@@ -256,13 +311,32 @@ impl<'a> Machine<'a> {
     }
 
     #[inline]
+    fn literal(&self, text: &str, at: Offset) -> Option<Offset> {
+        let after = self.after(at);
+        if after.len() < text.len() && text.starts_with(after) {
+            self.hit_end();
+        }
+        after.starts_with(text).then(|| at + text.len() as Offset)
+    }
+
+    #[inline]
+    fn next_of(&self, chars: &mut std::str::Chars) -> Option<char> {
+        chars.next().or_else(|| {
+            self.hit_end();
+            None
+        })
+    }
+
+    #[inline]
     fn one(&self, set: &Set, at: Offset) -> Option<Offset> {
-        self.after(at).chars().next().filter(|&c| set.contains(c)).map(|c| at + c.len_utf8() as Offset)
+        let next = self.next_of(&mut self.after(at).chars());
+        next.filter(|&c| set.contains(c)).map(|c| at + c.len_utf8() as Offset)
     }
 
     fn run(&mut self, set: &Set, Repeat { least, most, greed }: Repeat, place: Place) -> Option<Offset> {
         let floor = (0..least).try_fold(place.at, |at, _| self.one(set, at))?;
-        let extra = self.after(floor).chars().take((most - least) as usize).take_while(|&c| set.contains(c));
+        let mut rest = self.after(floor).chars();
+        let extra = (least..most).map_while(|_| self.next_of(&mut rest).filter(|&c| set.contains(c)));
         let at = floor + extra.map(char::len_utf8).sum::<usize>() as Offset;
         if at > floor && greed == Greed::Greedy {
             self.retries.push(Retry::ShorterRun { end: Place { at, ..place }, floor });
@@ -270,21 +344,65 @@ impl<'a> Machine<'a> {
         Some(at)
     }
 
+    fn is_at(&self, anchor: Anchor, at: Offset) -> bool {
+        let Attempt { text, bounds, last_match_end, .. } = *self.attempt;
+        let is_confined = if matches!(anchor, Anchor::Word { .. }) {
+            !bounds.are_transparent
+        } else {
+            bounds.are_anchoring
+        };
+        let Range { start, end } = if is_confined { self.window.clone() } else { 0..text.len() };
+        let holds = anchor.holds(&text[start..end], at as usize - start, last_match_end.wrapping_sub(start));
+        match anchor {
+            Anchor::Start | Anchor::LastMatchEnd => {}
+            Anchor::LastLineEnd(_) if !holds => {}
+            Anchor::End | Anchor::LineStart(_) | Anchor::LineEnd(_) | Anchor::Word { .. }
+                if at as usize != end => {}
+            Anchor::End | Anchor::LineStart(_) => self.hit_end(),
+            _ => self.end_use.set(EndUse { was_hit: true, was_required: true }),
+        }
+        holds
+    }
+
     fn back_reference(&self, capture: Capture, case: Case, at: Offset) -> Option<Offset> {
         let wanted = &self.attempt.text[self.span(capture)?];
         let mut rest = self.after(at).chars();
+        if rest.as_str().len() < wanted.len() {
+            self.hit_end();
+        }
         let is_same =
             wanted.chars().all(|c| rest.next().is_some_and(|other| fold(c, case) == fold(other, case)));
-        is_same.then(|| (self.attempt.text.len() - rest.as_str().len()) as Offset)
+        is_same.then(|| (self.window.end - rest.as_str().len()) as Offset)
     }
 
-    /// A look-behind tries the nearest start first.
     fn sees(&mut self, look: Look, width: Width, body: &[Instruction], at: Offset) -> Result<bool> {
-        if !look.is_behind {
-            return Ok(self.first_match(body, at, None)?.is_some());
+        let window = self.window.clone();
+        match look.is_behind {
+            _ if !self.attempt.bounds.are_transparent => {}
+            true => self.window.start = 0,
+            false => self.window.end = self.attempt.text.len(),
         }
-        let starts = [at].into_iter().chain(self.before(at).char_indices().rev().map(|(at, _)| at as Offset));
-        for start in starts.take(width.most as usize + 1).skip(width.least as usize) {
+        let seen =
+            if look.is_behind { self.sees_behind(width, body, at) } else { self.sees_ahead(look, body, at) };
+        self.window = window;
+        seen
+    }
+
+    fn sees_ahead(&mut self, look: Look, body: &[Instruction], at: Offset) -> Result<bool> {
+        if look.is_negated && at as usize == self.window.end {
+            self.require_end();
+        }
+        Ok(self.first_match(body, at, None)?.is_some())
+    }
+
+    /// It tries the nearest start first.
+    fn sees_behind(&mut self, width: Width, body: &[Instruction], at: Offset) -> Result<bool> {
+        let earlier = self.before(at).chars().rev().scan(at, |start, c| {
+            *start -= c.len_utf8() as Offset;
+            Some(*start)
+        });
+        for start in [at].into_iter().chain(earlier).take(width.most as usize + 1).skip(width.least as usize)
+        {
             if self.first_match(body, start, Some(at))?.is_some() {
                 return Ok(true);
             }

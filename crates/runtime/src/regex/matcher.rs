@@ -36,10 +36,14 @@ impl Object for Matcher {
     fn write_string(this: &Ref<Self>, out: &mut Text) -> Result<()> {
         let search = this.0.get();
         let pattern = search.pattern().source().as_str();
-        let length = search.text().len_utf16();
+        let [start, end] =
+            [search.region().start, search.region().end].map(|at| search.text().unit_index(at));
         let last = search.group(0).map_err(crate::Thrown::take).unwrap_or_default().unwrap_or_default();
-        let _ =
-            write!(out, "{}[pattern={pattern} region=0,{length} lastmatch={last}]", classes::MATCHER.name());
+        let _ = write!(
+            out,
+            "{}[pattern={pattern} region={start},{end} lastmatch={last}]",
+            classes::MATCHER.name()
+        );
         Ok(())
     }
 }

@@ -23,7 +23,7 @@ use code::Code;
 pub use matcher::Matcher;
 pub use replace::{quote, quote_replacement};
 use rustc_hash::{FxBuildHasher, FxHashMap};
-pub use search::Search;
+pub use search::{Bounds, EndUse, Search};
 use syntax::Outline;
 use tree::Node;
 

@@ -18,12 +18,46 @@ pub(super) enum Extent {
     Whole,
 }
 
+/// What the ends of the region mean to a pattern.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Bounds {
+    /// Whether `^` and `$` match there.
+    pub are_anchoring: bool,
+    /// Whether a look-around or `\b` sees past them.
+    pub are_transparent: bool,
+}
+
+impl Bounds {
+    /// With these, the region is searched as if it were all of the text.
+    const USUAL: Bounds = Bounds { are_anchoring: true, are_transparent: false };
+}
+
+/// Where a search begins.
+#[derive(Clone, Copy)]
+struct Outset {
+    start: usize,
+    extent: Extent,
+    last_match_end: usize,
+}
+
 /// What an engine is asked.
 pub(super) struct Attempt<'a> {
     pub text: &'a str,
+    /// All of the text, if the bounds are the usual ones.
+    pub region: Range<usize>,
+    pub bounds: Bounds,
     pub start: usize,
     pub extent: Extent,
     pub last_match_end: usize,
+}
+
+/// What the end of the region had to do with the outcome of a search.
+#[derive(Clone, Copy, Default)]
+pub struct EndUse {
+    /// More text might have changed it.
+    pub was_hit: bool,
+    /// More text might have undone the match.
+    pub was_required: bool,
 }
 
 /// The state of a `Matcher`. Offsets count bytes.
@@ -32,9 +66,13 @@ pub struct Search {
     pattern: Ref<Pattern>,
     text: Ref<Str>,
     suits_automaton: bool,
-    /// The part of the text that is searched, as if it were all of it.
     #[trace(plain)]
     region: Range<usize>,
+    /// What the ends of the region mean.
+    #[trace(plain)]
+    pub bounds: Bounds,
+    #[trace(plain)]
+    last_outset: Option<Outset>,
     /// Where the next `find` starts; past the end once nothing is left.
     next: usize,
     /// Where `\G` matches.
@@ -52,8 +90,7 @@ impl Search {
         Search::within(pattern, text, whole)
     }
 
-    /// A search of some bytes of `text`, which start and end between characters.
-    pub fn within(pattern: &Ref<Pattern>, text: Ref<Str>, region: Range<usize>) -> Search {
+    fn within(pattern: &Ref<Pattern>, text: Ref<Str>, region: Range<usize>) -> Search {
         let searched = &text.as_str()[region.clone()];
         Search {
             pattern: pattern.clone(),
@@ -65,9 +102,31 @@ impl Search {
             next: region.start,
             last_match_end: region.start,
             region,
+            bounds: Bounds::USUAL,
+            last_outset: None,
             groups: Groups::new(),
             appended: 0,
         }
+    }
+
+    /// Starts again, on all of `text`.
+    pub fn restart(&mut self, text: Ref<Str>) {
+        *self = Search { bounds: self.bounds, ..Search::new(&self.pattern, text) };
+    }
+
+    /// Starts again, on these bytes of its text, which start and end between characters.
+    pub fn confine(&mut self, region: Range<usize>) {
+        *self = Search { bounds: self.bounds, ..Search::within(&self.pattern, self.text.clone(), region) };
+    }
+
+    /// Goes on from where it is with another pattern. No group has matched then.
+    pub fn switch_to(&mut self, pattern: &Ref<Pattern>) {
+        let Search { pattern, suits_automaton, .. } =
+            Search::within(pattern, self.text.clone(), self.region());
+        if !self.groups.is_empty() {
+            self.groups = Groups::from_elem(None, pattern.group_count() + 1);
+        }
+        (self.pattern, self.suits_automaton, self.last_outset) = (pattern, suits_automaton, None);
     }
 
     /// The bytes that it searches.
@@ -100,7 +159,7 @@ impl Search {
         if !(0..=self.text.len_utf16() as i64).contains(&start) {
             return Err(throw!(INDEX_OUT_OF_BOUNDS_EXCEPTION, "Illegal start index"));
         }
-        *self = Search::new(&self.pattern, self.text.clone());
+        self.restart(self.text.clone());
         self.last_match_end = self.text.byte_offset(start as usize);
         self.run(self.last_match_end, Extent::Anywhere)
     }
@@ -115,16 +174,39 @@ impl Search {
         self.run(self.region.start, Extent::Prefix)
     }
 
+    /// The attempt from `outset`, and the offset of its text.
+    #[inline]
+    fn attempt<'a>(&self, text: &'a str, outset: Outset) -> (Attempt<'a>, usize) {
+        let seen = if self.bounds == Bounds::USUAL { self.region() } else { 0..text.len() };
+        let origin = seen.start;
+        let attempt = Attempt {
+            text: &text[seen],
+            region: self.region.start - origin..self.region.end - origin,
+            bounds: self.bounds,
+            start: outset.start - origin,
+            extent: outset.extent,
+            last_match_end: outset.last_match_end - origin,
+        };
+        (attempt, origin)
+    }
+
+    /// How the last search used the end of the region. It is made again to see, since few programs ask.
+    pub fn end_use(&self) -> Result<EndUse> {
+        let Some(outset) = self.last_outset else { return Ok(EndUse::default()) };
+        machine::end_use(self.pattern.code()?, &self.attempt(self.text.as_str(), outset).0)
+    }
+
     fn run(&mut self, start: usize, extent: Extent) -> Result<bool> {
         poll()?;
         self.groups.clear();
-        let (text, origin) = (&self.text.as_str()[self.region.clone()], self.region.start);
         if start > self.region.end {
             return Ok(false);
         }
-        let attempt =
-            Attempt { text, start: start - origin, extent, last_match_end: self.last_match_end - origin };
+        let outset = *self.last_outset.insert(Outset { start, extent, last_match_end: self.last_match_end });
+        let (attempt, origin) = self.attempt(self.text.as_str(), outset);
+        let text = attempt.text;
         if self.suits_automaton
+            && self.bounds == Bounds::USUAL
             && let Some(automaton) = self.pattern.automaton(extent == Extent::Whole)?
         {
             automaton.find(&attempt, self.pattern.group_count(), &mut self.groups);

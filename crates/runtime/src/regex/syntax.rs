@@ -325,6 +325,7 @@ impl<'a> Parser<'a> {
                 is_unicode: self.has(UNICODE_CHARACTER_CLASS),
             }),
             'R' => Node::LineBreak,
+            'X' => Node::Grapheme,
             'k' if self.eat("<") => {
                 let name = self.group_name()?;
                 let missing = || self.error_behind(&format!("named capturing group <{name}> does not exist"));

@@ -11,6 +11,8 @@ pub(super) enum Node {
     Class(String),
     /// `\R`.
     LineBreak,
+    /// `\X`.
+    Grapheme,
     Anchor(Anchor),
     Sequence(Vec<Node>),
     Choice(Vec<Node>),
@@ -111,6 +113,7 @@ impl Node {
         match self {
             Node::Literal(_) | Node::Class(_) => Width::exactly(1),
             Node::LineBreak => Width { least: 1, most: 2 },
+            Node::Grapheme => Width { least: 1, most: u32::MAX },
             Node::Anchor(_) | Node::Look(..) => Width::exactly(0),
             Node::BackReference(..) => Width { least: 0, most: u32::MAX },
             Node::Repeat(repeat, body) => {
@@ -133,7 +136,7 @@ impl Node {
     pub fn has_obvious_width(&self) -> bool {
         match self {
             Node::Look(..) => true,
-            Node::BackReference(..) => false,
+            Node::BackReference(..) | Node::Grapheme => false,
             Node::Repeat(repeat, body) if !repeat.is_optional() && repeat.reconsiders(body) => false,
             Node::Repeat(..) if self.width().most > UNBOUNDED => false,
             _ => self.children().iter().all(Node::has_obvious_width),

@@ -13,11 +13,7 @@
 
 (defmembers java.util.regex.Matcher
   (.namedGroups [matcher] (.namedGroups (.pattern matcher)))
-  (.results [matcher] (rt/new-stream java.util.stream.Stream (later-matches matcher) nil))
-  (.hasAnchoringBounds [_] true)
-  (.hasTransparentBounds [_] false)
-  (.useAnchoringBounds [matcher anchoring?] (if anchoring? matcher (rt/absent "A matcher without anchoring bounds")))
-  (.useTransparentBounds [matcher transparent?] (if transparent? (rt/absent "A matcher with transparent bounds") matcher)))
+  (.results [matcher] (rt/new-stream java.util.stream.Stream (later-matches matcher) nil)))
 
 (defn- syntax-error-parts
   "The description, the index or nil, and the pattern in the message of a PatternSyntaxException."
