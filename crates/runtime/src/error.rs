@@ -65,6 +65,14 @@ pub fn throw_new(class: &'static Class, message: Value) -> Thrown {
     throw(Throwable::new(class, message, Value::NIL, Value::NIL).into())
 }
 
+/// The same for a class that says more than its message, in these [details](Throwable::details).
+#[cold]
+pub fn throw_detailed(class: &'static Class, message: Value, details: Value) -> Thrown {
+    let exception = Throwable::new(class, message, Value::NIL, Value::NIL);
+    exception.details.set(details);
+    throw(exception.into())
+}
+
 #[doc(hidden)]
 #[cold]
 #[inline(never)]
@@ -107,7 +115,7 @@ pub struct Throwable {
     pub message: Value,
     /// The `ex-data` map or `nil`.
     pub data: Value,
-    /// What a subclass says beyond its message, such as where parsing stopped: a map or `nil`.
+    /// What a subclass says beyond its message, such as where parsing stopped: a collection or `nil`.
     pub details: Guarded<Value>,
     /// Another throwable or `nil`.
     cause: Guarded<Value>,

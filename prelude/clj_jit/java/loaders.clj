@@ -5,6 +5,7 @@
   (getSystemResources [path] (java.util.Collections/enumeration (vec (rt/resources path))))
   (getSystemResourceAsStream [path] (some-> (first (rt/resources path)) .openStream))
   (.getResource [_ path] (ClassLoader/getSystemResource path))
+  (.resources [_ path] (rt/new-stream java.util.stream.Stream (rt/resources path) nil))
   (.getResources [_ path] (ClassLoader/getSystemResources path))
   (.getResourceAsStream [_ path] (ClassLoader/getSystemResourceAsStream path)))
 

@@ -35,6 +35,12 @@
   (isInterface [flags] (has-flag? flags 512))
   (isAbstract [flags] (has-flag? flags 1024))
   (isStrict [flags] (has-flag? flags 2048))
+  (classModifiers [] (int 0xc1f))
+  (interfaceModifiers [] (int 0xc0f))
+  (constructorModifiers [] (int 0x7))
+  (methodModifiers [] (int 0xd3f))
+  (fieldModifiers [] (int 0xdf))
+  (parameterModifiers [] (int 0x10))
   (toString [flags] (modifier-text flags)))
 
 (defn- argument-for
@@ -78,7 +84,7 @@
         field?     (rt/field? member)
         default?   (and (rt/interface? owner) (not (has-flag? flags 0x408)))
         qualified  (cond-> (rt/class-name owner) (not= "new" key) (str "." (:name member)))]
-    (joined " " (filter seq [(modifier-text (bit-and flags (if field? 0xdf 0xd3f)))
+    (joined " " (filter seq [(modifier-text (bit-and flags (if field? (java.lang.reflect.Modifier/fieldModifiers) (java.lang.reflect.Modifier/methodModifiers))))
                              (when default? "default")
                              (when-not (= "new" key) (.getTypeName ^Class result))
                              (cond-> qualified (not field?) (str "(" (type-names parameters) ")"))

@@ -1,7 +1,7 @@
 ;; Streams. The items of one are a map of a :source and the transducer :steps, so nothing runs before the end of the
 ;; pipeline asks, and then each item goes through every step before the next starts. A parallel stream runs so too.
 
-(declare collector-parts)
+(declare collector-parts gathering)
 
 (def ^:private stream-kinds
   "For the interface of each kind of stream: what its items go through, the method of its operators and of its
@@ -51,9 +51,10 @@
   (let [step (steps conj)]
     ((fn from [items]
        (lazy-seq
-        (when-let [items (seq items)]
+        (if-let [items (seq items)]
           (let [made (step [] (first items))]
-            (concat (unreduced made) (when-not (reduced? made) (from (rest items))))))))
+            (if (reduced? made) (step @made) (concat made (from (rest items)))))
+          (step []))))
      source)))
 
 (defn- flattening
@@ -187,6 +188,7 @@
 
 (defstream java.util.stream.Stream java.util.stream.Stream$Builder
   (ofNullable [x] (rt/new-stream kind (when (some? x) [x]) nil))
+  (.gather [stream gatherer] (stream-through kind stream (gathering (required gatherer))))
   (.mapToInt [stream f] (mapped-to java.util.stream.IntStream stream f))
   (.mapToLong [stream f] (mapped-to java.util.stream.LongStream stream f))
   (.mapToDouble [stream f] (mapped-to java.util.stream.DoubleStream stream f))

@@ -103,7 +103,7 @@
   (or (contains? rt/abstract-collections c)
       (contains? #{Object clojure.lang.AFn clojure.lang.ASeq clojure.lang.APersistentMap java.io.Reader java.io.Writer
                    java.io.InputStream java.io.OutputStream java.nio.file.SimpleFileVisitor java.time.Clock
-                   java.util.concurrent.AbstractExecutorService org.xml.sax.helpers.DefaultHandler}
+                   java.util.concurrent.AbstractExecutorService java.util.logging.Formatter org.xml.sax.helpers.DefaultHandler}
                  c)))
 
 (defn rt/proxy-base
@@ -130,7 +130,7 @@
     `(rt/fork-join-task (fn [] (. ~this ~'compute)))
 
     (or (rt/concrete-collection? c)
-        (some #(rt/extends? c %) [ThreadLocal Thread Throwable java.util.TimerTask
+        (some #(rt/extends? c %) [ThreadLocal Thread Throwable java.util.TimerTask java.util.logging.Handler
                                   java.io.Reader java.io.Writer java.io.InputStream java.io.OutputStream]))
     `(new ~(symbol (rt/class-name c)) ~@args)
 

@@ -5,13 +5,12 @@ use std::io::{self, ErrorKind};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, lchown, symlink};
 use std::path::Path;
 
-use clj_runtime::error::throw_new;
 use clj_runtime::io::{ByteInput, ByteOutput, Sink, describe};
 use clj_runtime::{Result, Value, throw};
 use rustix::fs::{AtFlags, CWD, Mode, Timespec, Timestamps, mknodat, utimensat};
 
 use super::file::on_disk;
-use super::files::{attempt, delete, failure, has};
+use super::files::{attempt, delete, failure_among, file_exception, has};
 use super::streams::transfer;
 use super::*;
 
@@ -110,14 +109,13 @@ pub(super) fn move_file(source: &Value, target: &Value, options: &Value) -> Resu
         return Err(throw!(UNSUPPORTED_OPERATION_EXCEPTION, "Unsupported option: {option}"));
     }
     let (from, to) = (on_disk(source)?, on_disk(target)?);
-    let both = format!("{source} -> {target}");
+    let both: [&dyn std::fmt::Display; 2] = [source, target];
     if has(options, "ATOMIC_MOVE") {
         return fs::rename(from, to).map_err(|error| match error.kind() {
-            ErrorKind::CrossesDevices => throw_new(
-                &ATOMIC_MOVE_NOT_SUPPORTED_EXCEPTION,
-                format!("{both}: {}", describe(&error)).into(),
-            ),
-            _ => failure(&both, &error),
+            ErrorKind::CrossesDevices => {
+                file_exception(&ATOMIC_MOVE_NOT_SUPPORTED_EXCEPTION, &both, Some(describe(&error)))
+            }
+            _ => failure_among(&both, &error),
         });
     }
     let status = attempt(source, Path::symlink_metadata)?;
@@ -134,7 +132,7 @@ pub(super) fn move_file(source: &Value, target: &Value, options: &Value) -> Resu
         Err(error) if error.kind() == ErrorKind::CrossesDevices => {
             move_by_copying(source, &status, target, options)
         }
-        renamed => renamed.map_err(|error| failure(&both, &error)),
+        renamed => renamed.map_err(|error| failure_among(&both, &error)),
     }
 }
 

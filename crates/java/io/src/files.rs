@@ -8,9 +8,9 @@ use std::path::Path;
 
 use clj_java_lang::string::text_of;
 use clj_java_util::stream;
-use clj_runtime::error::{self, throw_new};
+use clj_runtime::error;
 use clj_runtime::io::{ByteInput, ByteOutput, Charset, Encoder, Input, Sink, Writer, describe};
-use clj_runtime::{Ref, Result, Thrown, Value, array, members, throw, vector};
+use clj_runtime::{Class, Ref, Result, Thrown, Value, array, members, throw, vector};
 use rustix::fs::{Access, OFlags, access};
 
 use super::attributes::initial_mode;
@@ -21,16 +21,34 @@ use super::path::{new_path, resolve};
 use super::streams::transfer;
 use super::*;
 
-/// Throws `error` as `java.nio.file` does, about the files named by `subject`.
-pub(super) fn failure(subject: &dyn Display, error: &io::Error) -> Thrown {
+/// Throws a `FileSystemException` of `class` about one file, or a source and a target.
+pub(super) fn file_exception(
+    class: &'static Class,
+    files: &[&dyn Display],
+    reason: Option<String>,
+) -> Thrown {
+    let names: Vec<_> = files.iter().map(ToString::to_string).collect();
+    let parts =
+        vector::from_iter([names.first(), names.get(1), reason.as_ref()].map(|part| part.cloned().into()));
+    let message = [Some(names.join(" -> ")), reason].into_iter().flatten().collect::<Vec<_>>().join(": ");
+    error::throw_detailed(class, message.into(), parts)
+}
+
+/// Throws `error` as `java.nio.file` does, about those files.
+pub(super) fn failure_among(files: &[&dyn Display], error: &io::Error) -> Thrown {
     let class = match error.kind() {
         ErrorKind::NotFound => &NO_SUCH_FILE_EXCEPTION,
         ErrorKind::AlreadyExists => &FILE_ALREADY_EXISTS_EXCEPTION,
         ErrorKind::DirectoryNotEmpty => &DIRECTORY_NOT_EMPTY_EXCEPTION,
         ErrorKind::PermissionDenied => &ACCESS_DENIED_EXCEPTION,
-        _ => return throw_new(&FILE_SYSTEM_EXCEPTION, format!("{subject}: {}", describe(error)).into()),
+        _ => return file_exception(&FILE_SYSTEM_EXCEPTION, files, Some(describe(error))),
     };
-    throw_new(class, subject.to_string().into())
+    file_exception(class, files, None)
+}
+
+/// The same about one.
+pub(super) fn failure(file: &dyn Display, error: &io::Error) -> Thrown {
+    failure_among(&[file], error)
 }
 
 /// Runs `action` on the path that `file` gives, and throws if it fails.
@@ -142,7 +160,7 @@ fn is_same_file(a: &Value, b: &Value) -> Result<bool> {
 
 fn children(folder: &Value) -> Result<Vec<Value>> {
     if on_disk(folder)?.is_file() {
-        return Err(throw_new(&NOT_DIRECTORY_EXCEPTION, folder.to_string().into()));
+        return Err(file_exception(&NOT_DIRECTORY_EXCEPTION, &[folder], None));
     }
     let entries = attempt(folder, |path| path.read_dir()?.collect::<io::Result<Vec<_>>>())?;
     let folder = path(folder)?;
@@ -351,7 +369,7 @@ impl java::nio::file::Files {
 
     fn read_symbolic_link(link: &Value) -> Result<Value> {
         if !attempt(link, Path::symlink_metadata)?.is_symlink() {
-            return Err(throw_new(&NOT_LINK_EXCEPTION, link.to_string().into()));
+            return Err(file_exception(&NOT_LINK_EXCEPTION, &[link], None));
         }
         Ok(new_path(&attempt(link, Path::read_link)?.to_string_lossy()))
     }

@@ -3,10 +3,11 @@
 use std::fmt;
 use std::path::Path;
 
-use clj_runtime::error::{Throwable, throw_new};
+use clj_runtime::error::{Throwable, throw_detailed, throw_new};
 use clj_runtime::io::Charset;
 use clj_runtime::{
     Class, Object, Ref, Rest, Result, Str, Text, Trace, Value, builtins, heap_type, members, number, throw,
+    vector,
 };
 
 use super::encoding::{escape, escaped_byte, unescape};
@@ -180,7 +181,12 @@ fn without_dots(path: &str) -> String {
 fn new_uri(text: &str) -> Result<Value> {
     if let Some((fault, at)) = Parts::of(text).fault() {
         let index = text[..at.as_ptr().addr() - text.as_ptr().addr()].chars().count();
-        return Err(throw_new(&URI_SYNTAX_EXCEPTION, format!("{fault} at index {index}: {text}").into()));
+        let details = vector::from_iter([text.into(), fault.to_string().into(), Value::int(index as i32)]);
+        return Err(throw_detailed(
+            &URI_SYNTAX_EXCEPTION,
+            format!("{fault} at index {index}: {text}").into(),
+            details,
+        ));
     }
     Ok(Ref::new(Address { class: &URI, text: Str::new(text) }).into())
 }
@@ -445,10 +451,9 @@ impl java::net::URI {
     fn parse_server_authority(this: &Value) -> Result<Value> {
         let parts = parts(this)?;
         if parts.authority.is_some() && parts.server().is_none() {
-            return Err(throw_new(
-                &URI_SYNTAX_EXCEPTION,
-                format!("Illegal character in hostname: {this}").into(),
-            ));
+            let reason = "Illegal character in hostname";
+            let details = vector::from_iter([this.to_string().into(), reason.into(), Value::int(-1)]);
+            return Err(throw_detailed(&URI_SYNTAX_EXCEPTION, format!("{reason}: {this}").into(), details));
         }
         Ok(this.clone())
     }

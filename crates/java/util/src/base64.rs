@@ -2,7 +2,9 @@
 
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 use base64::{DecodeError, Engine, alphabet};
-use clj_runtime::{Class, Object, Ref, Result, Trace, Value, array, heap_type, members, throw};
+use clj_runtime::{
+    Class, Object, Ref, Result, Trace, Value, array, builtins, heap_type, members, throw, vector,
+};
 
 use super::buffer::{self, BYTE, Buffer};
 use super::int;
@@ -46,6 +48,15 @@ fn new_codec(class: &'static Class, dialect: Dialect) -> Ref<Codec> {
 
 fn codec(this: &Value) -> Result<&Ref<Codec>> {
     this.expect(&ENCODER)
+}
+
+#[builtins]
+impl clj_jit::rt {
+    /// Returns the length of a line and the bytes between lines, if the encoder or decoder is for MIME, and else nil.
+    fn base64_lines(coder: &Value) -> Result<Option<Value>> {
+        let Dialect::Mime(length, separator) = &codec(coder)?.dialect else { return Ok(None) };
+        Ok(Some(vector::from_iter([(*length).into(), array::from_bytes(separator)])))
+    }
 }
 
 fn is_of_alphabet(byte: &u8) -> bool {

@@ -109,6 +109,12 @@
   (.sum [_] @total)
   (.sumThenReset [_] (first (reset-vals! total zero))))
 
+(deftally java.util.concurrent.atomic.DoubleAccumulator [f]
+  (new [f zero] (new java.util.concurrent.atomic.DoubleAccumulator (atom (double zero)) (double zero) f))
+  (.accumulate [_ n] (swap! total #(double ((lambda-for "applyAsDouble" f) % (double n)))))
+  (.get [_] @total)
+  (.getThenReset [_] (first (reset-vals! total zero))))
+
 (deftally java.util.concurrent.atomic.LongAccumulator [f]
   (new [f zero] (new java.util.concurrent.atomic.LongAccumulator (atom zero) zero f))
   (.accumulate [_ n] (swap! total #(.applyAsLong ^java.util.function.LongBinaryOperator f % n)))

@@ -1,4 +1,5 @@
-;; Concurrent collections that are an ordinary one under a lock. Their iterators walk a copy, so no change disturbs them.
+;; Concurrent collections that are an ordinary one under a lock. No change disturbs their iterators: those of the
+;; copy-on-write ones walk a copy, and those of the sorted ones look up each next item.
 
 (defmacro ^:private defguarded
   "Defines a class with the fields inner and guard. Each method that members leave out is that of inner, under the lock
@@ -60,17 +61,25 @@
   (.forEach [_ action] (.forEach (copy-under guard inner) action))
   (.stream [_] (.stream (copy-under guard inner))))
 
+(defn- stepping
+  "The lazy seq of (start) and then each successor up to a nil. Each is asked for under the lock of guard."
+  [guard start successor]
+  (lazy-seq (take-while some? (iterate #(locking guard (successor %)) (locking guard (start))))))
+
+(defn- items-under [guard ^java.util.NavigableSet items]
+  (stepping guard #(when-not (.isEmpty items) (.first items)) #(.higher items %)))
+
+(defn- entries-under [guard ^java.util.NavigableMap m]
+  (stepping guard #(.firstEntry m) #(.higherEntry m (key %))))
+
 (defguarded java.util.concurrent.ConcurrentSkipListSet {:wrap guarded-view :no-nils? true}
   (new ([] (guarded-view (java.util.TreeSet.) (Object.)))
        ([order-or-items] (guarded-view (java.util.TreeSet. order-or-items) (Object.))))
   (.clone [_] (guarded-view (locking guard (.clone inner)) (Object.)))
-  (.iterator [this] (snapshot-iterator (copy-under guard inner) #(.remove this %)))
-  (.descendingIterator [this] (snapshot-iterator (reverse (copy-under guard inner)) #(.remove this %)))
-  (.forEach [_ action] (.forEach (copy-under guard inner) action))
-  (.stream [_] (.stream (copy-under guard inner))))
-
-(defn- entries-under [guard m]
-  (locking guard (mapv #(java.util.Map/entry (key %) (val %)) m)))
+  (.iterator [this] (seq-iterator (items-under guard inner) #(.remove this %)))
+  (.descendingIterator [this] (.iterator (.descendingSet this)))
+  (.forEach [_ action] (run! (lambda-for "accept" action) (items-under guard inner)))
+  (.stream [_] (rt/new-stream java.util.stream.Stream (items-under guard inner) nil)))
 
 (defn- remove-by-iterator
   "Removes up to most items of coll for which pred is truthy. Returns whether there were any."
@@ -85,7 +94,7 @@
 (defn- part-iterator
   "An iterator over the part of each entry of a map under guard."
   [^java.util.Map m guard part]
-  (let [entries (snapshot-iterator (entries-under guard m) #(locking guard (.remove m (key %))))]
+  (let [entries (seq-iterator (entries-under guard m) #(locking guard (.remove m (key %))))]
     (reify java.util.Iterator
       (hasNext [_] (.hasNext entries))
       (next [_] (part (.next entries)))
@@ -99,9 +108,7 @@
          (size [_] (locking guard (.size inner)))
          (isEmpty [_] (locking guard (.isEmpty inner)))
          (clear [_] (locking guard (.clear inner)))
-         (contains [this item] (.contains (copy-of this) item))
-         (containsAll [this items] (.containsAll (copy-of this) items))
-         (remove [this item] (remove-by-iterator this #(.equals ^Object item %) 1))
+         (containsAll [this items] (every? #(.contains this %) items))
          (removeAll [this items] (remove-by-iterator this #(.contains items %) ##Inf))
          (retainAll [this items] (remove-by-iterator this #(not (.contains items %)) ##Inf))
          (removeIf [this pred] (remove-by-iterator this #(.test ^java.util.function.Predicate pred %) ##Inf))
@@ -109,9 +116,13 @@
          (toString [this] (str (copy-of this)))]
      ~@methods))
 
-(defmap-part SkipListValues java.util.Collection)
+(defmap-part SkipListValues java.util.Collection
+  (contains [_ value] (locking guard (.containsValue inner (required value))))
+  (remove [this value] (remove-by-iterator this #(.equals ^Object % value) 1)))
 
 (defmap-part SkipListEntries java.util.Set
+  (contains [_ entry] (locking guard (.contains (.entrySet inner) entry)))
+  (remove [_ entry] (locking guard (.remove (.entrySet inner) entry)))
   (equals [this other] (and (instance? java.util.Set other) (= (count this) (count other)) (.containsAll this other)))
   (hashCode [_] (locking guard (.hashCode inner))))
 
@@ -143,7 +154,7 @@
   (.add [_ item] (nil? (.putIfAbsent backing item mapped)))
   (.remove [_ item] (some? (.remove backing item)))
   (.clear [_] (.clear backing))
-  (.iterator [this] (snapshot-iterator (keys-of backing) #(.remove this %)))
+  (.iterator [_] (.iterator (.keySet backing)))
   (.containsAll [this items] (every? #(.contains this %) items))
   (.addAll [this items] (reduce #(or (.add this %2) %1) false items))
   (.removeAll [this items] (reduce #(or (.remove this %2) %1) false items))

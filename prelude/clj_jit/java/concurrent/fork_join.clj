@@ -59,6 +59,14 @@
   (.getUncaughtExceptionHandler [_] handler)
   (.getAsyncMode [_] async?)
   (.getActiveThreadCount [_] (.getActiveCount pool))
+  (.isQuiescent [this] (and (not (.hasQueuedSubmissions this)) (zero? (.getActiveCount pool))))
+  (.awaitQuiescence [this time unit]
+    (let [end (instant-after (nanos-of time unit))]
+      (while (and (not (.isQuiescent this)) (pos? (nanos-until end))) (Thread/sleep 1))
+      (.isQuiescent this)))
+  (.externalSubmit [this task] (.submit this task))
+  (.lazySubmit [this task] (.submit this task))
+  (.invokeAllUninterruptibly [this tasks] (doto (copy-of (mapv #(.submit this %) tasks)) (->> (run! outcome-of))))
   (.getQueuedSubmissionCount [_] (.size (.getQueue pool)))
   (.hasQueuedSubmissions [_] (not (.isEmpty (.getQueue pool)))))
 

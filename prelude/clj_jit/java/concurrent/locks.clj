@@ -40,20 +40,24 @@
 (defn- new-condition [lock]
   (new java.util.concurrent.locks.AbstractQueuedSynchronizer$ConditionObject lock (java.util.ArrayDeque.)))
 
+(defn- count-waiters [lock condition]
+  (when-not (identical? lock (.-owner condition))
+    (refuse-argument "Not owner"))
+  (check-owner lock)
+  (.size (.-waiters condition)))
+
 (defmembers java.util.concurrent.locks.ReentrantLock
   (.newCondition [this] (new-condition this))
   (.lockInterruptibly [this] (while (not (.tryLock this 10 java.util.concurrent.TimeUnit/MILLISECONDS))))
   (.hasWaiters [this condition] (pos? (.getWaitQueueLength this condition)))
-  (.getWaitQueueLength [this condition]
-    (check-owner this)
-    (.size (.-waiters condition))))
+  (.getWaitQueueLength [this condition] (count-waiters this condition)))
 
 (defmembers java.util.concurrent.Semaphore
   (.acquireUninterruptibly ([this] (uninterruptibly #(.acquire this)))
                            ([this permits] (uninterruptibly #(.acquire this permits)))))
 
 ;; The two halves of a read-write lock share a volatile, which is also their monitor. It has for :read and for :write
-;; a map from each thread to how many times it holds that half, and how many writers are :queued.
+;; a map from each thread to how many times it holds that half, and under :queued a set for each of the threads that wait.
 
 (defn- holds-of [holds half]
   (get-in @holds [half (Thread/currentThread)] 0))
@@ -65,16 +69,17 @@
         thread (Thread/currentThread)]
     (when (or (contains? write thread)
               (and (empty? write)
-                   (if (= :write half) (empty? read) (or (not polite?) (zero? queued) (contains? read thread)))))
+                   (if (= :write half) (empty? read) (or (not polite?) (empty? (:write queued)) (contains? read thread)))))
       (vswap! holds update-in [half thread] (fnil inc 0)))))
 
 (defn- await-half [holds half nanos]
   (check-interrupt)
-  (let [queue (fn [step] (when (= :write half) (announce holds #(vswap! holds update :queued step))))]
-    (queue inc)
-    (try
-      (some? (await-truth holds nanos #(take-half holds half true)))
-      (finally (queue dec)))))
+  (let [queue (fn [step] (announce holds #(vswap! holds update-in [:queued half] step (Thread/currentThread))))]
+    (some? (or (locking holds (take-half holds half true))
+               (try
+                 (queue conj)
+                 (await-truth holds nanos #(take-half holds half true))
+                 (finally (queue disj)))))))
 
 (defn- release-half [holds half]
   (announce holds #(case (long (holds-of holds half))
@@ -103,7 +108,7 @@
 (defclass java.util.concurrent.locks.ReentrantReadWriteLock [holds reading writing fair?]
   (new ([] (java.util.concurrent.locks.ReentrantReadWriteLock. false))
        ([fair?]
-        (let [holds (volatile! {:read {} :write {} :queued 0})]
+        (let [holds (volatile! {:read {} :write {} :queued {:read #{} :write #{}}})]
           (new java.util.concurrent.locks.ReentrantReadWriteLock holds
                (new java.util.concurrent.locks.ReentrantReadWriteLock$ReadLock holds)
                (new java.util.concurrent.locks.ReentrantReadWriteLock$WriteLock holds)
@@ -115,6 +120,11 @@
   (.isWriteLockedByCurrentThread [_] (pos? (holds-of holds :write)))
   (.getWriteHoldCount [_] (holds-of holds :write))
   (.getReadHoldCount [_] (holds-of holds :read))
+  (.getQueueLength [_] (transduce (map count) + (vals (:queued @holds))))
+  (.hasQueuedThreads [this] (pos? (.getQueueLength this)))
+  (.hasQueuedThread [_ thread] (boolean (some #(% (required thread)) (vals (:queued @holds)))))
+  (.hasWaiters [this condition] (pos? (.getWaitQueueLength this condition)))
+  (.getWaitQueueLength [_ condition] (count-waiters writing condition))
   (.getReadLockCount [_] (reduce + (vals (:read @holds)))))
 
 ;; A round of a barrier is a volatile of how many have arrived, until it becomes :tripped or :broken.

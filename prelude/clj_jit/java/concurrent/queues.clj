@@ -1,6 +1,6 @@
 ;; The concurrent queues: what follows from the members in Rust, and the queues that are not first in, first out.
 
-(defn- snapshot-iterator
+(defn- seq-iterator
   "An iterator over items, whose remove calls discard with the last one."
   [items discard]
   (let [left (volatile! (seq items))
@@ -60,13 +60,13 @@
     (.getLast [this] (or-no-element (.peekLast this)))
     (.peekFirst [this] (.peek this))
     (.removeFirstOccurrence [this item] (.remove this item))
-    (.descendingIterator [this] (snapshot-iterator (rseq (rt/queued-items this)) #(.removeLastOccurrence this %)))])
+    (.descendingIterator [this] (seq-iterator (rseq (rt/queued-items this)) #(.removeLastOccurrence this %)))])
 
 (defmacro ^:private complete-queue
   "Gives a queue that is written in Rust the members in each of the vars that kits names, and further ones."
   [class-name kits & members]
   `(defmembers ~class-name
-     ~'(.iterator [this] (snapshot-iterator (rt/queued-items this) #(.remove this %)))
+     ~'(.iterator [this] (seq-iterator (rt/queued-items this) #(.remove this %)))
      ~@(mapcat (comp deref resolve) kits)
      ~@members))
 
@@ -145,7 +145,7 @@
          (.remove [_ item] (announce heap #(.remove heap item)))
          (.clear [_] (announce heap #(.clear heap)))
          (.remainingCapacity [_] bound)
-         (.iterator [this] (snapshot-iterator (locking heap (vec (.toArray heap))) #(.remove this %)))]
+         (.iterator [this] (seq-iterator (locking heap (vec (.toArray heap))) #(.remove this %)))]
      ~@members))
 
 (defheap java.util.concurrent.PriorityBlockingQueue heap-receive
@@ -160,41 +160,3 @@
 (defheap java.util.concurrent.DelayQueue due-receive
   (new ([] (new java.util.concurrent.DelayQueue (java.util.PriorityQueue.) nil Integer/MAX_VALUE))
        ([items] (doto (java.util.concurrent.DelayQueue.) (.addAll items)))))
-
-;;; A queue with no room. Each thread that waits has a volatile in a line: of its item, or of ::empty for none yet.
-
-(defn- meet
-  "Swaps contents with the first in the line others, or waits in the line own for one to do that. Returns what it got,
-  or contents after nanos."
-  [queue ^java.util.ArrayDeque own ^java.util.ArrayDeque others contents nanos]
-  (locking queue
-    (if-let [other (.poll others)]
-      (let [theirs @other]
-        (announce queue #(vreset! other contents))
-        theirs)
-      (let [place (volatile! contents)
-            met?  #(not (identical? contents @place))]
-        (.add own place)
-        (try
-          (await-truth queue nanos met?)
-          (catch InterruptedException interruption
-            (if (met?) (.interrupt (Thread/currentThread)) (throw interruption)))
-          (finally (when-not (met?) (.remove own place))))
-        @place))))
-
-(defn- direct-give [queue item nanos]
-  (identical? ::empty (meet queue (.-givers queue) (.-takers queue) item nanos)))
-
-(defn- direct-receive [queue nanos]
-  (let [item (meet queue (.-takers queue) (.-givers queue) ::empty nanos)]
-    (when-not (identical? ::empty item) item)))
-
-(defqueue java.util.concurrent.SynchronousQueue [givers takers] direct-give direct-receive
-  (new ([] (new java.util.concurrent.SynchronousQueue (java.util.ArrayDeque.) (java.util.ArrayDeque.)))
-       ([_fair?] (java.util.concurrent.SynchronousQueue.)))
-  (.size [_] 0)
-  (.peek [_] nil)
-  (.remove [_ _] false)
-  (.clear [_])
-  (.remainingCapacity [_] 0)
-  (.iterator [_] (snapshot-iterator nil nil)))

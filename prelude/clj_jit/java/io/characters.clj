@@ -23,6 +23,12 @@
                (flush [_])
                (close [_]))))))
 
+(defmembers java.io.CharArrayReader
+  (new [chars start n]
+    (when-not (and (<= 0 start (count chars)) (<= 0 n))
+      (throw (IllegalArgumentException.)))
+    (java.io.CharArrayReader. (java.util.Arrays/copyOfRange ^chars chars (int start) (int (min (+ start n) (count chars)))))))
+
 (defmembers java.io.FilterWriter
   (new [^java.io.Writer target]
     (required target)

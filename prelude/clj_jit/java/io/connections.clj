@@ -202,7 +202,11 @@
   (.getContentLength [this] (.getHeaderFieldInt this "content-length" -1))
   (.getContentLengthLong [this] (.getHeaderFieldLong this "content-length" -1))
   (.getContentType [this]
-    (if (instance? java.net.HttpURLConnection this) (.getHeaderField this "content-type") (rt/absent "The content type of a file")))
+    (if (instance? java.net.HttpURLConnection this)
+      (.getHeaderField this "content-type")
+      (or (content-type-among known-content-types (.getPath (.getURL this))) (rt/absent "The content type of this file"))))
+  (guessContentTypeFromName [file-name] (content-type-among known-content-types file-name))
+  (getFileNameMap [] (reify java.net.FileNameMap (getContentTypeFor [_ file-name] (content-type-among known-content-types file-name))))
   (.getContentEncoding [this] (.getHeaderField this "content-encoding"))
   (.getDate [this] (.getHeaderFieldDate this "date" 0))
   (.getExpiration [this] (.getHeaderFieldDate this "expires" 0))

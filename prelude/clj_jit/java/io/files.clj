@@ -129,6 +129,7 @@
       (rt/extends? FileStatus kind) (file-status path (follows-links? options))
       :else                         (throw (UnsupportedOperationException.))))
   (getFileAttributeView [path c options] (attribute-view path c options))
+  (probeContentType [path] (some #(content-type-among % (str path)) [system-content-types known-content-types]))
   (isHidden [path] (.startsWith (str (.getFileName path)) "."))
   (mismatch [a b] (first-difference a b))
   (newByteChannel ([path options] (open-channel path options nil))

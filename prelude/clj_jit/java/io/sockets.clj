@@ -44,6 +44,9 @@
   (getByName [host] (first (addresses-named host)))
   (getAllByName [host] (into-array java.net.InetAddress (addresses-named host)))
   (getByAddress ([bytes] (address-of nil bytes)) ([host bytes] (address-of host bytes)))
+  (ofLiteral [text]
+    (or (when (re-matches #"[\d.]+|.*:.*" text) (try (first (addresses-named text)) (catch java.net.UnknownHostException _)))
+        (refuse-argument "Invalid IP address literal: " text)))
   (getLoopbackAddress [] (loopback-address))
   (getLocalHost [] (first (addresses-named (rt/host-name))))
   (.getAddress [this] (byte-array (map unchecked-byte (.-octets this))))

@@ -228,9 +228,3 @@
   (checkFromToIndex [from to length] (within-bounds from to length #(str "Range [" from ", " to ")")))
   (checkFromIndexSize [from size length]
     (within-bounds from (+' from size) length #(str "Range [" from ", " from " + " size ")"))))
-
-(defmembers java.util.Properties
-  (.list [this out]
-    (.println out "-- listing properties --")
-    (doseq [property (enumeration-seq (.propertyNames this)) :let [value (.getProperty this property)]]
-      (.println out (str property "=" (if (< 40 (count value)) (str (subs value 0 37) "...") value))))))

@@ -65,6 +65,32 @@
 (defmembers java.util.function.BiConsumer
   (.andThen [f g] (as-java-bi-consumer (juxt (lambda-for "accept" f) (lambda-for "accept" g)))))
 
+(defmacro ^:private defprimitive-functions
+  "Gives members to the predicate, the consumer and the operator of the primitive type with this title."
+  [title]
+  (let [interface #(symbol (str "java.util.function." title %))
+        method    (str "applyAs" title)
+        predicate (fn [f] `(let [f# ~f] (reify ~(interface "Predicate") (~'test [~'_ x#] (boolean (f# x#))))))
+        operator  (fn [f] `(let [f# ~f] (reify ~(interface "UnaryOperator") (~(symbol method) [~'_ x#] (f# x#)))))]
+    `(do (defmembers ~(interface "Predicate")
+           (.negate ~'[p] ~(predicate '(complement (lambda-for "test" p))))
+           (.and ~'[p q] ~(predicate '(both-pass p q)))
+           (.or ~'[p q] ~(predicate '(either-passes p q))))
+         (defmembers ~(interface "Consumer")
+           (.andThen [f# g#]
+             (let [both# (juxt (lambda-for "accept" f#) (lambda-for "accept" g#))]
+               (reify ~(interface "Consumer") (~'accept [~'_ x#] (both# x#))))))
+         (defmembers ~(interface "UnaryOperator")
+           (~'identity [] ~(operator `identity))
+           (.andThen ~'[f g] ~(operator `(comp (lambda-for ~method ~'g) (lambda-for ~method ~'f))))
+           (.compose ~'[f g] ~(operator `(comp (lambda-for ~method ~'f) (lambda-for ~method ~'g))))))))
+
+(defprimitive-functions "Int")
+
+(defprimitive-functions "Long")
+
+(defprimitive-functions "Double")
+
 (defn- natural-comparison [^Comparable x y]
   (.compareTo x y))
 

@@ -30,12 +30,39 @@
   ([language country] (locale-of language country ""))
   ([language country variant] (new-locale language "" country (required variant) "")))
 
+(defn- extension-parts
+  "A sorted map from the letter of each extension to its subtags. All that follows an x is private."
+  [extensions]
+  (into (sorted-map) (for [[_ private-subtags letter subtags] (re-seq #"x-(.*)|(\w)-(\w{2,}(?:-\w{2,})*)" extensions)]
+                       (if letter [(first letter) subtags] [\x private-subtags]))))
+
+(defn- unicode-keywords
+  "A sorted map from each key in the u extension to its type."
+  [extensions]
+  (into (sorted-map) (for [[_ key type] (re-seq #"\b(\w\w)\b-?(\w{3,}(?:-\w{3,})*)?" (get (extension-parts extensions) \u ""))]
+                       [key (str type)])))
+
+(defn- sorted-key-set [items]
+  (java.util.Collections/unmodifiableSet (java.util.TreeSet. ^java.util.Collection (vec items))))
+
 (defrepresentation java.util.Locale [language script country variant extensions text]
   (.getLanguage [_] language)
   (.getScript [_] script)
   (.getCountry [_] country)
   (.getVariant [_] variant)
   (.hasExtensions [_] (not= "" extensions))
+  (.getExtension [_ letter]
+    (when-not (matching-subtag? #"[a-zA-Z\d]" (str letter))
+      (refuse-argument "Ill-formed extension key: " letter))
+    ((extension-parts extensions) (Character/toLowerCase (char letter))))
+  (.getExtensionKeys [_] (sorted-key-set (keys (extension-parts extensions))))
+  (.getUnicodeLocaleKeys [_] (sorted-key-set (keys (unicode-keywords extensions))))
+  (.getUnicodeLocaleType [_ key]
+    (when-not (matching-subtag? #"[a-zA-Z\d]{2}" (required key))
+      (refuse-argument "Ill-formed Unicode locale key: " key))
+    ((unicode-keywords extensions) (.toLowerCase ^String key)))
+  (.getUnicodeLocaleAttributes [_]
+    (sorted-key-set (take-while #(< 2 (count %)) (re-seq #"\w+" (get (extension-parts extensions) \u "")))))
   (.stripExtensions [_] (new-locale language script country variant ""))
   (.clone [this] this)
   (.toLanguageTag [_]

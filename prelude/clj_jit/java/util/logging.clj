@@ -1,6 +1,6 @@
-;; java.util.logging, with the JDK's default configuration: the root logger writes INFO and above to System/err.
+;; The levels, records, formatters and handlers of java.util.logging.
 
-(declare standard-levels logger-named)
+(declare standard-levels)
 
 (defclass java.util.logging.Level [label rank]
   (-OFF [] (standard-levels "OFF"))
@@ -47,113 +47,117 @@
 (defn- new-log-record [level message]
   ((rt/member java.util.logging.LogRecord "new" nil) level message))
 
+(def ^:private log-record-count (atom -1))
+
 (defbean java.util.logging.LogRecord [state]
-  [Level Message LoggerName Parameters Thrown SourceClassName SourceMethodName Instant]
+  [Level Message LoggerName Parameters Thrown SourceClassName SourceMethodName Instant SequenceNumber LongThreadID]
   (new [level message]
-    (new java.util.logging.LogRecord (atom {:Level (required level) :Message message :Instant (java.time.Instant/now)})))
+    (new java.util.logging.LogRecord
+         (atom {:Level (required level) :Message message :Instant (java.time.Instant/now)
+                :SequenceNumber (swap! log-record-count inc) :LongThreadID (.threadId (Thread/currentThread))})))
+  (.getThreadID [this] (unchecked-int (.getLongThreadID this)))
+  (.setMillis [this millis] (.setInstant this (java.time.Instant/ofEpochMilli millis)))
   (.getMillis [_] (inst-ms (:Instant @state))))
 
-(defn- log-record-text [record]
-  (let [{:keys [Level Message LoggerName Parameters Thrown SourceClassName SourceMethodName Instant]} @(.-state record)
-        time    (.atZone Instant (java.time.ZoneId/systemDefault))
-        message (if (and (seq Parameters) (re-find #"\{\d" (str Message)))
-                  (java.text.MessageFormat/format Message Parameters)
-                  (String/valueOf ^Object Message))
-        trace   (java.io.StringWriter.)]
-    (when Thrown
+;;; Formatters
+
+(defn- log-message-text [record]
+  (let [message (.getMessage record) parameters (.getParameters record)]
+    (or (when (and (seq parameters) (re-find #"\{\d" (str message)))
+          (try (java.text.MessageFormat/format message parameters) (catch IllegalArgumentException _ nil)))
+        message)))
+
+(defmembers java.util.logging.Formatter
+  (.formatMessage [_ record] (log-message-text record))
+  (.getHead [_ _handler] "")
+  (.getTail [_ _handler] ""))
+
+(defn- log-trace-text [thrown]
+  (let [trace (java.io.StringWriter.)]
+    (when thrown
       (with-open [out (java.io.PrintWriter. trace)]
-        (.printStackTrace Thrown out)
-        (.println out)))
-    (str (.format time (java.time.format.DateTimeFormatter/ofPattern "MMM dd, yyyy h:mm:ss a "))
-         (if SourceClassName (joined " " (keep identity [SourceClassName SourceMethodName])) LoggerName)
-         "\n" Level ": " message "\n" trace)))
+        (.println out)
+        (.printStackTrace thrown out)))
+    (str trace)))
+
+(defclass java.util.logging.SimpleFormatter [template]
+  (new [] (new java.util.logging.SimpleFormatter
+               (System/getProperty "java.util.logging.SimpleFormatter.format"
+                                   "%1$tb %1$td, %1$tY %1$tl:%1$tM:%1$tS %1$Tp %2$s%n%4$s: %5$s%6$s%n")))
+  (.format [_ record]
+    (let [{:keys [Level LoggerName Thrown SourceClassName SourceMethodName Instant]} @(.-state record)]
+      (format template (.atZone Instant (java.time.ZoneId/systemDefault))
+              (if SourceClassName (joined " " (keep identity [SourceClassName SourceMethodName])) LoggerName)
+              LoggerName Level (log-message-text record) (log-trace-text Thrown)))))
+
+;;; Handlers. Each has an atom of its settings, which is also its monitor.
 
 (defn- filter-passes? [state record]
   (or (nil? (:Filter @state)) ((lambda-for "isLoggable" (:Filter @state)) record)))
 
-(defbean java.util.logging.ConsoleHandler [state] [Level Filter]
-  (new [] (new java.util.logging.ConsoleHandler (atom {:Level (standard-levels "INFO")})))
-  (.isLoggable [_ record] (boolean (and (level-passes? (.getLevel record) (:Level @state)) (filter-passes? state record))))
-  (.publish [this record] (when (.isLoggable this record) (doto System/err (.print (log-record-text record)) .flush)))
-  (.flush [_] (.flush System/err))
-  (.close [_] (.flush System/err)))
+(defrepresentation java.util.logging.Handler [state])
 
-(def ^:private known-loggers (atom {}))
+(defn- handler-setting [key]
+  {(str ".get" (name key)) #(key @(.-state %))
+   (str ".set" (name key)) #(do (swap! (.-state %1) assoc key (cond-> %2 (#{:Level :Formatter} key) required)) nil)})
 
-(defn- logger-lineage
-  "logger and its ancestors, which are the loggers whose names start its own."
-  [logger]
-  (take-while some? (iterate #(.getParent %) logger)))
+(defmembers java.util.logging.Handler
+  :also (into {} (map handler-setting) [:Level :Filter :Formatter :Encoding])
+  (new [] (new java.util.logging.Handler (atom {:Level (standard-levels "ALL")})))
+  (.isLoggable [this record]
+    (boolean (and record (level-passes? (.getLevel record) (.getLevel this)) (filter-passes? (.-state this) record)))))
 
-(defn- log-message
-  "message may be a supplier. detail is an exception, an array of parameters, one parameter or nil."
-  [logger level source message detail]
-  (cond
-    (instance? Throwable message) (recur logger level source detail message)
+(defn- stream-settings [level out formatter]
+  (atom {:Level (standard-levels level) :out out :Formatter formatter}))
 
-    (.isLoggable logger level)
-    (let [record (new-log-record level (if (or (nil? message) (string? message)) message ((lambda-for "get" message))))]
-      (swap! (.-state record) assoc
-             :LoggerName (.getName logger) :SourceClassName (first source) :SourceMethodName (second source)
-             :Thrown (when (instance? Throwable detail) detail)
-             :Parameters (when-not (or (nil? detail) (instance? Throwable detail))
-                           (if (instance? Object/1 detail) detail (object-array [detail]))))
-      (.log logger record))))
+(defn- simple-formatter []
+  ((rt/member java.util.logging.SimpleFormatter "new" nil)))
 
-(defn- log-at [logger label message]
-  (log-message logger (standard-levels label) nil message nil))
+(defn- write-log
+  "Writes what (text formatter) gives to the stream of handler, after the formatter's head if it is the first."
+  [handler text]
+  (let [state (.-state handler)]
+    (locking state
+      (let [[{:keys [^java.io.OutputStream out begun? Formatter Encoding]}] (swap-vals! state assoc :begun? true)
+            formatter (or Formatter (rt/absent "XMLFormatter, the default of a FileHandler,"))]
+        (some-> out (.write (.getBytes (str (when-not begun? (.getHead formatter handler)) (text formatter))
+                                       ^String (or Encoding "UTF-8"))))))))
 
-(defn- log-call [logger class-name method message detail]
-  (log-message logger (standard-levels "FINER") [class-name method] message detail))
+(defn- publish-log [handler record]
+  (when (.isLoggable handler record)
+    (write-log handler #(.format % record))))
 
-(defn- new-logger-state []
-  (atom {:UseParentHandlers true :handlers []}))
+(defn- flush-log [handler]
+  (some-> (:out @(.-state handler)) .flush))
 
-(defbean java.util.logging.Logger [label state] [Level Filter UseParentHandlers]
-  (-GLOBAL_LOGGER_NAME [] "global")
-  (getLogger [label] (logger-named (required label)))
-  (getGlobal [] (logger-named "global"))
-  (getAnonymousLogger [] (new java.util.logging.Logger nil (new-logger-state)))
-  (.getName [_] label)
-  (.getParent [_]
-    (when (not= "" label)
-      (let [dots (keep-indexed #(when (= \. %2) %1) label)]
-        (or (some #(@known-loggers (subs label 0 %)) (reverse dots)) (logger-named "")))))
-  (.getHandlers [_] (into-array java.util.logging.Handler (:handlers @state)))
-  (.addHandler [_ handler] (swap! state update :handlers conj (required handler)))
-  (.removeHandler [_ handler] (swap! state update :handlers #(filterv (partial not= handler) %)))
-  (.isLoggable [this level]
-    (level-passes? level (or (some #(.getLevel %) (logger-lineage this)) (standard-levels "INFO"))))
-  (.log
-    ([this record]
-     (when (and (.isLoggable this (.getLevel record)) (filter-passes? state record))
-       (let [[passing [stopping]] (split-with #(.getUseParentHandlers %) (logger-lineage this))]
-         (doseq [logger (concat passing (some-> stopping list)) handler (.getHandlers logger)]
-           (.publish handler record)))))
-    ([this level message] (log-message this level nil message nil))
-    ([this level message detail] (log-message this level nil message detail)))
-  (.logp
-    ([this level class-name method message] (log-message this level [class-name method] message nil))
-    ([this level class-name method message detail] (log-message this level [class-name method] message detail)))
-  (.entering
-    ([this class-name method] (.entering this class-name method (object-array 0)))
-    ([this class-name method detail]
-     (let [places (if (instance? Object/1 detail) (count detail) 1)]
-       (log-call this class-name method (apply str "ENTRY" (map #(str " {" % "}") (range places))) (when (pos? places) detail)))))
-  (.exiting ([this class-name method] (log-call this class-name method "RETURN" nil))
-            ([this class-name method result] (log-call this class-name method "RETURN {0}" (object-array [result]))))
-  (.throwing [this class-name method thrown] (log-call this class-name method "THROW" thrown))
-  (.severe [this message] (log-at this "SEVERE" message))
-  (.warning [this message] (log-at this "WARNING" message))
-  (.info [this message] (log-at this "INFO" message))
-  (.config [this message] (log-at this "CONFIG" message))
-  (.fine [this message] (log-at this "FINE" message))
-  (.finer [this message] (log-at this "FINER" message))
-  (.finest [this message] (log-at this "FINEST" message)))
+(defn- close-log [handler]
+  (when-let [out (:out @(.-state handler))]
+    (with-open [out out]
+      (write-log handler #(.getTail % handler))
+      (swap! (.-state handler) dissoc :out))))
 
-(defn- logger-named [label]
-  (let [state (new-logger-state)]
-    (when (= "" label)
-      (swap! state assoc :Level (standard-levels "INFO")
-             :handlers [((rt/member java.util.logging.ConsoleHandler "new" nil))]))
-    (get (swap! known-loggers update label #(or % (new java.util.logging.Logger label state))) label)))
+(defclass java.util.logging.StreamHandler [state]
+  (new ([] (new java.util.logging.StreamHandler (stream-settings "INFO" nil (simple-formatter))))
+       ([out formatter] (new java.util.logging.StreamHandler (stream-settings "INFO" (required out) (required formatter)))))
+  (.publish [this record] (publish-log this record))
+  (.flush [this] (flush-log this))
+  (.close [this] (close-log this)))
+
+(defclass java.util.logging.ConsoleHandler [state]
+  (new [] (new java.util.logging.ConsoleHandler (stream-settings "INFO" System/err (simple-formatter))))
+  (.publish [this record] (publish-log this record) (flush-log this))
+  (.flush [this] (flush-log this))
+  (.close [this] (flush-log this)))
+
+(defn- log-file-settings [pattern append?]
+  (let [path (clojure.string/replace pattern #"%[thgu%]" {"%t" (System/getProperty "java.io.tmpdir")
+                                                          "%h" (System/getProperty "user.home")
+                                                          "%g" "0" "%u" "0" "%%" "%"})]
+    (stream-settings "ALL" (java.io.FileOutputStream. ^String path (boolean append?)) nil)))
+
+(defclass java.util.logging.FileHandler [state]
+  (new ([pattern] (new java.util.logging.FileHandler (log-file-settings pattern false)))
+       ([pattern append?] (new java.util.logging.FileHandler (log-file-settings pattern append?))))
+  (.publish [this record] (publish-log this record))
+  (.flush [this] (flush-log this))
+  (.close [this] (close-log this)))

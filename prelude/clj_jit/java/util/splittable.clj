@@ -52,7 +52,13 @@
     (doseq [start (range 0 (count bytes) 8) :let [drawn (.nextLong this)] i (range (min 8 (- (count bytes) start)))]
       (aset ^bytes bytes (+ start i) (unchecked-byte (bit-shift-right drawn (* 8 i))))))
   (.nextBoolean [this] (neg? (.nextInt this)))
-  (.nextFloat [this] (float (Math/scalb (double (bit-and 0xffffff (bit-shift-right (.nextInt this) 8))) -24)))
+  (.nextFloat ([this] (float (Math/scalb (double (bit-and 0xffffff (bit-shift-right (.nextInt this) 8))) -24)))
+              ([this bound] (.nextFloat this 0.0 (positive-bound bound)))
+              ([this origin bound]
+               (when-not (< origin bound)
+                 (throw (IllegalArgumentException. "bound must be greater than origin")))
+               (let [origin (float origin) bound (float bound)]
+                 (min (float (+ origin (float (* (.nextFloat this) (float (- bound origin)))))) (Math/nextDown bound)))))
   (.nextDouble ([this] (Math/scalb (double (unsigned-bit-shift-right (.nextLong this) 11)) -53))
                ([this bound] (.nextDouble this 0.0 (positive-bound bound)))
                ([this origin bound]

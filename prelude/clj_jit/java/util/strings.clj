@@ -40,6 +40,9 @@
 (defmembers java.lang.String
   (copyValueOf [chars start n] (String/valueOf chars start n))
   (%format [locale template arguments] (format-in-locale locale template arguments))
+  (.getBytes [text start end ^bytes target at]
+    (let [bytes (byte-array (map (comp unchecked-byte int) (subs text start end)))]
+      (System/arraycopy bytes 0 target at (count bytes))))
   (.transform [text f] ((lambda-for "apply" f) text))
   (.indent [text n] (indented text n))
   (.stripIndent [text] (without-margin text))
