@@ -54,6 +54,38 @@ fn unread(this: &Value, pushed: &Value) -> Result<()> {
     }
 }
 
+fn is_markable(reader: &Value) -> bool {
+    !reader.is_instance(&classes::PUSHBACK_READER) && !reader.is_instance(&INPUT_STREAM_READER)
+}
+
+/// Throws unless `reader` is of a class that can go back to a mark.
+fn check_markable(reader: &Value, operation: &str) -> Result<()> {
+    match is_markable(reader) {
+        true => Ok(()),
+        false if reader.is_instance(&classes::PUSHBACK_READER) => {
+            Err(throw!(IO_EXCEPTION, "mark/reset not supported"))
+        }
+        false => Err(throw!(IO_EXCEPTION, "{operation}() not supported")),
+    }
+}
+
+/// One if the end of the input has ended a line, which then counts as any other.
+fn last_line(reader: &Input) -> u32 {
+    (reader.is_at_line_start() && reader.position().column > 1).into()
+}
+
+/// The number of the line that a reader is on, if its first has the number `first`.
+fn line_number(reader: &Value, first: u32) -> Result<i32> {
+    let reader = Input::of(reader)?;
+    Ok(reader.position().line.wrapping_add(first + last_line(&reader)).wrapping_sub(1) as i32)
+}
+
+fn set_line_number(reader: &Value, first: u32, line: i32) -> Result<()> {
+    let reader = Input::of(reader)?;
+    reader.set_line((line as u32).wrapping_add(1).wrapping_sub(first + last_line(&reader)));
+    Ok(())
+}
+
 // Each of these is a view of another reader.
 #[members]
 impl
@@ -69,7 +101,11 @@ impl
     }
 
     #[overload]
-    fn new_with_size(reader: &Value, _size: i32) -> Result<Ref<Input>> {
+    fn new_with_size(reader: &Value, size: i32) -> Result<Ref<Input>> {
+        if size <= 0 {
+            let what = if Self::owner().extends(&classes::PUSHBACK_READER) { "size" } else { "Buffer size" };
+            return Err(throw!(ILLEGAL_ARGUMENT_EXCEPTION, "{what} <= 0"));
+        }
         Ok(Input::of(reader)?.view(Self::owner()))
     }
 }
@@ -100,7 +136,13 @@ impl java::io::Reader {
     }
 
     fn skip(this: &Value, count: i64) -> Result<usize> {
-        skip(this, count.max(0) as usize)
+        match usize::try_from(count) {
+            Ok(count) => skip(this, count),
+            Err(_) if this.is_instance(&classes::STRING_READER) => {
+                Err(clj_host::not_available("Skipping backwards"))
+            }
+            Err(_) => Err(throw!(ILLEGAL_ARGUMENT_EXCEPTION, "skip value is negative")),
+        }
     }
 
     fn transfer_to(this: &Value, writer: &Value) -> Result<usize> {
@@ -117,14 +159,19 @@ impl java::io::Reader {
     }
 
     fn mark_supported(this: &Value) -> bool {
-        !this.is_instance(&classes::PUSHBACK_READER)
+        is_markable(this)
     }
 
-    fn mark(this: &Value, _limit: i32) -> Result<()> {
+    fn mark(this: &Value, limit: i32) -> Result<()> {
+        check_markable(this, "mark")?;
+        if limit < 0 {
+            return Err(throw!(ILLEGAL_ARGUMENT_EXCEPTION, "Read-ahead limit < 0"));
+        }
         Input::of(this).map(|reader| reader.mark())
     }
 
     fn reset(this: &Value) -> Result<()> {
+        check_markable(this, "reset")?;
         Input::of(this)?.reset().then_some(()).ok_or_else(|| throw!(IO_EXCEPTION, "Stream not marked"))
     }
 
@@ -197,11 +244,11 @@ impl java::io::LineNumberReader {
     }
 
     fn get_line_number(this: &Value) -> Result<i32> {
-        Ok(Input::of(this)?.position().line.wrapping_sub(1) as i32)
+        line_number(this, 0)
     }
 
     fn set_line_number(this: &Value, line: i32) -> Result<()> {
-        Input::of(this).map(|reader| reader.set_line((line as u32).wrapping_add(1)))
+        set_line_number(this, 0, line)
     }
 }
 
@@ -231,11 +278,11 @@ impl clojure::lang::LineNumberingPushbackReader {
     }
 
     fn get_line_number(this: &Value) -> Result<i32> {
-        Ok(Input::of(this)?.position().line as i32)
+        line_number(this, 1)
     }
 
     fn set_line_number(this: &Value, line: i32) -> Result<()> {
-        Input::of(this).map(|reader| reader.set_line(line as u32))
+        set_line_number(this, 1, line)
     }
 
     fn get_column_number(this: &Value) -> Result<i32> {

@@ -78,6 +78,8 @@
     (when-not (<= -1 level 9)
       (throw (IllegalArgumentException. "invalid compression level")))
     (vswap! progress assoc :level level))
+  (-DEFAULT_STRATEGY [] (boxed-int 0))
+  (.setStrategy [_ strategy] (when-not (zero? strategy) (rt/absent "A strategy of compression other than the default")))
   (.finish [_] (vswap! progress assoc :finishing? true))
   (.deflate ([_ output] (run-codec-into progress output 0))
             ([_ output flush] (run-codec-into progress output flush))
