@@ -2,7 +2,14 @@
 
 use clj_runtime::error::Throwable;
 use clj_runtime::stack::StackTrace;
-use clj_runtime::{Class, Value, classes};
+use clj_runtime::{Class, Value, classes, number};
+
+fn index_message(class: &Class, index: &Value) -> Value {
+    match class.simple_name().strip_suffix("IndexOutOfBoundsException") {
+        Some("") | None => format!("Index out of range: {index}").into(),
+        Some(sort) => format!("{sort} index out of range: {index}").into(),
+    }
+}
 
 /// An exception of `class`, from a message, a cause, both or neither.
 pub fn new_throwable(class: &'static Class, args: &mut [Value]) -> Option<Value> {
@@ -19,6 +26,12 @@ pub fn new_throwable(class: &'static Class, args: &mut [Value]) -> Option<Value>
         }
         [count, name] if class == &classes::ARITY_EXCEPTION => {
             [format!("Wrong number of args ({count}) passed to: {name}").into(), Value::NIL, Value::NIL]
+        }
+        [index]
+            if number::as_integer(index).is_some()
+                && class.extends(&classes::INDEX_OUT_OF_BOUNDS_EXCEPTION) =>
+        {
+            [index_message(class, index), Value::NIL, Value::NIL]
         }
         [cause, message] if is_cause(cause) && !cause.is_nil() && is_message(message) && !has_data => {
             [message.take(), Value::NIL, cause.take()]

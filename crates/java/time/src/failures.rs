@@ -5,7 +5,7 @@ use clj_runtime::{Class, Result, Value, builtins, classes};
 
 #[builtins]
 impl clj_jit::rt {
-    /// A new exception of the class, which keeps the map details.
+    /// A new exception of the class, which keeps details, a collection.
     fn detailed_exception(class: &'static Class, message: Value, cause: Value, details: Value) -> Value {
         let exception = Throwable::new(class, message, Value::NIL, cause);
         exception.details.set(details);

@@ -1,7 +1,7 @@
 ;; The cold members of Files, Path and File: attributes, walks and globs.
 
 (defn- glob-failure [problem glob]
-  (throw (java.util.regex.PatternSyntaxException. (str problem " near index " (dec (count glob)) "\n" glob))))
+  (throw (java.util.regex.PatternSyntaxException. problem glob (dec (count glob)))))
 
 (defn- glob-class
   "The regex for the inside of a glob's brackets."

@@ -100,7 +100,7 @@
 
 (defn- checked-subtag [kind pattern subtag]
   (when-not (or (empty? subtag) (matching-subtag? pattern subtag))
-    (throw (java.util.IllformedLocaleException. (str "Ill-formed " kind ": " subtag " [at index 0]"))))
+    (throw (java.util.IllformedLocaleException. (str "Ill-formed " kind ": " subtag) 0)))
   (str subtag))
 
 (defn- locale-parts [locale]
@@ -119,7 +119,7 @@
   (.setLanguageTag [this tag]
     (let [locale (locale-of-tag (str tag))]
       (when-not (or (empty? tag) (.equalsIgnoreCase ^String tag (.toLanguageTag locale)))
-        (throw (java.util.IllformedLocaleException. (str "Invalid subtag: " tag " [at index 0]"))))
+        (throw (java.util.IllformedLocaleException. (str "Invalid subtag: " tag) 0)))
       (.setLocale this locale)))
   (.clear [this] (.setLocale this (locale-of "")))
   (.clearExtensions [this] (vswap! parts assoc :extensions "") this)

@@ -39,8 +39,7 @@
 (defn- three-letter-code [table kind code]
   (or (second (table-value table code))
       (when (or (empty? code) (and (= "language" kind) (= 3 (count code)))) code)
-      (throw (rt/detailed-exception java.util.MissingResourceException
-                                    (str "Couldn't find 3-letter " kind " code for " code) nil {}))))
+      (throw (java.util.MissingResourceException. (str "Couldn't find 3-letter " kind " code for " code) nil nil))))
 
 (defn- listed-codes [table listed?]
   (into-array String (filter #(and (= 2 (count %)) (listed? (table-value table %))) (rt/table-keys table))))

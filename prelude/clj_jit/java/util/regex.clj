@@ -14,13 +14,3 @@
 (defmembers java.util.regex.Matcher
   (.namedGroups [matcher] (.namedGroups (.pattern matcher)))
   (.results [matcher] (rt/new-stream java.util.stream.Stream (later-matches matcher) nil)))
-
-(defn- syntax-error-parts
-  "The description, the index or nil, and the pattern in the message of a PatternSyntaxException."
-  [exception]
-  (rest (re-matches #"(?s)([^\n]*?)(?: near index (\d+))?\n(.*?)(?:\n *\^)?" (ex-message exception))))
-
-(defmembers java.util.regex.PatternSyntaxException
-  (.getDescription [exception] (first (syntax-error-parts exception)))
-  (.getIndex [exception] (Integer/parseInt (or (second (syntax-error-parts exception)) "-1")))
-  (.getPattern [exception] (last (syntax-error-parts exception))))
