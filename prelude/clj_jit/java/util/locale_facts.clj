@@ -75,8 +75,6 @@
   (forLanguageTag [tag] (locale-of-tag tag))
   (getDefault ([] (or @chosen-locale @default-locale)) ([_category] (or @chosen-locale @default-locale)))
   (setDefault [locale] (check-default-locale locale) (reset! chosen-locale locale) nil)
-  (getAvailableLocales [] (into-array java.util.Locale (map locale-of-tag (rt/table-keys "locales"))))
-  (availableLocales [] (java.util.Arrays/stream (java.util.Locale/getAvailableLocales)))
   (-PRIVATE_USE_EXTENSION [] \x)
   (-UNICODE_LOCALE_EXTENSION [] \u)
   (-ROOT [] (locale-of ""))
