@@ -3,6 +3,8 @@
 //! Entries lie in one vector in the order they were added, and each bucket is a chain through it, newest
 //! first. An entry is named by its serial rather than its index, since closing the gaps moves it.
 
+use std::cmp::Ordering;
+
 use clj_runtime::heap::Bulk;
 use clj_runtime::{Trace, Value};
 
@@ -25,7 +27,7 @@ struct Slot {
 
 #[derive(Trace)]
 pub(super) struct Buckets {
-    /// The newest slot of each bucket. There is a power of two of them.
+    /// The newest slot of each bucket.
     #[trace(plain)]
     heads: Vec<u32>,
     slots: Bulk<Slot>,
@@ -37,6 +39,30 @@ pub(super) struct Buckets {
     /// How many entries it holds for each bucket before it grows.
     #[trace(plain)]
     load_factor: f32,
+    #[trace(plain)]
+    scheme: Scheme,
+}
+
+/// How hashes are spread over the buckets.
+enum Scheme {
+    /// As in a `HashMap`: by their low bits, over a power of two.
+    Masked,
+    /// As in a `Hashtable`: by their remainders. Each growth turns the chains round, so it keeps the serial of
+    /// each entry that caused one.
+    Divided { growths: Vec<u64> },
+}
+
+fn remainder(hash: u32, width: usize) -> usize {
+    (hash & i32::MAX as u32) as usize % width
+}
+
+/// Which of two entries comes first in a `Hashtable`. Within a bucket the newer does, unless both were there at the
+/// last growth, which reversed the order that they had.
+fn divided_order(a: &Entry, b: &Entry, width: usize, growths: &[u64]) -> Ordering {
+    remainder(b.hash, width).cmp(&remainder(a.hash, width)).then_with(|| match growths {
+        [earlier @ .., last] if a.serial.max(b.serial) < *last => divided_order(b, a, width / 2, earlier),
+        _ => b.serial.cmp(&a.serial),
+    })
 }
 
 impl Buckets {
@@ -45,14 +71,24 @@ impl Buckets {
 
     /// At least `width` empty buckets.
     pub(super) fn new(width: usize, load_factor: f32) -> Buckets {
+        Buckets::with_scheme(width.next_power_of_two(), load_factor, Scheme::Masked)
+    }
+
+    /// The empty buckets of a `Hashtable`.
+    pub(super) fn divided(width: usize, load_factor: f32) -> Buckets {
+        Buckets::with_scheme(width.max(1), load_factor, Scheme::Divided { growths: Vec::new() })
+    }
+
+    fn with_scheme(width: usize, load_factor: f32, scheme: Scheme) -> Buckets {
         Buckets {
-            heads: vec![END; width.next_power_of_two()],
+            heads: vec![END; width],
             slots: Bulk::default(),
             oldest: 0,
             size: 0,
             removals: Removals::default(),
             next_serial: FIRST_SERIAL,
             load_factor,
+            scheme,
         }
     }
 
@@ -73,7 +109,10 @@ impl Buckets {
     }
 
     fn bucket_of(&self, hash: u32) -> usize {
-        hash as usize & (self.heads.len() - 1)
+        match self.scheme {
+            Scheme::Masked => hash as usize & (self.heads.len() - 1),
+            Scheme::Divided { .. } => remainder(hash, self.heads.len()),
+        }
     }
 
     /// The entries of a bucket, each with its index.
@@ -127,10 +166,16 @@ impl Buckets {
     #[inline]
     pub(super) fn make_room(&mut self) {
         if self.is_crowded() {
-            self.rebuild(2 * self.heads.len());
+            self.grow();
         } else if self.slots.len() > 2 * self.size + self.heads.len() {
             self.rebuild(self.heads.len());
         }
+    }
+
+    fn grow(&mut self) {
+        let Scheme::Divided { growths } = &mut self.scheme else { return self.rebuild(2 * self.heads.len()) };
+        growths.push(self.next_serial - 1);
+        self.rebuild(2 * self.heads.len() + 1);
     }
 
     pub(super) fn widen_to(&mut self, width: usize) {
@@ -242,6 +287,9 @@ impl Buckets {
 
     /// Like `added_after`, in the order of the buckets, and of adding within each.
     pub(super) fn placed_after(&self, previous: Option<&Entry>) -> Option<&Entry> {
+        if let Scheme::Divided { growths } = &self.scheme {
+            return self.divided_after(previous, growths);
+        }
         let (start, serial) = previous.map_or((0, 0), |entry| (self.bucket_of(entry.hash), entry.serial + 1));
         let in_same_bucket = self.chain(start).take_while(|(_, entry)| entry.serial >= serial).last();
         Some(
@@ -249,6 +297,23 @@ impl Buckets {
                 .or_else(|| (start + 1..self.heads.len()).find_map(|bucket| self.chain(bucket).last()))?
                 .1,
         )
+    }
+
+    /// The same in a `Hashtable`, which is walked from its last bucket to its first.
+    fn divided_after(&self, previous: Option<&Entry>, growths: &[u64]) -> Option<&Entry> {
+        let order = |a: &Entry, b: &Entry| divided_order(a, b, self.heads.len(), growths);
+        let start = previous.map_or(self.heads.len() - 1, |entry| self.bucket_of(entry.hash));
+        (0..=start).rev().find_map(|bucket| {
+            let entries = self.chain(bucket).map(|(_, entry)| entry);
+            let later =
+                entries.filter(|entry| previous.is_none_or(|previous| order(previous, entry).is_lt()));
+            later.min_by(|a, b| order(a, b))
+        })
+    }
+
+    /// A `Hashtable`'s empty buckets, as many as these.
+    pub(super) fn divided_alike(&self) -> Buckets {
+        Buckets::divided(self.heads.len(), self.load_factor)
     }
 
     pub(super) fn width(&self) -> usize {

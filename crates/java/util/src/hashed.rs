@@ -11,6 +11,7 @@ use super::dictionary::{self, Dictionary, End, Entry, dictionary_methods};
 use super::{initial_items, present};
 
 const FIRST_WIDTH: usize = 16;
+const FIRST_HASHTABLE_WIDTH: usize = 11;
 pub(super) const USUAL_LOAD: f32 = 0.75;
 /// With a lower load factor than this, the buckets would outgrow memory.
 const LEAST_LOAD: f32 = 0.01;
@@ -38,7 +39,7 @@ impl Table {
 
     fn hash(&self, key: &Value) -> Result<u32> {
         let code = if self.is_by_identity() { key.identity_hash() } else { key.hash_code()? } as u32;
-        Ok(code ^ code >> 16)
+        Ok(if self.class == &super::HASHTABLE { code } else { code ^ code >> 16 })
     }
 
     /// The entry for `key`; or else the serial that the next entry had when the search began.
@@ -271,15 +272,18 @@ impl Table {
                 Value::float(load_factor)
             ));
         }
-        let fitting = (initial_items(start.clone())?.count()? * 4).div_ceil(3);
-        let width = match number::as_integer(start) {
-            Some(capacity) => (capacity as usize).min(MAX_FIRST_WIDTH),
-            None if fitting > 0 && class.extends(&classes::MAP) => fitting,
-            None => fitting.max(FIRST_WIDTH),
+        let size = initial_items(start.clone())?.count()?;
+        let capacity = number::as_integer(start).map(|capacity| (capacity as usize).min(MAX_FIRST_WIDTH));
+        let load_factor = load_factor.max(LEAST_LOAD);
+        let buckets = if class == &super::HASHTABLE {
+            Buckets::divided(capacity.unwrap_or(FIRST_HASHTABLE_WIDTH.max(2 * size)), load_factor)
+        } else {
+            let least = if size > 0 && class.extends(&classes::MAP) { 0 } else { FIRST_WIDTH };
+            Buckets::new(capacity.unwrap_or((size * 4).div_ceil(3).max(least)), load_factor)
         };
         Ok(Table {
             class,
-            buckets: Guarded::new(Buckets::new(width, load_factor.max(LEAST_LOAD))),
+            buckets: Guarded::new(buckets),
             is_in_access_order: false,
             refuses_nil: class == &super::HASHTABLE || class == &super::PROPERTIES,
             defaults: Value::NIL,
@@ -358,6 +362,13 @@ impl java::util::IdentityHashMap {
 impl (java::util::HashMap, java::util::IdentityHashMap, java::util::Hashtable, java::util::HashSet) {
     fn clone(this: &Value) -> Result<Value> {
         let table = this.expect::<Table>(Self::owner())?;
+        if table.class == &super::HASHTABLE {
+            // Each entry goes to the start of its bucket, so adding them backwards keeps their order.
+            let buckets = Guarded::new(table.with_buckets(Buckets::divided_alike));
+            let copy = Ref::new(Table { buckets, ..Table::sized_for(table.class, &Value::NIL, USUAL_LOAD)? });
+            let mut entries = this.entries().collect::<Result<Vec<_>>>()?.into_iter().rev();
+            return entries.try_for_each(|(key, value)| copy.put(key, value).map(drop)).map(|()| copy.into());
+        }
         let (is_in_access_order, defaults) = (table.is_in_access_order, table.defaults.clone());
         Table { is_in_access_order, defaults, ..Table::sized_for(table.class, this, USUAL_LOAD)? }
             .filled(this.clone())

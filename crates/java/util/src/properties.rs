@@ -3,9 +3,10 @@
 use std::fmt::Write;
 
 use clj_runtime::io::{self, ByteInput, ByteOutput, Charset, Input};
-use clj_runtime::{Result, Text, Value, classes, members, number, throw, vector};
+use clj_runtime::{Class, Result, Text, Value, classes, members, number, throw};
 
 use super::hashed::Table;
+use super::view::{self, Shows};
 use super::{PROPERTIES, dictionary, hashed, iterator};
 
 const BLANKS: [char; 3] = [' ', '\t', '\x0c'];
@@ -41,11 +42,16 @@ fn layers(this: &Value) -> impl Iterator<Item = &Value> {
     })
 }
 
-/// The set of the names, defaults included, whose values pass `test`.
-fn names(this: &Value, test: fn(&Value, &Value) -> bool) -> Result<Value> {
-    let entries = layers(this).flat_map(Value::entries).collect::<Result<Vec<_>>>()?;
-    let names = entries.into_iter().filter(|(name, value)| test(name, value)).map(|(name, _)| name);
-    hashed::new_table(&super::HASH_SET, vector::from_iter(names))
+/// A view of the names, defaults included, whose values pass `test`. They are in the order of a map of `class`.
+fn names(this: &Value, class: &'static Class, test: fn(&Value, &Value) -> bool) -> Result<Value> {
+    let table = hashed::new_table(class, Value::NIL)?;
+    for entry in layers(this).collect::<Vec<_>>().into_iter().rev().flat_map(Value::entries) {
+        let (name, value) = entry?;
+        if test(&name, &value) {
+            dictionary::expect(&table)?.put(name, value)?;
+        }
+    }
+    Ok(view::of_map(table, Shows::Keys))
 }
 
 /// The entries of a file, each on one line.
@@ -169,11 +175,12 @@ impl java::util::Properties {
     }
 
     fn string_property_names(this: &Value) -> Result<Value> {
-        names(this, |name, value| name.as_str().is_some() && value.as_str().is_some())
+        names(this, &super::HASH_MAP, |name, value| name.as_str().is_some() && value.as_str().is_some())
+            .map(|names| view::unmodifiable(&super::UNMODIFIABLE_SET, names))
     }
 
     fn property_names(this: &Value) -> Result<Value> {
-        iterator::enumeration(&super::COLLECTION_ITERATOR, names(this, |_, _| true)?)
+        iterator::enumeration(&super::COLLECTION_ITERATOR, names(this, &super::HASHTABLE, |_, _| true)?)
     }
 
     fn load(this: &Value, source: &Value) -> Result<()> {
