@@ -1,4 +1,4 @@
-//! `java.util.concurrent.atomic`. Its four classes share one set of members.
+//! `java.util.concurrent.atomic`. Its four cells share one set of members.
 
 use std::sync::atomic::Ordering::SeqCst;
 
@@ -32,12 +32,12 @@ fn new_slot(class: &'static Class, value: Value) -> Ref<Slot> {
     Ref::new(Slot { class, cell: Guarded::new(value) })
 }
 
-fn new_counter(n: i64, is_narrow: bool) -> Ref<Counter> {
-    Ref::new(Counter { cell: n.into(), is_narrow })
+fn new_counter(class: &'static Class, n: i64) -> Ref<Counter> {
+    Ref::new(Counter { cell: n.into(), class })
 }
 
 fn boxed(counter: &Counter, contents: i64) -> Value {
-    if counter.is_narrow { Value::int(contents as i32) } else { contents.into() }
+    if counter.is_narrow() { Value::int(contents as i32) } else { contents.into() }
 }
 
 fn load(this: &Value) -> Result<Value> {
@@ -149,12 +149,12 @@ impl
 #[members]
 impl (java::util::concurrent::atomic::AtomicLong, java::util::concurrent::atomic::AtomicInteger) {
     fn new() -> Ref<Counter> {
-        new_counter(0, Self::owner() == &classes::ATOMIC_INTEGER)
+        new_counter(Self::owner(), 0)
     }
 
     #[overload]
     fn new_with_n(n: i64) -> Ref<Counter> {
-        new_counter(n, Self::owner() == &classes::ATOMIC_INTEGER)
+        new_counter(Self::owner(), n)
     }
 
     fn get_and_add(this: &Value, amount: i64) -> Result<Value> {
@@ -203,5 +203,36 @@ impl java::util::concurrent::atomic::AtomicBoolean {
     #[overload]
     fn new_with_flag(flag: bool) -> Ref<Slot> {
         new_slot(&ATOMIC_BOOLEAN, flag.into())
+    }
+}
+
+#[members]
+impl java::util::concurrent::atomic::LongAdder {
+    fn new() -> Ref<Counter> {
+        new_counter(Self::owner(), 0)
+    }
+
+    fn add(this: &Value, amount: i64) -> Result<()> {
+        add(this, amount, 0).map(drop)
+    }
+
+    fn increment(this: &Value) -> Result<()> {
+        Self::add(this, 1)
+    }
+
+    fn decrement(this: &Value) -> Result<()> {
+        Self::add(this, -1)
+    }
+
+    fn sum(this: &Value) -> Result<Value> {
+        load(this)
+    }
+
+    fn sum_then_reset(this: &Value) -> Result<Value> {
+        swap(this, 0_i64.into())
+    }
+
+    fn reset(this: &Value) -> Result<()> {
+        Self::sum_then_reset(this).map(drop)
     }
 }

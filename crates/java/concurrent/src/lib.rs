@@ -27,6 +27,7 @@ clj_runtime::classes! {
     REENTRANT_LOCK = "java.util.concurrent.locks.ReentrantLock";
     ATOMIC_REFERENCE = "java.util.concurrent.atomic.AtomicReference";
     ATOMIC_BOOLEAN = "java.util.concurrent.atomic.AtomicBoolean";
+    LONG_ADDER = "java.util.concurrent.atomic.LongAdder";
     BLOCKING_QUEUE = "java.util.concurrent.BlockingQueue";
     LINKED_BLOCKING_QUEUE = "java.util.concurrent.LinkedBlockingQueue";
     ARRAY_BLOCKING_QUEUE = "java.util.concurrent.ArrayBlockingQueue";

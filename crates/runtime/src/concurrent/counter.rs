@@ -1,4 +1,4 @@
-//! `AtomicLong` and `AtomicInteger`, which arithmetic takes as numbers.
+//! `AtomicLong`, `AtomicInteger` and `LongAdder`, which arithmetic takes as numbers.
 
 use std::sync::atomic::AtomicI64;
 use std::sync::atomic::Ordering::SeqCst;
@@ -11,16 +11,21 @@ use crate::{Class, Object, Ref, Result, Text, Trace, classes, heap_type, number}
 pub struct Counter {
     /// Only the low half counts if it is narrow.
     pub cell: AtomicI64,
-    /// Whether it is an `AtomicInteger`.
-    pub is_narrow: bool,
+    /// Which of the classes it is of.
+    pub class: &'static Class,
 }
 
 heap_type!(Counter);
 
 impl Counter {
+    /// Whether it is an `AtomicInteger`.
+    pub fn is_narrow(&self) -> bool {
+        self.class == &classes::ATOMIC_INTEGER
+    }
+
     /// The number that the cell's `contents` stand for.
     pub fn wrap(&self, contents: i64) -> i64 {
-        if self.is_narrow { (contents as i32).into() } else { contents }
+        if self.is_narrow() { (contents as i32).into() } else { contents }
     }
 
     /// Its value now.
@@ -31,7 +36,7 @@ impl Counter {
 
 impl Object for Counter {
     fn class(this: &Ref<Self>) -> &'static Class {
-        if this.is_narrow { &classes::ATOMIC_INTEGER } else { &classes::ATOMIC_LONG }
+        this.class
     }
 
     fn write_string(this: &Ref<Self>, out: &mut Text) -> Result<()> {

@@ -95,14 +95,6 @@
          (.toString [_] (str @total))]
      ~@members))
 
-(deftally java.util.concurrent.atomic.LongAdder []
-  (new [] (new java.util.concurrent.atomic.LongAdder (atom 0) 0))
-  (.add [_ n] (swap! total #(unchecked-add (long %) (long n))))
-  (.increment [this] (.add this 1))
-  (.decrement [this] (.add this -1))
-  (.sum [_] @total)
-  (.sumThenReset [_] (first (reset-vals! total zero))))
-
 (deftally java.util.concurrent.atomic.DoubleAdder []
   (new [] (new java.util.concurrent.atomic.DoubleAdder (atom 0.0) 0.0))
   (.add [_ n] (swap! total + (double n)))
