@@ -180,7 +180,14 @@ impl Request {
         {
             return Ok(of_abstract);
         }
-        self.inherited(parent, &format!(".{}", self.name()), count)
+        let of_base = Request {
+            parameters: self.parameters.clone(),
+            ..Request::of_instance(&format!(".{}", self.name()))
+        };
+        match parent.user_type().and_then(|in_clojure| of_base.user_member(parent, in_clojure, count)) {
+            Some(own) => Ok(Some(own)),
+            None => self.inherited(parent, &of_base.key, count),
+        }
     }
 
     /// The static member or constructor, if it works.

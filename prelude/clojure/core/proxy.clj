@@ -54,8 +54,8 @@
         names    (set (map first arities))
         function (fn [forms] `(fn ~@(for [[params & body] (rt/arities forms)] `([~'this ~@params] ~@body))))
         methods  (concat (map #(rt/mapped-method classes mappings %) arities)
-                         (for [[method params & body] inherited
-                               :when (not-any? #{[(name method) (count params)]} arities)]
+                         (for [[arity [[method params & body]]] (group-by (fn [[method params]] [(name method) (count params)]) inherited)
+                               :when (not-any? #{arity} arities)]
                            `(~method [~'this ~@params] ~@body))
                          [`(__getClojureFnMappings [~'this] (deref ~mappings))
                           `(__initClojureFnMappings [~'this m#] (vreset! ~mappings (rt/remapped nil m# ~names)))
@@ -73,9 +73,8 @@
 
 (defmacro proxy
   "Yields an object of a class and interfaces, with methods written (name [args...] body) that see it
-  as this. args go to the constructor. The class can be Object, AFn, ASeq, APersistentMap, Thread, ThreadLocal,
-  TimerTask, RecursiveTask, RecursiveAction, AbstractExecutorService, SimpleFileVisitor, DefaultHandler, an exception,
-  a collection of java.util, or one of the readers, writers and streams."
+  as this. args go to the constructor. The class can be any built-in one that has instances, or one of the common
+  abstract ones."
   [class-and-interfaces args & fs]
   (let [classes   (map #(or (:on-interface (rt/protocol-named %)) (resolve %)) class-and-interfaces)
         parent    (rt/superclass-among classes)

@@ -48,7 +48,10 @@ fn task_running(runnable: Value, result: Value) -> Result<Ref<Future>> {
 
 fn submit(service: &Value, task: Ref<Future>) -> Result<Ref<Future>> {
     match service.downcast::<Executor>() {
-        Some(pool) => pool.execute(task.to_value())?,
+        Some(pool) => match pool.subclass.get().non_nil() {
+            Some(subclass) => drop(call_as("execute", &subclass, [task.to_value()])?),
+            None => pool.execute(task.to_value())?,
+        },
         None => drop(call_as("execute", service, [task.to_value()])?),
     }
     Ok(task)
@@ -70,6 +73,12 @@ impl clj_jit::rt {
         let pool = Executor::with_backlog(&THREAD_POOL_EXECUTOR, String::new(), queue, methods);
         resize(&pool, core, most)?;
         set_keep_alive(&pool, keep_alive, unit).map(|()| pool)
+    }
+
+    /// Has the ThreadPoolExecutor pool call the methods of proxy, whose base it is. Returns pool.
+    fn pool_under(proxy: Value, pool: Value) -> Result<Value> {
+        executor(&pool)?.subclass.set(proxy);
+        Ok(pool)
     }
 
     /// Returns what the names of the threads of a new default ThreadFactory start with.

@@ -181,25 +181,36 @@ impl clj_runtime::Object for Plain {
     const CLASS: Option<&'static Class> = Some(&classes::OBJECT);
 }
 
-// What a proxy has, unless it defines its own.
+/// Whether `this` is a proxy with no base, and so has only an identity.
+fn is_bare_proxy(this: &Value) -> bool {
+    clj_runtime::user::base_cell(this).is_some()
+}
+
+// What a proxy has, unless it defines its own. If it has a base, `this` is that.
 #[members]
 impl java::lang::Object {
     #[inherited]
-    fn equals(this: &Value, other: &Value) -> bool {
-        clj_runtime::user::base_of(other).as_ref().unwrap_or(other).is(this)
+    fn equals(this: &Value, other: &Value) -> Result<bool> {
+        match is_bare_proxy(this) {
+            true => Ok(other.is(this)),
+            false => clj_runtime::equality::equals(
+                this,
+                clj_runtime::user::base_of(other).as_ref().unwrap_or(other),
+            ),
+        }
     }
 
     #[inherited]
-    fn hash_code(this: &Value) -> i32 {
-        this.identity_hash()
+    fn hash_code(this: &Value) -> Result<i32> {
+        if is_bare_proxy(this) { Ok(this.identity_hash()) } else { this.hash_code() }
     }
 
     #[inherited]
     fn to_string(this: &Value) -> Result<clj_runtime::Text> {
         let mut text = clj_runtime::Text::new();
-        match this.class().user_type() {
-            Some(_) => this.write_identity(&mut text),
-            None => this.write_string(&mut text)?,
+        match is_bare_proxy(this) {
+            true => this.write_identity(&mut text),
+            false => this.write_string(&mut text)?,
         }
         Ok(text)
     }

@@ -32,6 +32,8 @@ pub struct Executor {
     pub factory: Guarded<Value>,
     /// A `RejectedExecutionHandler`, or `nil` to throw.
     pub handler: Guarded<Value>,
+    /// The proxy whose base it is, or `nil`. That is told of each task, and of the end.
+    pub subclass: Guarded<Value>,
     /// A `BlockingQueue`. If it is `nil`, tasks wait among those that are handed over, without limit.
     pub backlog: Value,
     /// The functions that call the backlog's `offer` and `poll`.
@@ -82,6 +84,8 @@ pub struct State {
     ever_started: usize,
     /// Its factory makes daemons, so the process does not wait for its tasks.
     is_daemon: bool,
+    /// Some thread has seen that it is shut down with no workers left.
+    has_ended: bool,
     work: Option<Work>,
 }
 
@@ -164,6 +168,7 @@ impl Executor {
             prefix,
             factory: Guarded::default(),
             handler: Guarded::default(),
+            subclass: Guarded::default(),
             backlog,
             offer,
             poll,
@@ -207,9 +212,27 @@ impl Executor {
     }
 
     fn note_termination(&self) {
-        if self.with(|state| state.phase != Phase::Running && state.workers == 0) {
+        let is_first_to_see = self.with(|state| {
+            state.phase != Phase::Running
+                && state.workers == 0
+                && !std::mem::replace(&mut state.has_ended, true)
+        });
+        if is_first_to_see {
+            if let Some(subclass) = self.subclass.get().non_nil()
+                && let Err(thrown) = guard(|| call_as("terminated", &subclass, []))
+            {
+                Thread::current().report(thrown);
+            }
             self.is_terminated.update(|is_terminated| *is_terminated = true);
         }
+    }
+
+    fn run(&self, task: Value, worker: &Ref<Thread>) -> Result<Value> {
+        let Some(subclass) = self.subclass.get().non_nil() else { return call_as("run", &task, []) };
+        call_as("beforeExecute", &subclass, [worker.to_value(), task.clone()])?;
+        let failure = guard(|| call_as("run", &task, [])).map_err(Thrown::take).err();
+        call_as("afterExecute", &subclass, [task, failure.clone().into()])?;
+        failure.map_or(Ok(Value::NIL), |failure| Err(crate::error::throw(failure)))
     }
 
     fn poll_backlog(&self) -> Result<Option<Value>> {
@@ -282,7 +305,7 @@ impl Executor {
                 state.busy.push(worker.clone());
                 (state.phase == Phase::Stopped).then(|| worker.interrupt())
             });
-            guard(move || call_as("run", &task, [])).map(drop).unwrap_or_else(|thrown| worker.report(thrown));
+            guard(|| self.run(task, &worker)).map(drop).unwrap_or_else(|thrown| worker.report(thrown));
             self.with(|state| {
                 state.busy.retain(|busy| busy.id != worker.id);
                 state.completed += 1;

@@ -30,6 +30,9 @@
       (.get this millis java.util.concurrent.TimeUnit/MILLISECONDS)
       (catch java.util.concurrent.TimeoutException _ late))))
 
+(defmembers java.util.concurrent.FutureTask
+  (.done [_] nil))
+
 (defn- callable-of [^Runnable task result]
   (required task)
   (reify Callable (call [_] (.run task) result)))
@@ -127,6 +130,9 @@
 
 (defmembers java.util.concurrent.ThreadPoolExecutor
   (new [core most keep-alive unit queue & more] (with-factory-and-handler (rt/thread-pool core most keep-alive unit queue) more))
+  (.beforeExecute [_ _thread _task] nil)
+  (.afterExecute [_ _task _failure] nil)
+  (.terminated [_] nil)
   (.isTerminating [this] (and (.isShutdown this) (not (.isTerminated this))))
   (.getTaskCount [this] (+ (.getCompletedTaskCount this) (.getActiveCount this) (.size (.getQueue this))))
   (.prestartAllCoreThreads [this] (boxed-int (count (take-while true? (repeatedly #(.prestartCoreThread this))))))
