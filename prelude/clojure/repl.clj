@@ -2,7 +2,8 @@
   "Looking up documentation, source and errors at the REPL."
   (:require [clojure.string :as string]))
 
-(def ^:private special-forms
+;; Tools reach for special-doc-map, special-doc and print-doc by these names.
+(def ^:private special-doc-map
   '{.       {:forms [(.method object args*) (. object method args*) (Class/member args*)]
              :doc   "Calls a method, or reads a field, of an object or a class."}
     def     {:forms [(def symbol doc-string? init?)]
@@ -20,10 +21,10 @@
              :doc   "Evaluates the exprs. The first catch whose class matches handles an exception, and\n  finally runs in any case."}
     var     {:forms [(var symbol)] :doc "Yields the var that symbol names, not its value. #'symbol is short for it."}})
 
-(defn- special-form-entry
+(defn- special-doc
   [sym]
   (let [sym ('{catch try finally try} sym sym)]
-    (some-> (special-forms sym) (assoc :name sym :special-form true))))
+    (some-> (special-doc-map sym) (assoc :name sym :special-form true))))
 
 (defn- namespace-entry
   [n]
@@ -40,7 +41,7 @@
         (doseq [role [:args :ret :fn] :when (get spec role)]
           (println " " (str (name role) ":") (described (get spec role))))))))
 
-(defn- print-entry
+(defn- print-doc
   [{:keys [ns name forms arglists special-form macro doc]}]
   (println "-------------------------")
   (println (str (some-> ns ns-name (str "/")) name))
@@ -56,12 +57,12 @@
 
 (defn- entry-of-no-var
   [sym]
-  (or (special-form-entry sym) (some-> (find-ns sym) namespace-entry)))
+  (or (special-doc sym) (some-> (find-ns sym) namespace-entry)))
 
-(defn- print-doc
+(defn- print-doc-of
   [sym]
   (let [sym ('{& fn} sym sym)]
-    (some-> (if (keyword? sym) {:name sym} (or (entry-of-no-var sym) (meta (resolve sym)))) print-entry)))
+    (some-> (if (keyword? sym) {:name sym} (or (entry-of-no-var sym) (meta (resolve sym)))) print-doc)))
 
 (defn- documented-namespaces
   "Every namespace but that of the library's own primitives."
@@ -71,7 +72,7 @@
 (defmacro doc
   "Prints the documentation of the var, namespace, special form or spec called name."
   [name]
-  `(#'print-doc '~name))
+  `(#'print-doc-of '~name))
 
 (defn find-doc
   "Prints the documentation of everything whose name or docstring has a match for the regex or string."
@@ -79,10 +80,10 @@
   (let [pattern (re-pattern re-string-or-pattern)
         entries (concat (mapcat #(sort-by :name (map meta (vals (ns-interns %)))) (documented-namespaces))
                         (map namespace-entry (documented-namespaces))
-                        (map special-form-entry (keys special-forms)))]
+                        (map special-doc (keys special-doc-map)))]
     (doseq [{:keys [doc name] :as entry} entries
             :when (and doc (or (re-find pattern doc) (re-find pattern (str name))))]
-      (print-entry entry))))
+      (print-doc entry))))
 
 (defn apropos
   "Returns the sorted, qualified symbols of the public vars whose names contain the string or match the regex."

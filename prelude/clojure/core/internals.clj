@@ -88,6 +88,25 @@
   [specs]
   (into {} (rt/implementations specs)))
 
+(defn- parse-opts+specs
+  "Returns the interfaces, the methods and the options that the body of a type has."
+  [opts+specs]
+  (let [[options specs] (rt/type-options opts+specs)
+        groups          (rt/implementations specs)]
+    [(into [] (comp (map first) (remove #(= Object (resolve %))) (map #(:on (rt/protocol-named %) %))) groups)
+     (for [[_ methods] groups [method params & body] methods] (cons method (maybe-destructured params body)))
+     options]))
+
+(defn- validate-fields
+  "Throws unless the type called name can have these fields."
+  [fields name]
+  (rt/check-fields name fields))
+
+(defn- imap-cons
+  "Returns the map this with the entry, pair or entries o, by its own assoc."
+  [this o]
+  (reduce-kv assoc this (conj {} o)))
+
 (defn- protocol?
   "Returns the interface of maybe-p, if it is a protocol."
   [maybe-p]
@@ -142,16 +161,35 @@
   [lib]
   (second (re-find #"(.*)/" (root-resource lib))))
 
+(defn- load-one
+  "Loads lib, whether or not it is loaded."
+  [lib _need-ns _require]
+  (rt/ensure-lib lib true))
+
+(defn- load-lib
+  "Requires lib, which is under prefix unless that is nil, with the options of a libspec."
+  [prefix lib & options]
+  (rt/require-lib (symbol (str (some-> prefix (str ".")) lib)) (apply hash-map options)))
+
+(defn- load-libs
+  "Like require."
+  [& args]
+  (apply require args))
+
 (defn- serialized-require
   "Like require, in one thread at a time."
   [& args]
   (locking #'require (apply require args)))
 
-(defn- load-data-readers
-  "Adds the tags in the class path's data_readers files to the root of *data-readers*."
+(defn- data-reader-urls
+  "Returns the URLs of the class path's data_readers files."
   []
-  (doseq [file ["data_readers.clj" "data_readers.cljc"] url (rt/resources file)]
-    (rt/add-data-readers (slurp url))))
+  (mapcat rt/resources ["data_readers.clj" "data_readers.cljc"]))
+
+(defn- load-data-readers
+  "Adds the tags in those files to the root of *data-readers*."
+  []
+  (run! (comp rt/add-data-readers slurp) (data-reader-urls)))
 
 (def ^:private system-newline "What ends a line." "\n")
 

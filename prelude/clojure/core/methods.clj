@@ -69,10 +69,11 @@
       (symbol (rt/class-name (first results))))))
 
 (defn rt/method-arity
-  "One arity of a method as fn* takes it. Unless result is nil, the value is converted to that primitive type."
+  "One arity of a method as fn* takes it. Unless result is nil, the value is converted to that primitive type.
+  No method is variadic, so & is a parameter like any other."
   [result [_ params & body]]
-  (let [unqualified    #(if (symbol? %) (with-meta (symbol (name %)) (meta %)) %)
-        [names & body] (rt/expand-parameters (into (empty params) (map unqualified) params) [`(do ~@body)])]
+  (let [plain          #(cond (= '& %) (gensym) (symbol? %) (with-meta (symbol (name %)) (meta %)) :else %)
+        [names & body] (rt/expand-parameters (into (empty params) (map plain) params) [`(do ~@body)])]
     (cons (cond-> names result (vary-meta assoc :clj-jit/result result)) body)))
 
 (defn rt/method-forms

@@ -129,13 +129,13 @@
              (when (seq box) (cons (first box) (drain)))
              (throw box)))))))))
 
-(def rt/taps "An atom of the functions that add-tap was given." (atom #{}))
+(def ^:private tapset "An atom of the functions that add-tap was given." (atom #{}))
 
 (def rt/tap-queue
   "A delay of the queue of tapped values, each in a vector. Forcing it starts the thread that empties it."
   (delay
    (let [queue (java.util.concurrent.ArrayBlockingQueue. 1024)
-         tell (fn [[x]] (doseq [tap @rt/taps] (try (tap x) (catch Throwable _))))]
+         tell (fn [[x]] (doseq [tap @tapset] (try (tap x) (catch Throwable _))))]
      (doto (Thread. #(while true (tell (.take queue))) "clojure.core/tap-loop")
        (.setDaemon true)
        (.start))
@@ -144,13 +144,13 @@
 (defn add-tap
   "Has f called, on another thread, with each value given to tap>."
   [f]
-  (swap! rt/taps conj f)
+  (swap! tapset conj f)
   nil)
 
 (defn remove-tap
   "Undoes add-tap."
   [f]
-  (swap! rt/taps disj f)
+  (swap! tapset disj f)
   nil)
 
 (defn tap>

@@ -20,6 +20,14 @@
     (let [[methods later] (split-with seq? more)]
       (cons [head methods] (rt/implementations later)))))
 
+(defn rt/type-options
+  "Like rt/split-options, but throws for an option that no type takes."
+  [forms]
+  (let [[options :as parts] (rt/split-options forms)]
+    (when-let [unknown (keys (dissoc options :load-ns :no-print))]
+      (throw (IllegalArgumentException. (apply print-str "Unsupported option(s) -" unknown))))
+    parts))
+
 (defn rt/type-body
   "The interface vector, with those in implied, and then the methods for a body of specs."
   [specs implied]
@@ -60,14 +68,12 @@
   "The expansion of deftype or defrecord. factories are further definitions."
   [sort name fields opts+specs implied factories]
   (rt/check-fields name fields)
-  (let [[options specs] (rt/split-options opts+specs)
-        full-name       (symbol (rt/qualified-class-name name))
-        positional      (symbol (str "->" name))
-        args            (mapv #(with-meta % nil) fields)
-        wide?           (> (count args) 20)
-        more            (gensym "more__")]
-    (when-let [unknown (keys (dissoc options :load-ns :no-print))]
-      (throw (IllegalArgumentException. (apply print-str "Unsupported option(s) -" unknown))))
+  (let [specs      (second (rt/type-options opts+specs))
+        full-name  (symbol (rt/qualified-class-name name))
+        positional (symbol (str "->" name))
+        args       (mapv #(with-meta % nil) fields)
+        wide?      (> (count args) 20)
+        more       (gensym "more__")]
     `(do
        (declare ~positional ~@(map second factories))
        (rt/import *ns* (rt/class-name (deftype* ~full-name ~sort ~fields ~@(rt/type-body specs implied))))

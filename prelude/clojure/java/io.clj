@@ -129,17 +129,25 @@
     (instance? Reader from) (let [to (writer to opts)] (.transferTo from to) (.flush to))
     :else                   (.transferTo (input-stream from) to)))
 
-(defn copy
-  "Copies input to output, and closes only what it opened itself. input is an InputStream, Reader, File,
-  array or string of content; output is an OutputStream, Writer or File. The option is :encoding."
-  [input output & {:as opts}]
+(defmulti ^:private do-copy
+  "Carries out copy. Libraries add methods for their own pairs of types."
+  {:arglists '([input output opts])}
+  (fn [input output _] [(type input) (type output)]))
+
+(defmethod do-copy :default [input output opts]
   (cond
-    (instance? File input)   (with-open [from (FileInputStream. input)] (copy from output opts))
-    (instance? File output)  (with-open [to (FileOutputStream. output)] (copy input to opts))
+    (instance? File input)   (with-open [from (FileInputStream. input)] (do-copy from output opts))
+    (instance? File output)  (with-open [to (FileOutputStream. output)] (do-copy input to opts))
     (string? input)          (transfer (StringReader. input) output opts)
     (instance? char/1 input) (transfer (CharArrayReader. input) output opts)
     :else                    (transfer input output opts))
   nil)
+
+(defn copy
+  "Copies input to output, and closes only what it opened itself. input is an InputStream, Reader, File,
+  array or string of content; output is an OutputStream, Writer or File. The option is :encoding."
+  [input output & {:as opts}]
+  (do-copy input output opts))
 
 (defn as-relative-path
   "Returns the path of x, anything that as-file takes. Throws if it is absolute."

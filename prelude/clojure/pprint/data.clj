@@ -182,18 +182,26 @@
   [write-value]
   (fn [x] (write-metadata x) (write-value x)))
 
+;; Libraries reach for these by name, to lay out their own collections.
+(def ^:private pprint-simple-list (with-metadata #(write-collection "(" ")" %)))
+(def ^:private pprint-list (with-metadata #(or (write-reader-form %) (write-collection "(" ")" %))))
+(def ^:private pprint-vector (with-metadata #(write-collection "[" "]" %)))
+(def ^:private pprint-set (with-metadata #(write-collection "#{" "}" %)))
+(def ^:private pprint-map (with-metadata write-map))
+(def ^:private use-method rt/add-method)
+
 (doseq [[dispatch-value method]
-        {clojure.lang.ISeq              (with-metadata #(or (write-reader-form %) (write-collection "(" ")" %)))
-         clojure.lang.IPersistentVector (with-metadata #(write-collection "[" "]" %))
-         clojure.lang.IPersistentSet    (with-metadata #(write-collection "#{" "}" %))
-         clojure.lang.IPersistentMap    (with-metadata write-map)
+        {clojure.lang.ISeq              pprint-list
+         clojure.lang.IPersistentVector pprint-vector
+         clojure.lang.IPersistentSet    pprint-set
+         clojure.lang.IPersistentMap    pprint-map
          clojure.lang.PersistentQueue   (with-metadata #(write-collection "<-(" ")-<" %))
          clojure.lang.Var               pr
          clojure.lang.IDeref            write-reference
          clojure.lang.Symbol            write-symbol
          nil                            pr
          :default                       write-other}]
-  (rt/add-method simple-dispatch dispatch-value method))
+  (use-method simple-dispatch dispatch-value method))
 
 (defn print-table
   "Prints the maps in rows as a table, with a column for each of ks, by default the keys of the first."

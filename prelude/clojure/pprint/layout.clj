@@ -219,10 +219,15 @@
 
 (def ^:dynamic ^:private *items-written* "How many items the innermost block has written." nil)
 
+(defn- level-exceeded
+  "Whether a new block would be deeper than *print-level*."
+  []
+  (and *print-level* (>= *depth* *print-level*)))
+
 (defn- write-block
-  "Calls fill within a new block, or writes # if that would be deeper than *print-level*."
+  "Calls fill within a new block, or writes # if that would be too deep."
   [{:keys [prefix per-line-prefix suffix]} fill]
-  (if (and *print-level* (>= *depth* *print-level*))
+  (if (level-exceeded)
     (print "#")
     (write-document
      #(binding [*depth* (inc *depth*) *items-written* 0]
