@@ -53,6 +53,16 @@ fn a_lib_that_failed_to_load_is_tried_again() {
 }
 
 #[test]
+fn the_class_path_cannot_replace_clojures_own_namespaces() {
+    let sandbox = ["edn", "string", "set"].iter().fold(Sandbox::new(), |sandbox, name| {
+        sandbox.file(&format!("clojure/{name}.clj"), "(throw (Exception. \"replaced\"))")
+    });
+    let script = "(require 'clojure.edn 'clojure.string 'clojure.set :reload)
+                  (prn (clojure.edn/read-string (clojure.string/trim \" 1 \")) (clojure.set/union))";
+    assert_eq!(sandbox.run(&["-cp", ".", "-e", script]).output(), "1 #{}\n");
+}
+
+#[test]
 fn an_existing_type_can_be_made_seqable() {
     let script = "(require '[clj-jit.protocols :as p])
         (prn (seqable? 3))

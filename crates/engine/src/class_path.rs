@@ -159,7 +159,12 @@ pub(crate) fn find(resource: &str) -> Option<Source> {
     let gives_way = STAND_INS.iter().any(|library| {
         resource.strip_prefix(library).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
     });
-    if gives_way { of_program().or(built_in) } else { built_in.or_else(of_program) }
+    match built_in {
+        _ if gives_way => of_program().or(built_in),
+        // A namespace that is written wholly in Rust has no source, and Clojure's jar must not lend it one.
+        None if !crate::library::has_builtins(&resource.replace('/', ".").replace('_', "-")) => of_program(),
+        _ => built_in,
+    }
 }
 
 /// The text of each file with this name, which is absolute or relative to the class path.
