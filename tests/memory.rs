@@ -32,6 +32,13 @@ fn ten_times_the_input_takes_no_more_than_fifteen_times_the_memory() {
         ("(count (pr-str (read-string (slurp \"input\"))))", "[", "[¤ ¤.5 :k] ", "]", 100_000),
         ("(load-file \"input\")", "", "(defn f¤ [x] (if (pos? x) [x ¤] (str x)))\n", "", 1000),
         ("(count ((load-file \"input\") 1))", "(fn [x] [", "(if (< x ¤) (inc x) (str x)) ", "])", 300),
+        (
+            "((load-file \"input\") 1)",
+            "(fn [x] ",
+            "(try (str (x ¤) x) (catch Exception e (str e x))) ",
+            ")",
+            1500,
+        ),
     ];
     for (work, start, item, end, usual) in works {
         let growth = |count: usize| {

@@ -5,14 +5,15 @@
 //! soon as it is dead: after an instruction, on an edge, or on the way to a handler. Moving at the last
 //! use is what lets a collection be updated in place, and a lazy seq stream without its head.
 
-use fixedbitset::FixedBitSet;
+use std::collections::BTreeSet;
+
 use index_vec::{IndexVec, index_vec};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::ir::*;
 
-/// A set of owned locals.
-type Live = FixedBitSet;
+/// A set of owned locals. Few are live at once, and a bit for every local in every block would take quadratic memory.
+type Live = BTreeSet<Local>;
 
 struct Pass<'a> {
     graph: &'a mut Graph,
@@ -21,7 +22,7 @@ struct Pass<'a> {
 }
 
 pub(super) fn insert_counting(graph: &mut Graph, order: &[BlockId]) {
-    let live_in = index_vec![Live::with_capacity(graph.types.len()); graph.blocks.len()];
+    let live_in = index_vec![Live::new(); graph.blocks.len()];
     let mut pass = Pass { keepers: graph.keepers(order), graph, live_in };
     pass.solve_liveness(order);
     if pass.borrow_entries(order) {
@@ -32,14 +33,10 @@ pub(super) fn insert_counting(graph: &mut Graph, order: &[BlockId]) {
     order.iter().for_each(|&id| pass.rewrite(id));
 }
 
-fn locals(set: impl Iterator<Item = usize>) -> Locals {
-    set.map(Local::new).collect()
-}
-
 impl Pass<'_> {
     fn live_out(&self, exit: &Exit) -> Live {
-        let mut live = Live::with_capacity(self.keepers.len());
-        exit.targets().iter().for_each(|&target| live.union_with(&self.live_in[target]));
+        let mut live = Live::new();
+        exit.targets().iter().for_each(|&target| live.extend(&self.live_in[target]));
         live
     }
 
@@ -48,19 +45,17 @@ impl Pass<'_> {
         while std::mem::take(&mut grew) {
             for &id in order.iter().rev() {
                 let block = &self.graph.blocks[id];
-                let keepers = |args: &[Local]| {
-                    locals(args.iter().filter_map(|&arg| self.keepers[arg]).map(Local::index))
-                };
+                let keeper = |&arg: &Local| self.keepers[arg];
                 let mut live = self.live_out(&block.exit);
-                live.extend(keepers(block.exit.uses().0).iter().map(|keeper| keeper.index()));
+                live.extend(block.exit.uses().0.iter().filter_map(keeper));
                 for instruction in block.instructions.iter().rev() {
-                    live.remove(instruction.result.index());
-                    live.extend(keepers(&instruction.args).iter().map(|keeper| keeper.index()));
+                    live.remove(&instruction.result);
+                    live.extend(instruction.args.iter().filter_map(keeper));
                     if let Some(handler) = block.handler.filter(|_| instruction.op.can_throw()) {
-                        live.union_with(&self.live_in[handler]);
+                        live.extend(&self.live_in[handler]);
                     }
                 }
-                block.parameters.iter().for_each(|parameter| live.remove(parameter.index()));
+                block.parameters.iter().for_each(|parameter| _ = live.remove(parameter));
                 grew |= live != self.live_in[id];
                 self.live_in[id] = live;
             }
@@ -85,10 +80,10 @@ impl Pass<'_> {
             for (args, result) in [(block.exit.uses().0, None)].into_iter().chain(steps) {
                 let keepers = || args.iter().filter_map(|&arg| self.keepers[arg]);
                 let is_alone =
-                    |part: &Local| matches!(wholes.get(part), Some(Some(whole)) if !live[whole.index()]);
+                    |part: &Local| matches!(wholes.get(part), Some(Some(whole)) if !live.contains(whole));
                 outliving.extend(keepers().filter(is_alone));
-                result.inspect(|result| live.remove(result.index()));
-                live.extend(keepers().map(Local::index));
+                result.inspect(|result| _ = live.remove(result));
+                live.extend(keepers());
             }
         }
         for step in self.graph.blocks.iter_mut().flat_map(|block| &mut block.instructions) {
@@ -122,8 +117,7 @@ impl Pass<'_> {
             reversed.push(instruction);
             reversed.extend(self.counting(Op::Retain, &retained));
         }
-        let unused =
-            block.parameters.iter().filter(|&&local| self.is_owned(local) && !live.contains(local.index()));
+        let unused = block.parameters.iter().filter(|&&local| self.is_owned(local) && !live.contains(&local));
         let unused: Locals = unused.copied().collect();
         reversed.extend(self.counting(Op::Release, &unused));
         reversed.reverse();
@@ -145,7 +139,7 @@ impl Pass<'_> {
             }
         };
         for target in targets {
-            let dead = locals(live.difference(&self.live_in[*target]));
+            let dead: Locals = live.difference(&self.live_in[*target]).copied().collect();
             if !dead.is_empty() {
                 let instructions = self.counting(Op::Release, &dead);
                 let edge =
@@ -165,25 +159,23 @@ impl Pass<'_> {
     ) -> (Locals, Locals) {
         let Instruction { result, op, args, cleanup, .. } = instruction;
         let mut released = Locals::new();
-        if self.is_owned(*result) && !live.contains(result.index()) {
+        if !live.remove(result) && self.is_owned(*result) {
             released.push(*result);
         }
-        live.remove(result.index());
         let caught = handler.filter(|_| op.can_throw()).map(|handler| &self.live_in[handler]);
         if let Some(caught) = caught {
-            released.extend(locals(caught.difference(live)));
-            live.union_with(caught);
+            released.extend(caught.difference(live).copied());
+            live.extend(caught);
         }
         if let Op::Intrinsic(call) = op {
             for (index, &arg) in args.iter().enumerate() {
                 let uses = args.iter().filter(|&&other| self.keepers[other] == Some(arg)).count();
-                call.moved |=
-                    u8::from(self.is_owned(arg) && uses == 1 && !live.contains(arg.index())) << index;
+                call.moved |= u8::from(self.is_owned(arg) && uses == 1 && !live.contains(&arg)) << index;
             }
         }
         released.extend(self.keep_alive(args, |index| op.use_of(index), live));
         if op.can_throw() {
-            *cleanup = caught.map_or_else(|| locals(live.ones()), |caught| locals(live.difference(caught)));
+            *cleanup = live.difference(caught.unwrap_or(&Live::new())).copied().collect();
         }
         (self.consume(args, |index| op.use_of(index), live), released)
     }
@@ -195,7 +187,7 @@ impl Pass<'_> {
             .iter()
             .enumerate()
             .filter(|&(index, &arg)| usage(index) == Use::Borrow || !self.is_owned(arg));
-        needed.filter_map(|(_, &arg)| self.keepers[arg]).filter(|keeper| !live.put(keeper.index())).collect()
+        needed.filter_map(|(_, &arg)| self.keepers[arg]).filter(|&keeper| live.insert(keeper)).collect()
     }
 
     /// Moves what a step consumes and nothing later needs. Returns what must be retained instead.
@@ -203,9 +195,7 @@ impl Pass<'_> {
         let consumed =
             args.iter().enumerate().filter(|(index, _)| usage(*index) == Use::Consume).map(|(_, &arg)| arg);
         consumed
-            .filter(|&arg| {
-                self.graph.types[arg].is_counted() && (!self.is_owned(arg) || live.put(arg.index()))
-            })
+            .filter(|&arg| self.graph.types[arg].is_counted() && (!self.is_owned(arg) || !live.insert(arg)))
             .collect()
     }
 }
