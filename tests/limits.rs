@@ -156,9 +156,9 @@ fn an_absurd_size_is_refused() {
 }
 
 #[test]
-fn a_function_whose_frame_would_be_too_large_is_refused() {
+fn a_huge_function_runs_unless_its_frame_would_be_too_large() {
     let script = "
-        (def f (eval `(fn [~'x] ~@(repeat 40000 `(inc ~'x)))))
-        (println (try (f 1) (catch LinkageError e (ex-message e))))";
-    assert_eq!(run(script), "Function too large: its stack frame would be over 1 MB\n");
+        (doseq [size [40000 140000] :let [f (eval `(fn [~'x] ~@(repeat size `(inc ~'x))))]]
+          (println (try (f 1) (catch LinkageError e (ex-message e)))))";
+    assert_eq!(run(script), "2\nFunction too large: its stack frame would be over 4 MB\n");
 }

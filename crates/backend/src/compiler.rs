@@ -48,7 +48,7 @@ const SMALL_FUNCTION: usize = 1200;
 /// a function is compiled quickly.
 const HUGE_FUNCTION: usize = 50_000;
 /// A frame is made before the stack is checked, so it must fit well within the stack's margin.
-const MAX_FRAME_BYTES: u32 = 1 << 20;
+const MAX_FRAME_BYTES: u32 = 4 << 20;
 
 thread_local! {
     /// Cranelift's working memory, which is worth keeping between functions.
@@ -129,7 +129,7 @@ impl Compiler {
                 context.compile(isa, &mut ControlPlane::default()).map_err(|error| failure(error.inner))?;
             if compiled.buffer.frame_layout().is_some_and(|frame| frame.frame_to_fp_offset > MAX_FRAME_BYTES)
             {
-                return Err(throw!(LINKAGE_ERROR, "Function too large: its stack frame would be over 1 MB"));
+                return Err(throw!(LINKAGE_ERROR, "Function too large: its stack frame would be over 4 MB"));
             }
             let relocations = compiled.buffer.relocs().iter().map(|relocation| match relocation.target {
                 FinalizedRelocTarget::ExternalName(ExternalName::User(name))

@@ -23,8 +23,8 @@ use crate::{Result, Value, throw};
 
 /// The stack reserved for a thread that evaluates. Only the pages it touches take memory.
 const STACK_SIZE: usize = 256 << 20;
-/// Kept free below the limit, for Rust code and the compiler to finish in.
-const STACK_MARGIN: usize = 2 << 20;
+/// Kept free below the limit, for the largest frame of generated code, and for Rust code and the compiler to finish in.
+const STACK_MARGIN: usize = 6 << 20;
 const INTERRUPTED: usize = usize::MAX;
 const OUT_OF_MEMORY: usize = usize::MAX - 1;
 /// The limit of a thread that is to call [`Context::attend`] and go on. Only generated code does.
