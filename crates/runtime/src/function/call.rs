@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 
 use smallvec::SmallVec;
 
-use super::{Arity, Captures, Closure, CodeSource, Lambda, MAX_PARAMETERS, arity_error};
+use super::{Arity, Captures, Closure, CodeSource, Lambda, MAX_PARAMETERS};
 use crate::context::Context;
 use crate::error::guard;
 use crate::heap::{Shared, make_immortal};
@@ -194,7 +194,7 @@ impl Ref<Closure> {
     }
 
     fn select(&self, count: usize) -> Result<(usize, Arity)> {
-        self.lambda().select(count).ok_or_else(|| arity_error(count, self.lambda().name()))
+        self.lambda().select(count).ok_or_else(|| self.lambda().arity_error(count))
     }
 
     #[inline]

@@ -204,6 +204,15 @@ impl Lambda {
         }
     }
 
+    /// Throws for a call with `count` arguments. A function within another goes by its class, as on the JVM.
+    #[cold]
+    pub(super) fn arity_error(&self, count: usize) -> crate::Thrown {
+        match self.name.matches('/').count() {
+            ..=1 => super::arity_error(count, &self.name),
+            _ => super::arity_error(count, &crate::class::demunge(self.closure_class().name())),
+        }
+    }
+
     /// Gives the class of its closures these interfaces. Call it before any closure is made.
     pub fn implement(&self, interfaces: &[&'static Class]) {
         self.class.get_or_init(|| self.class_with(interfaces));
