@@ -90,6 +90,16 @@
                              (cond-> qualified (not field?) (str "(" (type-names parameters) ")"))
                              (when (seq exceptions) (str "throws " (type-names exceptions)))]))))
 
+(defn- can-access?
+  "True, as every member that is shown works. Throws if target does not suit the member."
+  [{:keys [owner key] :as member} target]
+  (when-some [fault (cond
+                      (not (.startsWith ^String key ".")) (when (some? target) (str "non-null object for " (member-text member)))
+                      (nil? target)                       (str "null object for " (member-text member))
+                      (not (instance? owner target))      (str "object is not an instance of " (rt/class-name owner)))]
+    (throw (IllegalArgumentException. ^String fault)))
+  true)
+
 (defmacro ^:private defmember-class
   "Defines a class whose instances show one of the maps of rt/own-members, as the field member."
   [class-name & members]
@@ -99,6 +109,7 @@
          (.isSynthetic [_] false)
          (.setAccessible [_ _] nil)
          (.trySetAccessible [_] true)
+         (.canAccess [_ target] (can-access? member target))
          (.toString [_] (member-text member))
          (.hashCode [_] (hash member))
          (.equals [this other] (and (identical? (class this) (class other)) (= member (.-member other))))]

@@ -1,4 +1,4 @@
-;; The static helpers of clojure.lang, and its numbers.
+;; The static helpers of clojure.lang and clojure.java.api, and the numbers of clojure.lang.
 
 (defn- numbers-lines? [reader]
   (instance? clojure.lang.LineNumberingPushbackReader reader))
@@ -192,3 +192,12 @@
   (getMethods [^Class c arity method static?]
     (java.util.ArrayList. (filter (every-pred (named-member? method static?) #(= arity (.getParameterCount %))) (.getMethods c))))
   (prepRet [_c result] result))
+
+(defn- as-symbol ^clojure.lang.Symbol [x]
+  (cast clojure.lang.Symbol (if (string? x) (symbol x) x)))
+
+(defmembers clojure.java.api.Clojure
+  (var ([qualified] (let [qualified (as-symbol qualified)]
+                      (clojure.java.api.Clojure/var (.toString (namespace qualified)) (name qualified))))
+       ([home var-name] (intern (create-ns (as-symbol home)) (as-symbol var-name))))
+  (read [text] (clojure.lang.EdnReader/readString text {:eof nil})))
