@@ -121,9 +121,11 @@
     :else (throw (IllegalArgumentException. (str "Unknown option, or one without its value: " option)))))
 
 (defn -main [& arguments]
-  (let [given (parse-options arguments)
+  (let [given (merge plain {:binary "clj-jit" :seed "0" :count "100"} (parse-options arguments))
+        ;; This throws if the binary is missing, which would otherwise make every program fail and be shrunk.
+        _ (sh (:binary given) "--version")
         folder (str/trim (:out (sh "mktemp" "-d")))
-        options (merge plain {:binary "clj-jit" :seed "0" :count "100" :folder folder} given)
+        options (assoc given :folder folder)
         [start total] (map (comp parse-long options) [:seed :count])
         failed (try
                  (transduce (comp (partition-all (:batch-size options))
