@@ -64,6 +64,11 @@
   []
   (rt/methods-answered-by `[(. ~'this ~'key) (. ~'this ~'val)] '[[count 0] [nth 1] [cons 1] [assocN 2] [pop 0]]))
 
+(defn rt/function-methods
+  "The method by which a proxy of AFunction is a comparator, as any function is."
+  []
+  [`(~'compare [a# b#] (. ^java.util.Comparator (fn [x# y#] (~'this x# y#)) ~'compare a# b#))])
+
 (defn rt/variadic-methods
   "The methods by which a proxy of RestFn passes each call to its doInvoke."
   []
@@ -159,7 +164,8 @@
     clojure.lang.APersistentMap     (rt/map-methods)
     clojure.lang.AMapEntry          (concat (rt/entry-methods) (rt/vector-methods))
     clojure.lang.APersistentVector  (rt/vector-methods)
-    clojure.lang.RestFn             (rt/variadic-methods)
+    clojure.lang.RestFn             (concat (rt/variadic-methods) (rt/function-methods))
+    clojure.lang.AFunction          (rt/function-methods)
     clojure.lang.ARef               (rt/reference-methods)
     java.io.FilterOutputStream      (when (= java.io.FilterOutputStream c) (rt/filter-methods))
     java.util.AbstractQueue         (when (= java.util.AbstractQueue c) (rt/queue-methods))
