@@ -113,3 +113,11 @@ fn reloading_all_that_a_namespace_needs_keeps_what_was_made_with_spec() {
         .run(&["-cp", "lib", "-e", "(require 'app) (require 'app :reload-all)"]);
     assert_eq!(run.output(), ":conformed\n:conformed\n");
 }
+
+#[test]
+fn arithmetic_on_a_number_outside_the_tower_says_that_it_is_not_available() {
+    let script = "(print (try (inc (java.util.concurrent.atomic.DoubleAdder.))
+                           (catch UnsupportedOperationException e (ex-message e))))";
+    let expected = "Arithmetic on a java.util.concurrent.atomic.DoubleAdder is not available in clj-jit";
+    assert_eq!(output(Sandbox::new(), script), expected);
+}

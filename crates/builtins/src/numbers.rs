@@ -25,7 +25,7 @@ impl clojure::core {
     /// True when x is a number of any type.
     #[compiler(pure)]
     fn is_number(x: &Value) -> bool {
-        number::is_number(x)
+        x.is_instance(&clj_runtime::classes::NUMBER)
     }
 
     /// True when n is an integer of any size.

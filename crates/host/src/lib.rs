@@ -17,10 +17,8 @@ mod site;
 mod target;
 mod throwable;
 
-use std::fmt::Display;
-
 pub use arrays::{items_of, slice, window};
-use clj_runtime::{Thrown, throw};
+pub use clj_runtime::error::not_available;
 pub use enumeration::{ENUM, Enumeration};
 pub use interceptors::{INTERCEPTORS, Interceptor};
 pub use lookup::Request;
@@ -30,9 +28,3 @@ pub use signatures::{Inferred, infer, is_listed, listed_keys};
 pub use site::{Seen, Site};
 pub use target::{Body, Target};
 pub use throwable::new_throwable;
-
-/// Throws for a use of something that Java has and clj-jit does not.
-#[cold]
-pub fn not_available(what: impl Display) -> Thrown {
-    throw!(UNSUPPORTED_OPERATION_EXCEPTION, "{what} is not available in clj-jit")
-}

@@ -338,11 +338,16 @@ impl Value {
     }
 
     /// Throws what the JVM does on using this value as a `class`: a `NullPointerException` for
-    /// `nil`, else a `ClassCastException`.
+    /// `nil`, else a `ClassCastException`. A `Number` outside the numeric tower is our lack, and says so.
     #[cold]
     pub fn cast_error(&self, class: &Class) -> Thrown {
         if self.is_nil() {
             throw!(NULL_POINTER_EXCEPTION, "Cannot use nil as a {}", class.name)
+        } else if class == &crate::classes::NUMBER
+            && self.is_instance(class)
+            && !crate::number::is_number(self)
+        {
+            crate::error::not_available(format_args!("Arithmetic on a {}", self.class_name()))
         } else {
             throw!(CLASS_CAST_EXCEPTION, "class {} cannot be cast to class {}", self.class_name(), class.name)
         }

@@ -191,3 +191,9 @@ impl Object for Throwable {
         Ok(())
     }
 }
+
+/// Throws for a use of something that Java has and clj-jit does not.
+#[cold]
+pub fn not_available(what: impl std::fmt::Display) -> Thrown {
+    crate::throw!(UNSUPPORTED_OPERATION_EXCEPTION, "{what} is not available in clj-jit")
+}

@@ -136,7 +136,7 @@ impl<'a> Operands<'a> {
     }
 }
 
-/// `number?`.
+/// Whether arithmetic takes `value`.
 #[inline]
 pub fn is_number(value: &Value) -> bool {
     Number::of(value).is_some()
